@@ -1,0 +1,174 @@
+"""Dialogue acts: what a user and the agent can say to each other. Each is also a JSON object."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeAlias, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..kb.constraints import Constraint, Op, Preference
+from ..kb.errors import InputError, brief, suggest
+from ..kb.schema import Direction
+from ..kb.values import Value
+from .records import MAX_ACTS
+
+MAX_VALUES = 200  # in one act
+MAX_VALUE_LENGTH = 2000
+Row: TypeAlias = dict[str, Value | None]
+
+
+class Act(
+    Struct, frozen=True, kw_only=True, tag_field="act", tag=str.lower, omit_defaults=True, forbid_unknown_fields=True
+):
+    task: str | None = None
+
+
+class Inform(Act, frozen=True):
+    """`button` marks a value that was picked and not spoken, so that it cannot have been misheard."""
+
+    slot: str
+    value: Value | tuple[Value, ...]
+    op: Op = "="
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    button: bool = False
+
+
+class DontCare(Act, frozen=True):
+    slot: str
+
+
+class DontKnow(Act, frozen=True):
+    slot: str
+
+
+class Question(Act, frozen=True, tag="request"):
+    slot: str
+
+
+class Prefer(Act, frozen=True):
+    slot: str
+    value: Direction
+
+
+class Pick(Act, frozen=True):
+    index: Annotated[int, Meta(ge=1, le=1_000_000)]
+
+
+class Affirm(Act, frozen=True): ...
+
+
+class Deny(Act, frozen=True): ...
+
+
+class Alternatives(Act, frozen=True): ...
+
+
+class Browse(Act, frozen=True): ...
+
+
+class Restart(Act, frozen=True): ...
+
+
+class Hello(Act, frozen=True): ...
+
+
+class Thanks(Act, frozen=True): ...
+
+
+class Bye(Act, frozen=True): ...
+
+
+class Request(Act, frozen=True):
+    """`heard` is all that is repeated in passing, and `echo` the part of it that is plain values."""
+
+    slot: str
+    echo: dict[str, Any]
+    heard: tuple[Constraint, ...] = ()
+
+
+class Confirm(Act, frozen=True):
+    slot: str
+    value: Value | tuple[Value, ...]
+    op: Op
+
+
+class Answer(Act, frozen=True, tag="inform"):
+    slot: str
+    value: Value | None
+
+
+class Offer(Act, frozen=True):
+    """`best` is set if no match suits the user's preference better, `again` if the matches start over."""
+
+    values: Row
+    matches: int
+    key: str
+    best: Preference | None = None
+    again: bool = False
+
+
+class Book(Act, frozen=True):
+    values: Row
+    matches: int
+    key: str
+
+
+class Results(Act, frozen=True):
+    rows: tuple[Row, ...]
+    matches: int
+    again: bool = False
+
+
+class NoMatch(Act, frozen=True):
+    """No row meets `constraints`, and all of them are needed for that."""
+
+    alternatives: tuple[Row, ...]
+    constraints: tuple[Constraint, ...]
+
+
+class ReqMore(Act, frozen=True): ...
+
+
+UserAct: TypeAlias = (
+    Inform | DontCare | DontKnow | Question | Prefer | Pick
+    | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye
+)  # fmt: skip
+AgentAct: TypeAlias = Request | Confirm | Answer | Offer | Book | Results | NoMatch | ReqMore | Hello | Bye
+ActLike: TypeAlias = UserAct | Mapping[str, Any]
+
+_USER_ACTS = {str(kind.__struct_config__.tag): kind for kind in get_args(UserAct)}
+
+
+def to_json(acts: Iterable[Struct]) -> list[dict[str, Any]]:
+    """Acts as the plain objects of the JSON protocol."""
+    return msgspec.json.decode(msgspec.json.encode(list(acts)))
+
+
+def user_acts(acts: Iterable[ActLike]) -> list[UserAct]:
+    """Check acts given as objects or as JSON mappings. Raises InputError."""
+    if isinstance(acts, str | Mapping) or not isinstance(acts, Iterable):
+        raise InputError('acts must be a list, such as [{"act": "affirm"}]')
+    acts = list(acts)
+    if len(acts) > MAX_ACTS:
+        raise InputError(f"a turn holds at most {MAX_ACTS} acts; send fewer")
+    return [_user_act(msgspec.to_builtins(act) if isinstance(act, Act) else act) for act in acts]
+
+
+def _user_act(given: Any) -> UserAct:
+    if not isinstance(given, Mapping) or not isinstance(name := given.get("act"), str):
+        raise InputError(f'{brief(given)} is not an act; write one like {{"act": "affirm"}}')
+    if name not in _USER_ACTS:
+        raise InputError(f"users have no act {brief(name)}; {suggest(name, _USER_ACTS)}")
+    if name != "inform":  # a recogniser may score every act, but only values are weighed
+        given = {field: value for field, value in given.items() if field != "confidence"}
+    try:
+        act = msgspec.convert(given, _USER_ACTS[name])
+    except msgspec.ValidationError as error:
+        cause = re.sub(r"\s+", " ", str(error).replace("$.", ""))[:200]
+        raise InputError(f"in the {name} act, {cause}; see docs/conversation.md") from None
+    if isinstance(act, Inform):
+        values = Constraint(act.slot, act.value).values
+        if len(values) > MAX_VALUES or any(len(str(value)) > MAX_VALUE_LENGTH for value in values):
+            raise InputError(f"an act holds at most {MAX_VALUES} values of {MAX_VALUE_LENGTH} characters; send less")
+    return act

@@ -1,0 +1,107 @@
+"""Between acts, which have names and spellings, and records, which have numbers."""
+
+from collections.abc import Sequence
+
+from ..kb.compiled import Record
+from ..kb.constraints import Constraint, Preference
+from ..kb.errors import InputError, brief
+from ..kb.lookup import NO_SLOT
+from ..kb.terms import Terms
+from . import acts as a
+from . import records as r
+
+_KINDS: dict[type[a.Act], int] = {
+    a.Inform: r.INFORM,
+    a.DontCare: r.DONTCARE,
+    a.DontKnow: r.DONTKNOW,
+    a.Question: r.QUESTION,
+    a.Prefer: r.PREFER,
+    a.Pick: r.PICK,
+    a.Affirm: r.AFFIRM,
+    a.Deny: r.DENY,
+    a.Alternatives: r.ALTERNATIVES,
+    a.Browse: r.BROWSE,
+    a.Hello: r.HELLO,
+    a.Thanks: r.THANKS,
+    a.Restart: r.RESTART,
+    a.Bye: r.BYE,
+}
+_CLASSES: dict[int, type] = {kind: act for act, kind in _KINDS.items()}
+
+
+def write_turn(turn: Record, acts: Sequence[a.UserAct], terms: Terms) -> None:
+    """Fill a TURN record. Raises InputError for an act that the domain cannot take."""
+    turn["acts"][: len(acts)] = [_encoded(act, terms) for act in acts]
+    turn["count"] = len(acts)
+
+
+def _encoded(act: a.UserAct, terms: Terms) -> tuple[int, int, int, float]:
+    domain, kind = terms.domain, _KINDS[type(act)]
+    if act.task not in (None, domain.task.name):
+        raise InputError(f"there is no task {brief(act.task)}; use {domain.task.name!r}")
+    match act:
+        case a.Inform():
+            token = terms.token(Constraint(act.slot, act.value, act.op))
+            wish = terms.constraints[token]
+            if wish.slot in domain.details and not domain.is_usable_detail(wish):
+                kind = r.UNUSABLE
+            spoken = r.NO_CONFIDENCE if act.confidence is None else act.confidence
+            return kind, domain.number(act.slot), token, r.PRESSED if act.button else spoken
+        case a.Prefer():
+            return kind, domain.ordered_number(act.slot), act.value == "high", r.NO_CONFIDENCE
+        case a.Pick():
+            return kind, NO_SLOT, act.index - 1, r.NO_CONFIDENCE
+        case a.DontCare() | a.DontKnow() | a.Question():
+            return kind, domain.number(act.slot), r.NO_TOKEN, r.NO_CONFIDENCE
+        case _:
+            return kind, NO_SLOT, r.NO_TOKEN, r.NO_CONFIDENCE
+
+
+def read_turn(turn: Record, terms: Terms) -> list[a.UserAct]:
+    return [_decoded(*fields, terms) for fields in turn["acts"][: turn["count"]].tolist()]
+
+
+def _decoded(kind: int, slot: int, value: int, confidence: float, terms: Terms) -> a.UserAct:
+    if kind in (r.INFORM, r.UNUSABLE):
+        wish, score = terms.constraints[value], round(confidence, 2) if 0 <= confidence <= 1 else None
+        return a.Inform(wish.slot, wish.value, wish.op, score, confidence == r.PRESSED)
+    if kind == r.PREFER:
+        return a.Prefer(terms.domain.names[slot], "high" if value else "low")
+    if kind == r.PICK:
+        return a.Pick(value + 1)
+    return _CLASSES[kind]() if kind >= r.AFFIRM else _CLASSES[kind](terms.domain.names[slot])
+
+
+def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
+    """The acts of a REPLY record: answers first, then the move."""
+    domain, kind, row = terms.domain, int(reply["kind"]), int(reply["row"])
+    stated = tuple(terms.constraints[token] for token in reply["tokens"][: reply["token_count"]].tolist())
+    asked = [domain.names[slot] for slot in reply["answers"][: reply["answer_count"]].tolist()]
+    listed: tuple[a.Row, ...] = tuple({**domain.rows.values(row)} for row in reply["rows"][: reply["row_count"]])
+    values: a.Row = {**domain.rows.values(row)} if asked or kind in (r.OFFER, r.BOOK) else {}
+    if kind in (r.OFFER, r.BOOK):
+        given = {wish.slot: wish.values[0] for wish in stated}
+        values |= {name: given.get(name) for name in domain.details}
+    answers: list[a.AgentAct] = [a.Answer(name, values[name]) for name in asked if name in values]
+    matches, again = int(reply["matches"]), bool(reply["again"])
+    match kind:
+        case r.REQUEST:
+            echo = {wish.slot: wish.value for wish in stated if wish.op == "="}
+            move = a.Request(domain.names[reply["slot"]], echo, stated)
+        case r.CONFIRM:
+            move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op)
+        case r.OFFER:
+            slot, direction = reply["prefer_slot"], "high" if reply["prefer_high"] else "low"
+            best = None if slot == NO_SLOT else Preference(domain.names[slot], direction)
+            move = a.Offer(values, matches, domain.rows.key(row), best, again)
+        case r.BOOK:
+            move = a.Book(values, matches, domain.rows.key(row))
+        case r.RESULTS:
+            move = a.Results(listed, matches, again)
+        case r.NOMATCH:
+            move = a.NoMatch(listed, stated)
+        case r.REQMORE:
+            move = a.ReqMore()
+        case _:
+            move = a.Bye()
+    return [*answers, move]

@@ -1,0 +1,125 @@
+"""What the table says of the tracker's wishes: the matches, the conflict if there are none, the nearest rows."""
+
+import numpy as np
+
+from ..kb import bitsets
+from ..kb.compiled import Array, Record, routine
+from ..kb.index import Index
+from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SPARE, load_term
+from .beliefs import is_grounded
+from .records import MAX_REFUSED
+
+
+
+
+@routine
+def load_available(task: Record, sets: Array, target: int, rows: int) -> None:
+    bitsets.fill(sets, target, rows)
+    for place in range(min(task["refused_count"], MAX_REFUSED)):
+        if task["refused"][place] != NO_ROW:
+            bitsets.discard(sets, target, task["refused"][place])
+
+
+@routine
+def load_matches(dialogue: Record, index: Index, sets: Array) -> None:
+    """Fill MATCHES, and a set for each wish from FIRST_TERM on."""
+    load_available(dialogue["tasks"][dialogue["focus"]], sets, MATCHES, len(index.ranks))
+    for wish in range(dialogue["wish_count"]):
+        load_term(index, sets, FIRST_TERM + wish, dialogue["wishes"][wish])
+        bitsets.intersect(sets, MATCHES, FIRST_TERM + wish)
+
+
+@routine
+def _belief(dialogue: Record, wish: int) -> Record:
+    return dialogue["beliefs"][dialogue["wish_beliefs"][wish]]
+
+
+@routine
+def _any_row_without(dialogue: Record, sets: Array, left_out: int, only_conflict: bool) -> bool:
+    bitsets.copy(sets, SPARE, CANDIDATES)
+    for wish in range(dialogue["wish_count"]):
+        counts = wish != left_out and (_belief(dialogue, wish)["conflict"] or not only_conflict)
+        if counts and not bitsets.intersect(sets, SPARE, FIRST_TERM + wish):
+            return False
+    return bitsets.intersect(sets, SPARE, CANDIDATES)
+
+
+@routine
+def _find_conflict(dialogue: Record, sets: Array) -> bool:
+    """Mark a minimal set of wishes that no available row meets. Returns whether all of them are grounded.
+
+    Wishes that are not grounded get the first chance to drop out, so that as few as possible need confirming.
+    """
+    all_grounded, all_kept = True, True
+    for wish in range(dialogue["wish_count"]):
+        _belief(dialogue, wish)["conflict"] = 1
+    for grounded in range(2):
+        for wish in range(dialogue["wish_count"]):
+            belief = _belief(dialogue, wish)
+            if is_grounded(belief) != grounded:
+                continue
+            if _any_row_without(dialogue, sets, wish, True):
+                belief["blocking"] = all_kept or _any_row_without(dialogue, sets, wish, False)
+                all_grounded &= grounded == 1
+            else:
+                belief["conflict"] = all_kept = False
+    return all_grounded
+
+
+@routine
+def _sample_columns(dialogue: Record, index: Index, sets: Array) -> None:
+    """From the first matches, estimate how varied and how often filled each open column is."""
+    sample, count, row = dialogue["sample"], 0, NO_ROW
+    while count < min(len(sample), dialogue["tasks"][dialogue["focus"]]["matches"]):
+        row = bitsets.next_row(sets, MATCHES, row)
+        sample[count] = row
+        count += 1
+    for slot in range(index.ranks.shape[1]):
+        state = dialogue["slots"][slot]
+        state["narrowing"] = state["coverage"] = 0
+        if count and index.slots[slot]["askable"] and not state["held"]:
+            seen, filled = np.uint64(0), 0
+            for place in range(count):
+                rank = index.ranks[sample[place], slot]
+                seen |= bitsets.bit((rank * 0x9E3779B1) >> 20)
+                filled += rank >= 0
+            state["narrowing"] = 1 - 1 / bitsets.ones(seen)
+            state["coverage"] = filled / count
+
+
+@routine
+def look_up(dialogue: Record, index: Index, sets: Array) -> None:
+    """Recompute all that depends on the table."""
+    task = dialogue["tasks"][dialogue["focus"]]
+    load_matches(dialogue, index, sets)
+    task["matches"] = bitsets.size(sets, MATCHES)
+    if task["row"] != NO_ROW and not task["booked"] and not bitsets.contains(sets, MATCHES, task["row"]):
+        task["row"] = NO_ROW
+        task["picked"] = 0
+    for place in range(dialogue["belief_count"]):
+        dialogue["beliefs"][place]["conflict"] = dialogue["beliefs"][place]["blocking"] = 0
+    _sample_columns(dialogue, index, sets)
+    task["impossible"] = 0
+    if not task["matches"]:
+        load_available(task, sets, CANDIDATES, len(index.ranks))
+        task["impossible"] = _find_conflict(dialogue, sets)
+    dialogue["stale"] = 0
+
+
+@routine
+def nearest_set(dialogue: Record, sets: Array, rows: int) -> int:
+    """After `load_matches`: the set of available rows that break the fewest wishes."""
+    count = dialogue["wish_count"]
+    within = FIRST_TERM + count  # the set `within + n` holds the rows that break at most n wishes
+    for breaks in range(count + 1):
+        load_available(dialogue["tasks"][dialogue["focus"]], sets, within + breaks, rows)
+    for wish in range(count):
+        for breaks in range(wish, 0, -1):
+            for word in range(sets.shape[1]):
+                kept = sets[within + breaks, word] & sets[FIRST_TERM + wish, word]
+                sets[within + breaks, word] = kept | sets[within + breaks - 1, word]
+        bitsets.intersect(sets, within, FIRST_TERM + wish)
+    for breaks in range(count):
+        if bitsets.size(sets, within + breaks):
+            return within + breaks
+    return within + count

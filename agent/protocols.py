@@ -1,0 +1,24 @@
+"""The two things that an agent is given: a policy and a language."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .acts import AgentAct, UserAct
+from .replies import Notice
+
+
+class Policy(Protocol):
+    def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Choose an allowed action for each of [dialogues, facts], given masks of [dialogues, actions]."""
+        ...
+
+
+class Language(Protocol):
+    def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[UserAct]:
+        """The acts in a user's text, given the agent's last acts."""
+        ...
+
+    def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice]) -> str: ...

@@ -1,0 +1,172 @@
+"""A conversation between turns, and its lasting form: JSON of slot names, spelt values and row keys."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from ..kb.compiled import Record
+from ..kb.constraints import Constraint, Preference
+from ..kb.errors import InputError
+from ..kb.lookup import NO_ROW, NO_SLOT
+from ..kb.terms import Terms
+from . import records as r
+from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
+
+FORMAT = 1
+_MOVES = {Request: r.REQUEST, Confirm: r.CONFIRM, Offer: r.OFFER, NoMatch: r.NOMATCH, ReqMore: r.REQMORE, Results: r.RESULTS}
+_ROW_LISTS = {"listed": r.MAX_LISTED, "passed": r.MAX_PASSED, "refused": r.MAX_REFUSED}
+_Counts: TypeAlias = dict[str, Annotated[int, Meta(ge=0, lt=2**31)]]
+
+
+@dataclass(frozen=True)
+class State:
+    """Never changed once made. Its tokens and row numbers mean something only to the agent that made it."""
+
+    dialogues: np.ndarray  # one DIALOGUE
+    terms: Terms
+    last_acts: tuple[AgentAct, ...] = ()
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        """The wishes and details that the tracker holds."""
+        beliefs = self.dialogues["beliefs"][0, : self.dialogues["belief_count"][0]]
+        return [self.terms.constraints[token] for token in beliefs["token"][beliefs["held"] > 0]]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `Agent.resume` reads."""
+        return msgspec.json.decode(msgspec.json.encode(_saved(self)))
+
+
+class _Belief(Struct):
+    wish: Constraint
+    weight: Annotated[float, Meta(ge=0, le=1)]
+    flags: list[str]
+
+
+class _Task(Struct):
+    history: _Counts
+    row: str | None
+    cursor: str | None
+    page_end: str | None
+    preference: Preference | None
+    listed: Annotated[list[str | None], Meta(max_length=r.MAX_LISTED)]
+    passed: list[str | None]
+    refused: list[str | None]
+
+
+class _Saved(Struct):
+    format: Literal[1]
+    history: _Counts
+    score_sum: Annotated[float, Meta(ge=0, lt=2**31)]
+    accepted: bool
+    tasks: dict[str, _Task]
+    slots: dict[str, _Counts]
+    beliefs: Annotated[list[_Belief], Meta(max_length=r.MAX_BELIEFS)]
+    last_acts: tuple[AgentAct, ...]
+
+
+def _counts(record: Record, fields: tuple[str, ...]) -> dict[str, int]:
+    return {field: int(record[field]) for field in fields if record[field]}
+
+
+def _saved(state: State) -> _Saved:
+    dialogue, domain = state.dialogues[0], state.terms.domain
+    task = dialogue["tasks"][dialogue["focus"]]
+
+    def key(row: int) -> str | None:
+        return None if row == NO_ROW else domain.rows.key(row)
+
+    def keys(name: str) -> list[str | None]:
+        """A ring of rows, oldest first."""
+        count, size = int(task[f"{name}_count"]), _ROW_LISTS[name]
+        return [key(task[name][place % size]) for place in range(max(0, count - size), count)]
+
+    preference = None
+    if task["prefer_slot"] != NO_SLOT:
+        preference = Preference(domain.names[task["prefer_slot"]], "high" if task["prefer_high"] else "low")
+    rows = (key(task["row"]), key(task["cursor"]), key(task["page_end"]))
+    slots = {name: _counts(slot, r.SLOT_HISTORY) for name, slot in zip(domain.names, dialogue["slots"], strict=False)}
+    return _Saved(
+        format=FORMAT,
+        history=_counts(dialogue, r.DIALOGUE_HISTORY),
+        score_sum=float(dialogue["score_sum"]),
+        accepted=bool(dialogue["accepted"]),
+        tasks={
+            domain.task.name: _Task(
+                _counts(task, r.TASK_HISTORY), *rows, preference, keys("listed"), keys("passed"), keys("refused")
+            )
+        },
+        slots={name: counts for name, counts in slots.items() if counts},
+        beliefs=[
+            _Belief(state.terms.constraints[b["token"]], float(b["weight"]), list(_counts(b, r.BELIEF_FLAGS)))
+            for b in dialogue["beliefs"][: dialogue["belief_count"]]
+        ],
+        last_acts=state.last_acts,
+    )
+
+
+def restore(document: Any, blank: State) -> State:
+    """Fill a new conversation's record from saved JSON, leaving out what the domain no longer has."""
+    try:
+        saved = msgspec.convert(document, _Saved)
+    except msgspec.ValidationError as error:
+        raise InputError(f"this is not a saved conversation of format {FORMAT} ({error}); start a new one") from None
+    dialogue, domain = blank.dialogues[0], blank.terms.domain
+    _set_counts(dialogue, r.DIALOGUE_HISTORY, saved.history)
+    dialogue["score_sum"] = saved.score_sum
+    for number, name in enumerate(domain.names):
+        _set_counts(dialogue["slots"][number], r.SLOT_HISTORY, saved.slots.get(name, {}))
+    for belief in saved.beliefs:
+        _restore_belief(dialogue, belief, blank.terms)
+    task = dialogue["tasks"][dialogue["focus"]]
+    for saved_task in list(saved.tasks.values())[:1]:
+        _restore_task(task, saved_task, blank.terms)
+    move = saved.last_acts[-1] if saved.last_acts else None
+    dialogue["accepted"] = saved.accepted and isinstance(move, Offer)
+    dialogue["reply"]["kind"] = _MOVES.get(type(move), r.NO_MOVE)
+    if isinstance(move, Request | Confirm):
+        if move.slot in domain.tracked:
+            dialogue["reply"]["slot"] = domain.number(move.slot)
+        else:
+            dialogue["reply"]["kind"] = r.NO_MOVE
+    elif isinstance(move, Offer):
+        details = {wish.slot: wish.values[0] for wish in blank.constraints if wish.slot in domain.details}
+        if task["row"] == NO_ROW or move.values != domain.rows.values(task["row"]) | details:
+            dialogue["reply"]["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer
+            task["wants_offer"] = 1
+    return State(blank.dialogues, blank.terms, saved.last_acts)
+
+
+def _set_counts(record: Record, fields: tuple[str, ...], counts: dict[str, int]) -> None:
+    for field in fields:
+        if field in counts:
+            record[field] = min(counts[field], np.iinfo(record.dtype[field]).max)
+
+
+def _restore_belief(dialogue: Record, saved: _Belief, terms: Terms) -> None:
+    try:
+        token = terms.token(saved.wish)
+    except InputError:
+        return
+    wish = terms.constraints[token]
+    if wish.slot in terms.domain.details and not terms.domain.is_usable_detail(wish):
+        return
+    belief = dialogue["beliefs"][dialogue["belief_count"]]
+    belief["token"], belief["slot"], belief["weight"] = token, terms.domain.number(wish.slot), saved.weight
+    _set_counts(belief, r.BELIEF_FLAGS, dict.fromkeys(saved.flags, 1))
+    dialogue["belief_count"] += 1
+
+
+def _restore_task(task: Record, saved: _Task, terms: Terms) -> None:
+    domain = terms.domain
+    _set_counts(task, r.TASK_HISTORY, saved.history)
+    task["row"], task["cursor"], task["page_end"] = map(domain.rows.find, (saved.row, saved.cursor, saved.page_end))
+    for name, size in _ROW_LISTS.items():
+        keys = getattr(saved, name)[-size:]
+        task[name][: len(keys)], task[f"{name}_count"] = [domain.rows.find(key) for key in keys], len(keys)
+    if saved.preference and saved.preference.slot in domain.ordered:
+        task["prefer_slot"] = domain.number(saved.preference.slot)
+        task["prefer_high"] = saved.preference.value == "high"

@@ -1,0 +1,114 @@
+"""Plain template wording for the agent's acts."""
+
+from collections.abc import Iterable, Sequence
+
+from ..kb.constraints import Constraint
+from ..kb.domain import Domain
+from ..kb.values import spell
+from . import acts as a
+from .replies import Notice
+
+_RELATIONS = {"=": "", "!=": "not ", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least ", "contains": "with ", "all": ""}
+_IN_TIME = {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
+_LISTED_COLUMNS = 6
+
+
+class Wording:
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self._by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
+
+    def say(self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = ()) -> str:
+        return " ".join([*map(self._notice, notices), *map(self._act, acts)])
+
+    def wish(self, wish: Constraint) -> str:
+        """A constraint in words: "price at most 30"."""
+        is_temporal = self.domain.slots[wish.slot].type in ("date", "time")
+        relation = (_RELATIONS | _IN_TIME if is_temporal else _RELATIONS)[wish.op]
+        values = _joined([spell(value) for value in wish.values], "and" if wish.op == "all" else "or")
+        return f"{self.domain.label(wish.slot)} {relation}{values}"
+
+    def _wishes(self, wishes: Iterable[Constraint]) -> str:
+        return _joined([self.wish(wish) for wish in wishes], "and")
+
+    def _row(self, row: a.Row, names: Iterable[str], most: int | None = None) -> str:
+        title = self.domain.task.name_column
+        facts = [f"{self.domain.label(n)}: {spell(v)}" for n in names if n != title and (v := row[n]) is not None]
+        return f"{row[title] or 'one with no name'}" + (f" ({'; '.join(facts[:most])})" if facts else "")
+
+    def _list(self, rows: Sequence[a.Row], first: Iterable[str] = ()) -> str:
+        """Rows by number, with the columns that matter now, then those that tell them apart."""
+        varied = [name for name in self._by_care if len({row[name] for row in rows}) > 1]
+        names = dict.fromkeys([*first, *varied, *self._by_care])
+        return "".join(f"\n  {place}. {self._row(row, names, _LISTED_COLUMNS)}" for place, row in enumerate(rows, 1))
+
+    def _act(self, act: a.AgentAct) -> str:
+        label = self.domain.label
+        match act:
+            case a.Request():
+                echo = f"Noted: {self._wishes(act.heard)}. " if act.heard else ""
+                return echo + self._question(act.slot)
+            case a.Confirm():
+                return f"Just to check: {self.wish(Constraint(act.slot, act.value, act.op))}?"
+            case a.Answer(value=None):
+                return f"I have no {label(act.slot)} listed for it."
+            case a.Answer():
+                return f"Its {label(act.slot)} is {act.value}."
+            case a.Offer():
+                return f"{self._lead(act)} {self._row(act.values, act.values)}. Shall I book it?"
+            case a.Book():
+                return f"Booked: {self._row(act.values, act.values)}."
+            case a.Results():
+                count = "One matches:" if act.matches == 1 else f"{act.matches} match. Here are {len(act.rows)}:"
+                again = "That was all of them, so I am starting over. " if act.again else ""
+                return f"{again}{count}{self._list(act.rows)}\nWhich would you like?"
+            case a.NoMatch(alternatives=()):
+                return "Sorry, there is nothing left to book."
+            case a.NoMatch():
+                nearest = self._list(act.alternatives, (wish.slot for wish in act.constraints))
+                return (
+                    f"Sorry, nothing matches {self._wishes(act.constraints)}. The nearest I have:{nearest}\n"
+                    "Pick one, or change what you are looking for."
+                )
+            case a.ReqMore():
+                return "Is there anything else that you are looking for?"
+            case a.Hello():
+                return "Hello!"
+            case _:
+                return "Goodbye!"
+
+    def _question(self, name: str) -> str:
+        slot, label = self.domain.slots[name], self.domain.label(name)
+        if slot.ask:
+            return slot.ask
+        if slot.type == "yes/no":
+            return f"Do you want {label}, yes or no?"
+        return f"What {label} should I put on the booking?" if name in self.domain.details else f"Which {label} would you like?"
+
+    def _lead(self, offer: a.Offer) -> str:
+        if offer.matches == 1:
+            return "The only match is"
+        if offer.again:
+            return f"That was all {offer.matches} matches, so back to"
+        if offer.best:
+            return f"Of {offer.matches} matches, the {offer.best.value}est {self.domain.label(offer.best.slot)} is at"
+        return f"One of {offer.matches} matches is"
+
+    def _notice(self, notice: Notice) -> str:
+        match notice.kind:
+            case "unusable_detail":
+                name = notice.slot or ""
+                slot = self.domain.slots[name]
+                limits = [f"{word} {n:g}" for word, n in (("at least", slot.min), ("at most", slot.max)) if n is not None]
+                needed = f"one {slot.type.replace('text', 'value')}" + (f", {' and '.join(limits)}" if limits else "")
+                return f"For {self.domain.label(name)} I need {needed}."
+            case "not_understood":
+                return "Sorry, I did not understand that."
+            case "booking_refused":
+                return "Sorry, that one could not be booked."
+            case "booking_unknown":
+                return "I could not find out whether the booking went through, so please check before you book again."
+
+
+def _joined(parts: Sequence[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)

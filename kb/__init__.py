@@ -1,0 +1,1 @@
+"""A domain and its tables: loading, column types and lookup."""

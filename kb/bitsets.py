@@ -1,0 +1,80 @@
+"""Sets of rows as bits. `sets` is a [sets, words] workspace, and a set is named by its place in it."""
+
+import numpy as np
+
+from .compiled import Array, routine
+
+_ONE = np.uint64(1)
+_PAIRS = np.uint64(0x5555555555555555)
+_NIBBLES = np.uint64(0x3333333333333333)
+_BYTES = np.uint64(0x0F0F0F0F0F0F0F0F)
+_BYTE_SUM = np.uint64(0x0101010101010101)
+
+
+@routine
+def bit(row: int) -> np.uint64:
+    return _ONE << np.uint64(row & 63)
+
+
+@routine
+def ones(word: np.uint64) -> int:
+    """The number of set bits. The compiler knows this pattern, and makes it one instruction."""
+    word = word - ((word >> _ONE) & _PAIRS)
+    word = (word & _NIBBLES) + ((word >> np.uint64(2)) & _NIBBLES)
+    word = (word + (word >> np.uint64(4))) & _BYTES
+    return np.int64((word * _BYTE_SUM) >> np.uint64(56))  # pyright: ignore[reportReturnType]
+
+
+@routine
+def fill(sets: Array, target: int, rows: int) -> None:
+    for word in range(sets.shape[1]):
+        sets[target, word] = ~np.uint64(0)
+    if rows & 63:
+        sets[target, sets.shape[1] - 1] = bit(rows) - _ONE
+
+
+@routine
+def copy(sets: Array, target: int, source: int) -> None:
+    for word in range(sets.shape[1]):
+        sets[target, word] = sets[source, word]
+
+
+@routine
+def intersect(sets: Array, target: int, other: int) -> bool:
+    """Keep in `target` only what is in `other` too. Returns whether anything is left."""
+    left = np.uint64(0)
+    for word in range(sets.shape[1]):
+        sets[target, word] &= sets[other, word]
+        left |= sets[target, word]
+    return bool(left)
+
+
+@routine
+def discard(sets: Array, target: int, row: int) -> None:
+    sets[target, row >> 6] &= ~bit(row)
+
+
+@routine
+def contains(sets: Array, target: int, row: int) -> bool:
+    return bool(sets[target, row >> 6] & bit(row))
+
+
+@routine
+def size(sets: Array, target: int) -> int:
+    total = 0
+    for word in range(sets.shape[1]):
+        total += ones(sets[target, word])
+    return total
+
+
+@routine
+def next_row(sets: Array, target: int, after: int) -> int:
+    """The lowest row above `after` in the set, or -1."""
+    start = after + 1
+    skipped = bit(start) - _ONE
+    for word in range(start >> 6, sets.shape[1]):
+        left = sets[target, word] & ~skipped
+        if left:
+            return 64 * word + ones(~left & (left - _ONE))
+        skipped = np.uint64(0)
+    return -1

@@ -1,0 +1,49 @@
+"""The two decorators behind all compiled code, and the cache that they share."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import config
+from numba.extending import register_jitable
+
+Record: TypeAlias = Any  # one element of a structured array, changed in place
+Array: TypeAlias = Any  # a NumPy array inside compiled code
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Compiled code never allocates, so it runs without reference counts, which would cost more than the work.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def routine(function: Function) -> Function:
+    """Let kernels call `function`. Called from Python it stays plain Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call from Python, and keep the machine code on disk."""
+    settings: Any = config
+    usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        settings.CACHE_DIR = usual
+
+
+@cache
+def _cache_folder(package: str) -> str:
+    """Numba misses changes to a callee in another file, so the folder is named after their source too."""
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for folder in ("kb", "agent", package):
+        for path in sorted((Path(__file__).parent.parent / folder).glob("*.py")):
+            source = path.read_bytes()
+            if re.search(rb"@kernel|@routine|np\.dtype\(", source):
+                digest.update(source)
+    base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rejoinder")
+    return str(Path(base, digest.hexdigest()[:16]))

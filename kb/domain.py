@@ -1,0 +1,115 @@
+"""A loaded domain: its task, rows, goals and index, with slots numbered for compiled code."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from .care import askable_slots, estimate_care
+from .constraints import Constraint, Goal, read_goals
+from .errors import InputError, brief, suggest
+from .index import PART, SLOT, TERM, ColumnIndex, Index, Postings
+from .rows import Rows
+from .schema import ORDERED_TYPES, Slot, Spec, read_spec
+from .table import read_table
+from .values import Meaning, Value, meaning, normal, spell
+
+BUILT_IN = Path(__file__).parent / "builtin"
+FILE_NAME = "domain.yaml"
+
+
+def load_domain(source: "str | PathLike[str] | Domain") -> "Domain":
+    """Load a domain from its folder, its domain.yaml or its built-in name."""
+    if isinstance(source, Domain):
+        return source
+    built_in = {folder.name: folder / FILE_NAME for folder in sorted(BUILT_IN.iterdir())}
+    path = Path(source) if Path(source).is_file() else Path(source, FILE_NAME)
+    if not path.is_file():
+        if source not in built_in:
+            names = ", ".join(built_in)
+            raise InputError(f"{source} holds no {FILE_NAME}: make one with `rejoinder init`, or use {names}")
+        path = built_in[str(source)]
+    return Domain(read_spec(path), path)
+
+
+class Domain:
+    """Slots are numbered: searchable columns first, then details, then columns that are only shown."""
+
+    def __init__(self, spec: Spec, path: Path) -> None:
+        self.spec, self.path, self.task = spec, path, spec.tasks[0]
+        task = self.task
+        self.searchable = [name for name, slot in task.slots.items() if slot.use == "search"]
+        self.ordered = [name for name in self.searchable if task.slots[name].type in ORDERED_TYPES]
+        self.details = list(task.details)
+        self.tracked = self.searchable + self.details
+        self.names = self.tracked + [name for name, slot in task.slots.items() if slot.use == "show"]
+        self.slots: dict[str, Slot] = {name: (task.slots | task.details)[name] for name in self.names}
+        aliases = {alias: n for n, slot in enumerate(self.slots.values()) for alias in slot.aliases}
+        self._numbers = aliases | {name: number for number, name in enumerate(self.names)}
+        self._synonyms = {
+            name: {normal(other): value for value, others in slot.synonyms.items() for other in others}
+            for name, slot in self.slots.items()
+        }
+        table = read_table(path.parent / task.table)
+        try:
+            self.rows = Rows(table, task)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        self.goals = [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
+        self.care = estimate_care(task, self.rows, self.goals)
+        postings = Postings()
+        self.columns = {n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable}
+        ranks = np.stack([column.ranks for column in self.columns.values()], axis=1)
+        self.index = Index(
+            *postings.finish(len(self.rows)), ranks, self._slot_records(), np.zeros(0, TERM), np.zeros(0, PART)
+        )
+
+    def number(self, name: str) -> int:
+        """The number of the slot with this name or alias."""
+        if name not in self._numbers:
+            raise InputError(f"there is no slot {brief(name)}; {suggest(name, self.names)}")
+        return self._numbers[name]
+
+    def ordered_number(self, name: str) -> int:
+        """The number of a slot by which rows can be compared."""
+        number = self.number(name)
+        if self.names[number] not in self.ordered:
+            raise InputError(f"rows cannot be compared by {name!r}; that takes a searchable number, date or time")
+        return number
+
+    def label(self, name: str) -> str:
+        """What the bot calls a slot."""
+        return self.slots[name].label or name.replace("_", " ")
+
+    def canonical(self, name: str, value: Value) -> Value:
+        """The table's word for a value that the owner listed as a synonym."""
+        synonyms = self._synonyms[name]
+        return synonyms.get(normal(spell(value)), value) if synonyms else value
+
+    def meaning(self, name: str, value: Value) -> Meaning:
+        return meaning(self.canonical(name, value), self.slots[name])
+
+    def is_usable_detail(self, constraint: Constraint) -> bool:
+        """Whether a booking can take this as a detail: one value, of the right type, within its limits."""
+        if constraint.op != "=" or len(constraint.values) != 1:
+            return False
+        slot, value = self.slots[constraint.slot], self.meaning(constraint.slot, constraint.values[0])
+        if isinstance(value, str):
+            return slot.type == "text" and value != ""
+        return (slot.min is None or value >= slot.min) and (slot.max is None or value <= slot.max)
+
+    def _fitted(self, goal: Goal) -> Goal:
+        """A goal from the file, less the slots that this domain does not have."""
+        return Goal(
+            tuple(constraint for constraint in goal.constraints if constraint.slot in self.tracked),
+            tuple(name for name in goal.requests if name in self.slots and name not in self.details),
+        )
+
+    def _slot_records(self) -> np.ndarray:
+        records = np.zeros(len(self.tracked), SLOT)
+        records["care"] = records["detail"] = records["askable"] = 1
+        askable = askable_slots(self.care)
+        for number, (name, column) in enumerate(self.columns.items()):
+            flags = (name in self.ordered, self.slots[name].type == "list", False, name in askable)
+            records[number] = (*column.parsed, column.filled[1], self.care[name], *flags)
+        return records

@@ -1,0 +1,131 @@
+"""Exact lookup: which rows meet a term, and in what order they come."""
+
+import numpy as np
+
+from . import bitsets
+from .compiled import Array, routine
+from .index import NOT, Index
+
+NO_ROW = -1
+NO_SLOT = -1
+# Places in a workspace. Lookups overwrite the first three; a set for each term starts at FIRST_TERM.
+_GROUP, _PART, SPARE, MATCHES, CANDIDATES, FIRST_TERM = range(6)
+_ROW_BITS, _SPELLING_BITS = 22, 8
+_LAST = 1 << 31
+
+
+def workspace(index: Index, terms: int) -> Array:
+    """Room for the sets of one lookup of up to `terms` terms."""
+    return np.empty((FIRST_TERM + 2 * terms + 1, index.checkpoints.shape[1]), np.uint64)
+
+
+@routine
+def _load_span(postings: Array, checkpoints: Array, sets: Array, target: int, start: int, stop: int) -> None:
+    """The rows of postings[start:stop]: the XOR of the checkpoints nearest its ends, mended at the edges."""
+    stride = sets.shape[1]
+    low = high = 0
+    inner_start = inner_stop = stop
+    if stop - start > stride:
+        low, high = (start + stride // 2) // stride, stop // stride
+        inner_start, inner_stop = low * stride, high * stride
+    for word in range(stride):
+        sets[target, word] = checkpoints[low, word] ^ checkpoints[high, word]
+    for place in range(min(start, inner_start), max(start, inner_start)):
+        sets[target, postings[place] >> 6] ^= bitsets.bit(np.int64(postings[place]))
+    for place in range(inner_stop, stop):
+        sets[target, postings[place] >> 6] ^= bitsets.bit(np.int64(postings[place]))
+
+
+@routine
+def load_term(index: Index, sets: Array, target: int, token: int) -> None:
+    """Set `target` to the rows that meet a term."""
+    term = index.terms[token]
+    into = group = target  # the first group, and each group's first part, need no merging
+    for place in range(term["first_part"], term["stop_part"]):
+        part = index.parts[place]
+        _load_span(index.postings, index.checkpoints, sets, into, np.int64(part["start"]), np.int64(part["stop"]))
+        if into != group:
+            bitsets.intersect(sets, group, into)
+        into = _PART
+        if part["ends_group"]:
+            if group != target:
+                for word in range(sets.shape[1]):
+                    sets[target, word] |= sets[group, word]
+            into = group = _GROUP
+    if term["op"] == NOT:
+        slot = index.slots[term["slot"]]
+        _load_span(index.postings, index.checkpoints, sets, _PART, np.int64(slot["start"]), np.int64(slot["stop"]))
+        for word in range(sets.shape[1]):
+            sets[target, word] = sets[_PART, word] & ~sets[target, word]
+
+
+@routine
+def _is_posted(postings: Array, start: int, stop: int, row: int) -> bool:
+    """Binary search of a span that holds one spelling, member or word, and so is in row order."""
+    low, high = np.int64(start), np.int64(stop)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if postings[middle] <= row else (low, middle)
+    return low < high and postings[low] == row
+
+
+@routine
+def row_meets(index: Index, token: int, row: int) -> bool:
+    term = index.terms[token]
+    rank = index.ranks[row, term["slot"]]
+    in_any, in_group = False, True
+    for place in range(term["first_part"], term["stop_part"]):
+        part = index.parts[place]
+        if term["by_rank"]:
+            in_group &= part["start"] <= rank < part["stop"]
+        else:
+            in_group &= _is_posted(index.postings, part["start"], part["stop"], row)
+        if part["ends_group"]:
+            in_any, in_group = in_any or in_group, True
+    return rank >= 0 and in_any != (term["op"] == NOT)
+
+
+@routine
+def standing(index: Index, row: int, slot: int, high_first: bool) -> int:
+    """How far from the preferred end of `slot` a row is. Empty and unreadable cells come last."""
+    if slot == NO_SLOT:
+        return 0
+    rank, column = index.ranks[row, slot], index.slots[slot]
+    if not 0 <= rank < column["parsed_stop"]:
+        return _LAST
+    return column["parsed_stop"] - rank if high_first else rank - column["start"]
+
+
+@routine
+def sort_key(index: Index, row: int, tokens: Array, count: int, slot: int, high_first: bool) -> int:
+    """Rows come by how near they are to the terms, by preference, by spelling, then in the task's order."""
+    distance = misspelt = 0
+    for place in range(count):
+        term = index.terms[tokens[place]]
+        rank, column = index.ranks[row, term["slot"]], index.slots[term["slot"]]
+        if term["spelt_start"] < term["spelt_stop"]:
+            misspelt += not _is_posted(index.postings, term["spelt_start"], term["spelt_stop"], row)
+        if column["ordered"] and term["op"] != NOT and term["stop_part"] - term["first_part"] == 1:
+            part = index.parts[term["first_part"]]
+            gap = max(0, part["start"] - rank, rank + 1 - part["stop"])
+            distance += gap if 0 <= rank < column["parsed_stop"] else len(index.ranks)
+    first = min(distance + standing(index, row, slot, high_first), _LAST)
+    return (((first << _SPELLING_BITS) + misspelt) << _ROW_BITS) + row
+
+
+@routine
+def best_row(
+    index: Index, sets: Array, among: int, after: int, tokens: Array, count: int, slot: int, high_first: bool
+) -> int:
+    """The row of the set `among` that comes next after the row `after`, or first if that is NO_ROW."""
+    floor = -1 if after == NO_ROW else sort_key(index, after, tokens, count, slot, high_first)
+    best, best_key = NO_ROW, 0
+    row = bitsets.next_row(sets, among, NO_ROW)
+    while row != NO_ROW:
+        key = sort_key(index, row, tokens, count, slot, high_first)
+        if key > floor and (best == NO_ROW or key < best_key):
+            best, best_key = row, key
+            if key == row:  # nothing counts against it, so no later row can come before it
+                break
+        row = bitsets.next_row(sets, among, row)
+    return best

@@ -1,0 +1,106 @@
+"""A task's distinct rows, each with its key, in an order that does not depend on the file's."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError, brief, suggest
+from .schema import Slot, Task
+from .table import Column, Table
+from .values import day_and_month, is_blank, meaning
+
+
+class Rows:
+    """Rows are numbered in the order in which they are offered: the task's own, then by their hash."""
+
+    def __init__(self, table: Table, task: Task) -> None:
+        for name in [*task.slots, *filter(None, [task.key])]:
+            if name not in table.columns:
+                raise InputError(f"the table has no column {name!r}; {suggest(name, table.columns)}")
+        columns = {
+            name: _without_blanks(column, task.slots.get(name, Slot())) for name, column in table.columns.items()
+        }
+        hashes = np.sum([_cell_hashes(name, column) for name, column in columns.items()], 0, np.uint64)
+        _, kept = np.unique(hashes, return_index=True)
+        kept = kept[hashes[kept] != 0]
+        if not len(kept):
+            raise InputError("every cell of the table is empty; add at least one row")
+        if task.order:
+            name = task.order.slot
+            places = _places(columns[name], task.slots[name], task.order.first == "high")
+            kept = kept[np.argsort(places[kept], kind="stable")]
+        self.columns = {name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()}
+        self._hashes = hashes[kept]
+        self._key_column = self.columns[task.key] if task.key else None
+        self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
+        if self._key_column:
+            _check_keys(self._key_column, task.key)
+        for name, column in self._shown.items():
+            _check_type(name, column, task.slots[name])
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def values(self, row: int) -> dict[str, str | None]:
+        """Every shown cell of a row, as spelt. Empty cells are None."""
+        return {name: column.spellings[column.codes[row]] or None for name, column in self._shown.items()}
+
+    def key(self, row: int) -> str:
+        if self._key_column:
+            return self._key_column.spellings[self._key_column.codes[row]]
+        return f"{self._hashes[row]:016x}"
+
+    def find(self, key: str | None) -> int:
+        """The number of the row with this key, or -1."""
+        return self._by_key.get(key, -1)
+
+    @cached_property
+    def _by_key(self) -> dict[str | None, int]:
+        return {self.key(row): row for row in range(len(self))}
+
+
+def _without_blanks(column: Column, slot: Slot) -> Column:
+    """Empty the cells that only say "N/A", and sort the spellings so that codes do not follow the file."""
+    spellings = ["", *sorted(text for text in column.spellings if not is_blank(text, slot))]
+    code = {text: place for place, text in enumerate(spellings)}
+    return Column(spellings, np.array([code.get(text, 0) for text in column.spellings], np.int32)[column.codes])
+
+
+def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:
+    """A row's hash is the sum of these, so the order of columns and empty cells do not change it."""
+    digests = (hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in column.spellings[1:])
+    return np.frombuffer(bytes(8) + b"".join(digests), "<u8")[column.codes]
+
+
+def _places(column: Column, slot: Slot, high_first: bool) -> NDArray[np.intp]:
+    """Each row's place when sorted by `column`. Empty and unreadable cells come last."""
+    meanings = [meaning(text, slot) for text in column.spellings]
+    kind = str if slot.type in ("text", "list") else float
+    readable: Iterable = {value for value in meanings[1:] if isinstance(value, kind)}
+    place = {value: number for number, value in enumerate(sorted(readable, reverse=high_first))}
+    return np.array([place.get(value, len(place)) for value in meanings])[column.codes]
+
+
+def _check_keys(column: Column, name: str | None) -> None:
+    counts = column.counts()
+    if counts[0]:
+        raise InputError(f"key column {name!r} has empty cells; fill them, or remove `key`")
+    if counts.max() > 1:
+        twice = brief(column.spellings[counts.argmax()])
+        raise InputError(f"key column {name!r} holds {twice} on different rows; mend that, or remove `key`")
+
+
+def _check_type(name: str, column: Column, slot: Slot) -> None:
+    cells = column.spellings[1:]
+    if slot.type == "date" and slot.dates is None and (unclear := next(filter(day_and_month, cells), None)):
+        raise InputError(
+            f"column {name!r} has dates like {brief(unclear)}; set `dates: day-first` or `dates: month-first`"
+        )
+    if slot.type not in ("text", "list") and cells and all(isinstance(meaning(c, slot), str) for c in cells):
+        raise InputError(
+            f"column {name!r} holds values like {brief(cells[0])}, which are not of type {slot.type}; "
+            "change its type or its unit"
+        )

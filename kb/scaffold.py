@@ -1,0 +1,91 @@
+"""Making a domain folder from a table: a copy of the data, and a commented domain.yaml."""
+
+import shutil
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+import yaml
+from msgspec.structs import replace
+
+from .constraints import read_goals
+from .domain import FILE_NAME
+from .errors import InputError
+from .inference import infer_task
+from .schema import FORMAT, Slot, Task
+from .table import read_table
+
+_TEMPLATE = """\
+# A rejoinder domain. Edit it, then run `rejoinder train`. Every setting is in docs/domain.md.
+format: {format}
+tasks:
+  - name: {name}
+    table: {table}{goals}
+    name_column: {name_column}  # what a row is called
+    # key: id                           # a column that tells rows apart, if there is one
+    # order: {{slot: price, first: low}}  # which match is offered first
+
+    # type: text, number, date, time, yes/no or list.
+    # use: search (users search by it), show (they only ask about it) or hidden.
+    # Optional: label, ask, aliases, unit, synonyms.
+    slots:
+{slots}
+
+    # What a booking needs and the table lacks.
+    details:
+{details}
+"""
+_EXAMPLE_DETAIL = "      # people: {type: number, min: 1, max: 10, ask: 'For how many people?'}"
+
+
+def init_domain(
+    folder: str | PathLike[str], table: str | PathLike[str], goals: str | PathLike[str] | None = None
+) -> tuple[Task, list[str]]:
+    """Write a new domain into `folder`. Returns its task, and notes for the owner. Overwrites nothing."""
+    folder, table = Path(folder), Path(table)
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
+    copies = {_place(folder, table, "table"): table}
+    task, notes = infer_task(
+        folder.resolve().name, read_table(table), next(iter(copies)).name, read_goals(Path(goals)) if goals else []
+    )
+    if goals:
+        copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
+        task = replace(task, goals=place.name)
+    new = {place: source for place, source in copies.items() if not (place.exists() and place.samefile(source))}
+    if taken := next((place for place in new if place.exists()), None):
+        raise InputError(f"{taken} exists already: move it away, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for place, source in new.items():
+        shutil.copyfile(source, place)
+    (folder / FILE_NAME).write_text(_as_yaml(task), "utf-8")
+    return task, notes
+
+
+def _place(folder: Path, source: Path, stem: str) -> Path:
+    """Where a file belongs in the domain's folder. One that is there already stays as it is."""
+    if source.resolve().parent == folder.resolve():
+        return folder / source.name
+    return folder / (stem + "".join(source.suffixes[-2 if source.suffix.lower() == ".gz" else -1 :]).lower())
+
+
+def _as_yaml(task: Task) -> str:
+    return _TEMPLATE.format(
+        format=FORMAT,
+        name=_inline([task.name]),
+        table=_inline([task.table]),
+        goals=f"\n    goals: {_inline([task.goals])}" if task.goals else "",
+        name_column=_inline([task.name_column]),
+        slots="\n".join(_entry(name, slot, use=slot.use) for name, slot in task.slots.items()),
+        details="\n".join(_entry(name, slot) for name, slot in task.details.items()) or _EXAMPLE_DETAIL,
+    )
+
+
+def _entry(name: str, slot: Slot, **always: str) -> str:
+    return "      " + _inline({name: {"type": slot.type, **always, **msgspec.to_builtins(slot)}})
+
+
+def _inline(wrapped: list | dict) -> str:
+    """The contents of a list or mapping as one line of YAML, quoted as need be."""
+    text = yaml.safe_dump(wrapped, default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    return text.strip()[1:-1]

@@ -1,0 +1,158 @@
+"""What domain.yaml may say, and reading it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from .errors import InputError, reading, suggest
+
+FORMAT = 1
+MAX_SLOTS = 128
+MAX_TASKS = 4
+
+SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
+Use = Literal["search", "show", "hidden"]
+Direction = Literal["low", "high"]
+ORDERED_TYPES = ("number", "date", "time")
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A mapping in domain.yaml. A misspelt setting is an error."""
+
+
+class Slot(Section, frozen=True, kw_only=True):
+    """A column of the table, or a detail that a booking needs."""
+
+    type: SlotType = "text"
+    use: Use = "search"
+    label: str | None = None
+    ask: str | None = None
+    aliases: tuple[str, ...] = ()
+    synonyms: dict[str, tuple[str, ...]] = {}
+    unit: str | None = None
+    decimal: Literal[".", ",", "unknown"] = "."
+    dates: Literal["day-first", "month-first"] | None = None
+    separator: Annotated[str, Meta(min_length=1)] = ","
+    care: Annotated[float, Meta(ge=0, le=1)] | None = None
+    min: float | None = None
+    max: float | None = None
+
+
+class Order(Section, frozen=True, kw_only=True):
+    slot: str
+    first: Direction
+
+
+class Task(Section, frozen=True, kw_only=True):
+    name: str
+    table: str
+    name_column: str
+    slots: dict[str, Slot]
+    details: dict[str, Slot] = {}
+    key: str | None = None
+    order: Order | None = None
+    goals: str | None = None
+    lookup: Literal["exact"] = "exact"
+    ending: Literal["booking"] = "booking"
+
+
+class Spec(Section, frozen=True, kw_only=True):
+    format: int
+    tasks: tuple[Task, ...]
+
+
+def read_spec(path: Path) -> Spec:
+    """Read and check a domain.yaml, apart from what only its table can tell."""
+    with reading(path):
+        text = path.read_text("utf-8-sig")
+    try:
+        document = yaml.load(text, _TextLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or "this is not YAML"
+        raise InputError(f"{where}: {problem}; mend the YAML there") from None
+    try:
+        return _checked(document)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every scalar as text, so that a column named `no` or `007` keeps its name."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is set twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        # `details:` with nothing under it is the same as leaving it out.
+        return {key: value for key, value in super().construct_mapping(node, deep).items() if value != ""}
+
+
+def _checked(document: Any) -> Spec:
+    if not isinstance(document, dict):
+        raise InputError("it holds no settings; write a new one with `rejoinder init`")
+    if document.get("format", str(FORMAT)) != str(FORMAT):
+        raise InputError(f"format is {document['format']!r} and this release reads {FORMAT}; upgrade rejoinder")
+    tasks = document.get("tasks")
+    for task in tasks if isinstance(tasks, list) else ():
+        if isinstance(task, dict):
+            for group in ("slots", "details"):
+                for name, slot in task[group].items() if isinstance(task.get(group), dict) else ():
+                    _convert(slot, Slot, f"slot {name!r}")
+            _convert(task, Task, "the task")
+    spec = _convert(document, Spec, "the top level")
+    if len(spec.tasks) != 1:
+        raise InputError(f"it lists {len(spec.tasks)} tasks; list exactly one")
+    _check_task(spec.tasks[0])
+    return spec
+
+
+SectionType = TypeVar("SectionType", bound=Section)
+
+
+def _convert(mapping: Any, section: type[SectionType], where: str) -> SectionType:
+    fields = {field.name: field.type for field in msgspec.structs.fields(section)}
+    for name in mapping if isinstance(mapping, dict) else ():
+        if name not in fields:
+            raise InputError(f"{where} has no setting {name!r}; {suggest(name, fields)}")
+    try:
+        return msgspec.convert(mapping, section, strict=False)
+    except msgspec.ValidationError as error:
+        if choice := re.fullmatch(r"Invalid enum value '(.*)' - at `\$\.(\w+)`", str(error)):
+            value, name = choice.groups()
+            options = [text for arg in get_args(fields[name]) for text in get_args(arg) or [arg]]
+            remedy = suggest(value, [option for option in options if isinstance(option, str)])
+            raise InputError(f"{where} has {name}: {value}; {remedy}") from None
+        raise InputError(f"in {where}, {str(error).replace('$.', '')}; see docs/domain.md") from None
+
+
+def _check_task(task: Task) -> None:
+    visible = {name: slot for name, slot in task.slots.items() if slot.use != "hidden"}
+    if task.name_column not in visible:
+        remedy = suggest(task.name_column, visible)
+        raise InputError(f"name_column {task.name_column!r} is not a shown slot; {remedy}")
+    if not any(slot.use == "search" for slot in visible.values()):
+        raise InputError("no slot can be searched; give at least one `use: search`")
+    if (count := len(visible) + len(task.details)) > MAX_SLOTS:
+        raise InputError(f"{count} slots are in use and the limit is {MAX_SLOTS}; give some `use: hidden`")
+    if task.order and task.order.slot not in task.slots:
+        raise InputError(f"order names no slot {task.order.slot!r}; {suggest(task.order.slot, task.slots)}")
+    for name, slot in (visible | task.details).items():
+        if slot.decimal == "unknown":
+            raise InputError(f"slot {name!r} has numbers like 1.234 or 1,234; set its decimal to '.' or ','")
+        if (slot.min, slot.max) != (None, None) and (name in visible or slot.type != "number"):
+            raise InputError(f"slot {name!r} has min or max, which only a number detail takes; remove them")
+        if slot.min is not None and slot.max is not None and slot.min > slot.max:
+            raise InputError(f"detail {name!r} has its min above its max; swap them")
+    for name, detail in task.details.items():
+        if name in task.slots:
+            raise InputError(f"{name!r} is both a slot and a detail; remove one of them")
+        if detail.type == "list":
+            raise InputError(f"detail {name!r} is a list, but a detail holds one value; use `type: text`")

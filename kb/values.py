@@ -1,0 +1,131 @@
+"""What a cell or a user's value means: normal text, words, numbers, dates, times, yes and no."""
+
+import math
+import re
+import unicodedata
+from datetime import datetime
+from typing import TypeAlias
+
+from dateutil import parser as date_parser
+
+from .schema import Slot
+
+Value: TypeAlias = str | int | float | bool
+Meaning: TypeAlias = float | str  # a parsed value, or else normal text
+
+CURRENCIES = "$€£¥₹"
+_BLANKS = frozenset({"", "n/a", "#n/a", "null", "-", "--", "\u2013", "\u2014"})
+_BLANKS_UNLESS_TEXT = frozenset({"na", "n.a.", "nan", "none", "?"})  # "NA" and "None" can be real names
+_YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: float(number) for number, word in enumerate(_COUNTING.split())}
+_QUANTITY = re.compile(
+    rf"([-+]?)([{CURRENCIES}]?) ?(-?[.,]?\d(?:[\d.,]|[ ']\d{{3}}\b)*(?:e[-+]?\d+)?) ?(\D{{0,12}}|/\d+)"
+)
+_DIGITS = {
+    ".": re.compile(r"-?(\d*|\d{1,3}(?:[, ']\d{2,3})*[, ']\d{3})(\.\d+)?(e[-+]?\d+)?"),
+    ",": re.compile(r"-?(\d*|\d{1,3}(?:[. ']\d{3})+)(,\d+)?(e[-+]?\d+)?"),
+}
+_TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
+_CLOCK = r"(?:[ t]\d\d?:\d\d.{0,16})?"
+_YEAR_FIRST = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){_CLOCK}")
+_DAY, _MONTH = r"\d\d?(?:st|nd|rd|th)?", r"[a-z]{3,9}\.?"
+_MONTH_NAMED = re.compile(rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d){_CLOCK}")
+
+
+def spell(value: Value) -> str:
+    """A JSON value as the text of a cell."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def normal(text: str) -> str:
+    """The form in which text compares: Unicode-normalised, case-folded, with single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def words(text: str) -> list[str]:
+    # Splitting at what is not a word keeps the vowel signs of Indic scripts, which \w would cut at.
+    return re.findall(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+", normal(text))
+
+
+def items(text: str, slot: Slot) -> list[str]:
+    """The members of a list cell, as spelt."""
+    return [item for part in text.split(slot.separator) if (item := part.strip())]
+
+
+def is_blank(text: str, slot: Slot) -> bool:
+    folded = text.casefold()
+    return folded in _BLANKS or (slot.type not in ("text", "list") and folded in _BLANKS_UNLESS_TEXT)
+
+
+def meaning(value: Value, slot: Slot) -> Meaning:
+    """Two values are equal when their meanings are. One that does not parse as its type stays text."""
+    text = normal(spell(value))
+    match slot.type:
+        case "number" if not isinstance(value, str):
+            parsed = _number(text, Slot())  # a JSON number has a decimal point, whatever the table has
+        case "number":
+            parsed = _number(text, slot)
+        case "date":
+            parsed = _date(text, slot)
+        case "time":
+            parsed = _time(text)
+        case "yes/no":
+            parsed = _YES_NO.get(text)
+        case _:
+            parsed = None
+    return text if parsed is None else parsed
+
+
+def quantity(text: str) -> tuple[str, str] | None:
+    """Split normal text such as "$1,200" or "74 bhp" into its signed digits and its unit."""
+    found = _QUANTITY.fullmatch(text.replace("\u2212", "-"))
+    return (found[1].strip("+") + found[3], found[2] + found[4]) if found else None
+
+
+def day_and_month(text: str) -> tuple[int, int] | None:
+    """The first two numbers of a date like 01/02/2024, whose order the date itself does not tell."""
+    found = _YEAR_LAST.fullmatch(text)
+    return (int(found[1]), int(found[3])) if found else None
+
+
+def _number(text: str, slot: Slot) -> float | None:
+    if (parts := quantity(text)) is None:
+        return _NUMBER_WORDS.get(text)
+    digits, unit = parts
+    fits = unit == normal(slot.unit) if slot.unit else unit in CURRENCIES
+    point = "," if slot.decimal == "," else "."
+    if (unit and not fits) or not _DIGITS[point].fullmatch(digits):
+        return None
+    number = float(re.sub(rf"[^-+e\d{point}]", "", digits).replace(",", "."))
+    return number if math.isfinite(number) else None
+
+
+def _time(text: str) -> float | None:
+    """Minutes since midnight. A bare number is not a time."""
+    found = _TIME.fullmatch({"noon": "12pm", "midnight": "12am"}.get(text, text))
+    if not found or not (":" in text or found[4]):
+        return None
+    hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+    if hour > (12 if found[4] else 24) or minute > 59 or second > 59:
+        return None
+    if found[4]:
+        hour = hour % 12 + (12 if found[4] == "p" else 0)
+    return hour * 60 + minute + second / 60
+
+
+def _date(text: str, slot: Slot) -> float | None:
+    """Days since the year 1, for a date with its day, month and year all given."""
+    year_last = day_and_month(text)
+    if year_last and slot.dates is None and max(year_last) <= 12 and len(set(year_last)) == 2:
+        return None
+    if not (year_last or _YEAR_FIRST.fullmatch(text) or _MONTH_NAMED.fullmatch(text)):
+        return None
+    try:
+        moment = date_parser.parse(text, dayfirst=bool(year_last) and slot.dates == "day-first", ignoretz=True)
+    except (ValueError, OverflowError):
+        return None
+    return (moment - datetime.min).total_seconds() / 86400 + 1

@@ -1,0 +1,59 @@
+"""The judge: it compares how a dialogue ended with the goal and the table, and never reads the tracker."""
+
+from ..agent import records as r
+from ..kb import bitsets
+from ..kb.compiled import Array, Record, routine
+from ..kb.index import Index
+from ..kb.lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
+from .records import Outcome
+from .user import is_met
+
+
+@routine
+def can_be_met(goal: Record, evidence: Record, index: Index, sets: Array) -> bool:
+    """Whether some row that has not been refused meets the goal. Leaves those rows in MATCHES."""
+    bitsets.fill(sets, MATCHES, len(index.ranks))
+    for place in range(min(evidence["refused_count"], r.MAX_REFUSED)):
+        bitsets.discard(sets, MATCHES, evidence["refused"][place])
+    for place in range(goal["want_count"]):
+        if not index.slots[index.terms[goal["wants"][place]]["slot"]]["detail"]:
+            load_term(index, sets, FIRST_TERM, goal["wants"][place])
+            bitsets.intersect(sets, MATCHES, FIRST_TERM)
+    return bitsets.size(sets, MATCHES) > 0
+
+
+@routine
+def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index, sets: Array) -> int:
+    for place in range(goal["want_count"]):
+        if not is_met(index, goal["wants"][place], booking["row"], booking):
+            is_detail = index.slots[index.terms[goal["wants"][place]]["slot"]]["detail"]
+            return Outcome.WRONG_DETAIL.value if is_detail else Outcome.WRONG_ROW.value
+    if goal["prefer_slot"] != NO_SLOT:
+        can_be_met(goal, evidence, index, sets)
+        slot, high_first, row = goal["prefer_slot"], goal["prefer_high"] != 0, NO_ROW
+        for _ in range(bitsets.size(sets, MATCHES)):
+            row = bitsets.next_row(sets, MATCHES, row)
+            if standing(index, row, slot, high_first) < standing(index, booking["row"], slot, high_first):
+                return Outcome.NOT_THE_BEST.value
+    if goal["question_count"] and evidence["shown_row"] != booking["row"]:  # an offer shows every column
+        return Outcome.UNANSWERED.value
+    return Outcome.RIGHT_BOOKING.value
+
+
+@routine
+def judge_leaving(goal: Record, evidence: Record, last_reply: Record, index: Index, sets: Array) -> int:
+    if last_reply["kind"] != r.NOMATCH:
+        return Outcome.USER_LEFT.value
+    return Outcome.FALSE_NO_MATCH.value if can_be_met(goal, evidence, index, sets) else Outcome.HONEST_NO_MATCH.value
+
+
+@routine
+def reward(settings: Record, outcome: int) -> float:
+    """What the agent is paid for a turn that left the dialogue with this outcome."""
+    if outcome == Outcome.RUNNING.value:
+        return settings["turn_reward"]
+    if outcome <= Outcome.HONEST_NO_MATCH.value:
+        return settings["turn_reward"] + settings["success_reward"]
+    if outcome <= Outcome.NOT_THE_BEST.value:
+        return settings["turn_reward"] + settings["wrong_booking_reward"]
+    return settings["turn_reward"] + settings["failure_reward"]

@@ -1,0 +1,90 @@
+"""One simulated dialogue as a NumPy record: the user, the agent's dialogue and the verdict."""
+
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from ..agent.records import DIALOGUE, MAX_REFUSED, TURN
+from ..kb.compiled import Array
+from ..kb.schema import MAX_SLOTS
+from .settings import TRAITS
+
+MAX_WANTS = 72
+MAX_QUESTIONS = 16
+
+
+class Outcome(IntEnum):
+    RUNNING = 0
+    RIGHT_BOOKING = auto()
+    HONEST_NO_MATCH = auto()
+    WRONG_ROW = auto()
+    WRONG_DETAIL = auto()
+    NOT_THE_BEST = auto()
+    UNANSWERED = auto()
+    FALSE_NO_MATCH = auto()
+    USER_LEFT = auto()
+    TURN_LIMIT = auto()
+
+
+GOAL = np.dtype(
+    [
+        ("want_count", "i8"),
+        ("question_count", "i8"),
+        ("prefer_slot", "i8"),
+        ("prefer_high", "i8"),
+        ("first_thought", "i8"),  # what a fickle user wants at first, in place of the first want
+        ("questions", "u1", MAX_QUESTIONS),
+        ("wants", "i8", MAX_WANTS),  # tokens: constraints, then details
+    ]
+)
+
+USER = np.dtype(
+    [
+        ("traits", TRAITS),
+        ("scored", "u1"),
+        ("browsed", "u1"),
+        ("said_no_more", "u1"),
+        ("second_thought", "i8"),  # the want that is still to replace the first
+        ("change_turn", "i8"),
+        ("answered", "u1", MAX_SLOTS),  # slots on which the user has answered the agent
+        ("goal", GOAL),  # as it stands now
+        ("agenda", TURN),  # a stack of acts still to be said
+    ],
+    align=True,
+)
+
+# What the judge has seen happen, apart from the booking itself.
+EVIDENCE = np.dtype([("shown_row", "i8"), ("refused_count", "i8"), ("refused", "i8", MAX_REFUSED)])
+
+SIMULATION = np.dtype(
+    [
+        ("random", "u8"),
+        ("number", "i8"),  # of this dialogue; with the seed it fixes all that is drawn
+        ("goal_number", "i8"),
+        ("turns", "i8"),
+        ("outcome", "i8"),
+        ("evidence", EVIDENCE),
+        ("user", USER),
+        ("mistakes", "i4", MAX_SLOTS),  # for each slot, the token that was last heard in error
+        ("said", TURN),
+        ("heard", TURN),
+        ("dialogue", DIALOGUE),
+    ],
+    align=True,
+)
+
+
+class World(NamedTuple):
+    settings: Array  # [1] SETTINGS
+    goals: Array  # [goals] GOAL
+    confusions: Array  # [tracked slots, ops, choices] the tokens that a value can be misheard as
+
+
+class Step(NamedTuple):
+    """What one step of a batch yields."""
+
+    observations: Array  # [dialogues, facts]
+    masks: Array  # [dialogues, actions]
+    rewards: Array
+    outcomes: Array

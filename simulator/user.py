@@ -1,0 +1,315 @@
+"""The agenda-based user (Schatzmann et al. 2007), with traits. It sees only the agent's reply.
+
+The agenda is a stack of what is still to be said. Each turn the user reacts to the agent, strikes what
+that settles from the agenda, and may volunteer more from its top.
+"""
+
+from ..agent import records as r
+from ..kb.compiled import Array, Record, routine
+from ..kb.index import ALL, NOT, Index
+from ..kb.lookup import NO_SLOT, row_meets
+from .chance import below, happens
+
+_ONLY_GREETS = 0.1
+_SAYS_DONT_KNOW = 0.15
+_PICKS_A_NEAR_MISS = 0.3
+_CARE_WHEN_ASKED = 4  # a direct question is overlooked this many times less often
+
+
+@routine
+def append_act(turn: Record, kind: int, slot: int, value: int) -> None:
+    if turn["count"] < r.MAX_ACTS:
+        act = turn["acts"][turn["count"]]
+        act["kind"], act["slot"], act["value"], act["confidence"] = kind, slot, value, r.NO_CONFIDENCE
+        turn["count"] += 1
+
+
+@routine
+def _say(simulation: Record, kind: int) -> None:
+    append_act(simulation["said"], kind, NO_SLOT, r.NO_TOKEN)
+
+
+@routine
+def _strike(agenda: Record, kind: int, slot: int) -> None:
+    kept = 0
+    for place in range(agenda["count"]):
+        if agenda["acts"][place]["kind"] != kind or agenda["acts"][place]["slot"] != slot:
+            agenda["acts"][kept] = agenda["acts"][place]
+            kept += 1
+    agenda["count"] = kept
+
+
+@routine
+def _pop(simulation: Record) -> int:
+    """Say the top item of the agenda, and return its kind."""
+    agenda = simulation["user"]["agenda"]
+    agenda["count"] -= 1
+    act = agenda["acts"][agenda["count"]]
+    append_act(simulation["said"], act["kind"], act["slot"], act["value"])
+    return act["kind"]
+
+
+@routine
+def _volunteer(simulation: Record) -> None:
+    user = simulation["user"]
+    while user["agenda"]["count"] and happens(simulation, user["traits"]["volunteering"]):
+        _pop(simulation)
+
+
+@routine
+def _tell(simulation: Record, terms: Array, slot: int) -> None:
+    """Say what the goal holds for a slot, or that any value will do, unless this turn has said it."""
+    user, said = simulation["user"], simulation["said"]
+    for place in range(said["count"]):
+        if said["acts"][place]["kind"] == r.INFORM and said["acts"][place]["slot"] == slot:
+            return
+    before = said["count"]
+    for place in range(user["goal"]["want_count"]):
+        if terms[user["goal"]["wants"][place]]["slot"] == slot:
+            append_act(said, r.INFORM, slot, user["goal"]["wants"][place])
+    if said["count"] == before and slot != user["goal"]["prefer_slot"]:
+        append_act(said, r.DONTKNOW if happens(simulation, _SAYS_DONT_KNOW) else r.DONTCARE, slot, r.NO_TOKEN)
+    elif said["count"] == before:
+        append_act(said, r.DONTCARE, slot, r.NO_TOKEN)
+        _tell_preference(simulation)
+    _strike(user["agenda"], r.INFORM, slot)
+
+
+@routine
+def _tell_preference(simulation: Record) -> None:
+    goal = simulation["user"]["goal"]
+    append_act(simulation["said"], r.PREFER, goal["prefer_slot"], goal["prefer_high"])
+    _strike(simulation["user"]["agenda"], r.PREFER, goal["prefer_slot"])
+
+
+@routine
+def _wants(goal: Record, terms: Array, token: int) -> bool:
+    wanted = False
+    for place in range(goal["want_count"]):
+        wanted |= terms[goal["wants"][place]]["meaning"] == terms[token]["meaning"]
+    return wanted
+
+
+@routine
+def _notices(simulation: Record) -> bool:
+    return not happens(simulation, simulation["user"]["traits"]["overlooking"])
+
+
+@routine
+def _correct_statements(simulation: Record, terms: Array) -> bool:
+    """Put right what the agent has repeated wrongly, as far as it is noticed. Returns whether any was."""
+    reply, corrected = simulation["dialogue"]["reply"], False
+    for place in range(reply["token_count"]):
+        token = reply["tokens"][place]
+        if not _wants(simulation["user"]["goal"], terms, token) and _notices(simulation):
+            if terms[token]["op"] == NOT or terms[token]["op"] == ALL:  # these add up, so take them back first
+                append_act(simulation["said"], r.DONTCARE, terms[token]["slot"], r.NO_TOKEN)
+            _tell(simulation, terms, terms[token]["slot"])
+            corrected = True
+    return corrected
+
+
+@routine
+def _be_asked(user: Record, slot: int) -> None:
+    user["traits"]["patience"] -= user["traits"]["irritation"] * user["answered"][slot]
+    user["answered"][slot] = 1
+
+
+@routine
+def _answer_request(simulation: Record, terms: Array) -> None:
+    slot = simulation["dialogue"]["reply"]["slot"]
+    _be_asked(simulation["user"], slot)
+    _correct_statements(simulation, terms)
+    _tell(simulation, terms, slot)
+    _volunteer(simulation)
+
+
+@routine
+def _answer_confirm(simulation: Record, terms: Array) -> None:
+    user, reply = simulation["user"], simulation["dialogue"]["reply"]
+    careless = happens(simulation, user["traits"]["overlooking"] / _CARE_WHEN_ASKED)
+    if careless or _wants(user["goal"], terms, reply["tokens"][0]):
+        _say(simulation, r.AFFIRM)
+        _volunteer(simulation)
+    else:
+        _say(simulation, r.DENY)
+        if happens(simulation, user["traits"]["explaining"]):
+            _tell(simulation, terms, reply["slot"])
+
+
+@routine
+def _answer_reqmore(simulation: Record) -> None:
+    user, told = simulation["user"], False
+    while user["agenda"]["count"] and not told:
+        told = _pop(simulation) != r.QUESTION
+    if told:
+        _volunteer(simulation)
+    else:
+        user["traits"]["patience"] -= user["traits"]["irritation"] * user["said_no_more"]
+        user["said_no_more"] = 1
+        _say(simulation, r.DENY)
+
+
+@routine
+def is_met(index: Index, token: int, row: int, reply: Record) -> bool:
+    """Whether a row, with the details that a reply shows, meets one want."""
+    term = index.terms[token]
+    if not index.slots[term["slot"]]["detail"]:
+        return row_meets(index, token, row)
+    shown = False
+    for place in range(reply["token_count"]):
+        shown |= index.terms[reply["tokens"][place]]["meaning"] == term["meaning"]
+    return shown
+
+
+@routine
+def _answer_offer(simulation: Record, index: Index) -> None:
+    user, reply = simulation["user"], simulation["dialogue"]["reply"]
+    goal, traits, objections = user["goal"], user["traits"], 0
+    explains = happens(simulation, traits["explaining"])
+    start = below(simulation, goal["want_count"])
+    for step in range(goal["want_count"]):
+        token = goal["wants"][(start + step) % goal["want_count"]]
+        if not is_met(index, token, reply["row"], reply) and _notices(simulation):
+            if not objections:
+                _say(simulation, r.DENY)
+            if explains and (not objections or happens(simulation, traits["volunteering"])):
+                _tell(simulation, index.terms, index.terms[token]["slot"])
+            objections += 1
+    if objections:
+        return
+    is_best = reply["prefer_slot"] == goal["prefer_slot"] and reply["prefer_high"] == goal["prefer_high"]
+    if goal["prefer_slot"] != NO_SLOT and not is_best and _notices(simulation):
+        _tell_preference(simulation)
+        return
+    for place in range(user["agenda"]["count"]):  # the card answers them, but some users ask all the same
+        act = user["agenda"]["acts"][place]
+        if act["kind"] == r.QUESTION and happens(simulation, 0.3):
+            append_act(simulation["said"], r.QUESTION, act["slot"], r.NO_TOKEN)
+    for place in range(goal["question_count"]):
+        _strike(user["agenda"], r.QUESTION, goal["questions"][place] + 0)
+    if simulation["said"]["count"]:
+        return
+    may_browse = reply["matches"] > 1 and goal["prefer_slot"] == NO_SLOT and not user["browsed"]
+    user["browsed"] = 1
+    if may_browse and happens(simulation, traits["browsing"]):
+        _say(simulation, r.BROWSE if happens(simulation, 0.5) else r.ALTERNATIVES)
+    else:
+        _say(simulation, r.AFFIRM)
+
+
+@routine
+def _answer_results(simulation: Record, index: Index) -> None:
+    """Pick a listed row that looks right, or else say what is wrong with them."""
+    goal, reply, fault = simulation["user"]["goal"], simulation["dialogue"]["reply"], NO_SLOT
+    start = below(simulation, reply["row_count"])
+    for step in range(reply["row_count"]):
+        listed, fault = (start + step) % reply["row_count"], NO_SLOT
+        for place in range(goal["want_count"]):
+            token = goal["wants"][place]
+            slot = index.terms[token]["slot"]
+            if not index.slots[slot]["detail"] and not row_meets(index, token, reply["rows"][listed]):
+                fault = slot if _notices(simulation) else fault
+        if fault == NO_SLOT:
+            append_act(simulation["said"], r.PICK, NO_SLOT, listed)
+            return
+    _tell(simulation, index.terms, fault)
+
+
+@routine
+def _give_up(user: Record, terms: Array, slot: int) -> None:
+    goal, kept = user["goal"], 0
+    for place in range(goal["want_count"]):
+        if terms[goal["wants"][place]]["slot"] != slot:
+            goal["wants"][kept] = goal["wants"][place]
+            kept += 1
+    goal["want_count"] = kept
+    _strike(user["agenda"], r.INFORM, slot)
+
+
+@routine
+def _answer_nomatch(simulation: Record, index: Index) -> None:
+    user, reply = simulation["user"], simulation["dialogue"]["reply"]
+    goal, terms = user["goal"], index.terms
+    if _correct_statements(simulation, terms):
+        return
+    if not (reply["token_count"] and reply["row_count"] and happens(simulation, user["traits"]["relaxing"])):
+        _say(simulation, r.BYE)
+    elif goal["prefer_slot"] == NO_SLOT and happens(simulation, _PICKS_A_NEAR_MISS):
+        listed, place = below(simulation, reply["row_count"]), 0
+        while place < goal["want_count"]:
+            slot = terms[goal["wants"][place]]["slot"]
+            if index.slots[slot]["detail"] or row_meets(index, goal["wants"][place], reply["rows"][listed]):
+                place += 1
+            else:
+                _give_up(user, terms, slot)
+                place = 0
+        append_act(simulation["said"], r.PICK, NO_SLOT, listed)
+    else:
+        slot = terms[reply["tokens"][below(simulation, reply["token_count"])]]["slot"]
+        _give_up(user, terms, slot)
+        _tell(simulation, terms, slot)
+
+
+@routine
+def _change_mind(simulation: Record, terms: Array) -> None:
+    user = simulation["user"]
+    user["goal"]["wants"][0], user["second_thought"] = user["second_thought"], r.NO_TOKEN
+    slot = terms[user["goal"]["wants"][0]]["slot"]
+    user["answered"][slot] = 0
+    _tell(simulation, terms, slot)
+
+
+@routine
+def open_dialogue(simulation: Record, terms: Array) -> None:
+    """Make the agenda from the goal, in a random order, and say the first items."""
+    user = simulation["user"]
+    goal, agenda = user["goal"], user["agenda"]
+    user["browsed"] = user["said_no_more"] = agenda["count"] = simulation["said"]["count"] = 0
+    user["second_thought"] = r.NO_TOKEN
+    if goal["first_thought"] != r.NO_TOKEN and happens(simulation, user["traits"]["fickleness"]):
+        user["second_thought"], goal["wants"][0] = goal["wants"][0], goal["first_thought"]
+        user["change_turn"] = 2 + below(simulation, 6)
+    for place in range(goal["want_count"]):
+        append_act(agenda, r.INFORM, terms[goal["wants"][place]]["slot"], goal["wants"][place])
+    for place in range(goal["question_count"]):
+        append_act(agenda, r.QUESTION, goal["questions"][place] + 0, r.NO_TOKEN)
+    if goal["prefer_slot"] != NO_SLOT:
+        append_act(agenda, r.PREFER, goal["prefer_slot"], goal["prefer_high"])
+    acts, spare = agenda["acts"], agenda["count"]
+    for place in range(agenda["count"] - 1, 0, -1):
+        other = below(simulation, place + 1)
+        acts[spare] = acts[place]
+        acts[place] = acts[other]
+        acts[other] = acts[spare]
+    if not agenda["count"] or happens(simulation, _ONLY_GREETS):
+        _say(simulation, r.HELLO)
+    else:
+        _pop(simulation)
+        _volunteer(simulation)
+
+
+@routine
+def respond(simulation: Record, index: Index) -> None:
+    """Put the user's reaction to the agent's reply in `said`."""
+    user, said, kind = simulation["user"], simulation["said"], simulation["dialogue"]["reply"]["kind"]
+    said["count"] = 0
+    deciding = kind == r.OFFER or kind == r.NOMATCH
+    if user["second_thought"] != r.NO_TOKEN and (deciding or simulation["turns"] >= user["change_turn"]):
+        _change_mind(simulation, index.terms)
+    elif kind == r.REQUEST:
+        _answer_request(simulation, index.terms)
+    elif kind == r.CONFIRM:
+        _answer_confirm(simulation, index.terms)
+    elif kind == r.REQMORE:
+        _answer_reqmore(simulation)
+    elif kind == r.OFFER:
+        _answer_offer(simulation, index)
+    elif kind == r.RESULTS:
+        _answer_results(simulation, index)
+    elif kind == r.NOMATCH:
+        _answer_nomatch(simulation, index)
+    accepts = kind == r.OFFER and said["acts"][0]["kind"] == r.AFFIRM
+    if simulation["turns"] >= user["traits"]["patience"] and not accepts:
+        said["count"] = 0
+        _say(simulation, r.BYE)
