@@ -37,13 +37,12 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
         free = not (found and task["wants_offer"])  # otherwise only missing details may delay the offer
         for slot in range(len(index.slots)):
             column, state = index.slots[slot], dialogue["slots"][slot]
-            if column["detail"] and not state["held"]:
-                mask[r.SLOT_MOVES * slot + r.REQUEST] = True
-            elif free:
-                unasked = column["askable"] and not (state["held"] or state["dontcare"] or state["asked_about"])
-                is_open = state["doubtful"] or state["lost"] or unasked
-                mask[r.SLOT_MOVES * slot + r.REQUEST] = is_open and state["asked"] < _MOST_REQUESTS
-                mask[r.SLOT_MOVES * slot + r.CONFIRM] = state["doubtful"] > 0
+            # Bit operators, because branches on these are hard for the processor to predict.
+            missing = (column["detail"] > 0) & (state["held"] == 0)
+            untouched = (state["held"] | state["dontcare"] | state["asked_about"]) == 0
+            is_open = ((state["doubtful"] | state["lost"]) > 0) | ((column["askable"] > 0) & untouched)
+            mask[r.SLOT_MOVES * slot + r.REQUEST] = missing | (free & is_open & (state["asked"] < _MOST_REQUESTS))
+            mask[r.SLOT_MOVES * slot + r.CONFIRM] = free & (state["doubtful"] > 0)
         mask[on_task + r.OFFER] = found and has_details(dialogue, index)
         mask[on_task + r.NOMATCH] = task["impossible"]
         mask[on_task + r.REQMORE] = free and not dialogue["nothing_more"] and dialogue["reqmores"] < _MOST_REQMORES

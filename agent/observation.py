@@ -17,6 +17,7 @@ from .moves import write_mask
 TURN_SCALE = 30
 _MOST_COUNTED = 255
 _LOG_COUNT = (np.log1p(np.arange(_MOST_COUNTED + 1)) / np.log1p(_MOST_COUNTED)).astype(np.float32)
+_QUARTERS = np.minimum(np.arange(256) / 4, 1).astype(np.float32)
 
 
 class DialogueFact(IntEnum):
@@ -118,9 +119,9 @@ def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
         facts[at + SlotFact.CARE.value] = column["care"]
         facts[at + SlotFact.DONTCARE.value] = state["dontcare"]
         facts[at + SlotFact.LOST.value] = state["lost"]
-        facts[at + SlotFact.ASKED.value] = min(state["asked"] / 4, 1)
+        facts[at + SlotFact.ASKED.value] = _QUARTERS[state["asked"]]
         facts[at + SlotFact.ASKED_ABOUT.value] = state["asked_about"]
-        facts[at + SlotFact.CORRECTED.value] = min(state["corrected"] / 4, 1)
+        facts[at + SlotFact.CORRECTED.value] = _QUARTERS[state["corrected"]]
         facts[at + SlotFact.NARROWING.value] = state["narrowing"]
         facts[at + SlotFact.COVERAGE.value] = state["coverage"]
     if dialogue["reply"]["kind"] <= r.CONFIRM:

@@ -28,9 +28,9 @@ def ones(word: np.uint64) -> int:
 @routine
 def fill(sets: Array, target: int, rows: int) -> None:
     for word in range(sets.shape[1]):
-        sets[target, word] = ~np.uint64(0)
+        sets[target, word] = ~np.uint64(0) if word < rows >> 6 else np.uint64(0)
     if rows & 63:
-        sets[target, sets.shape[1] - 1] = bit(rows) - _ONE
+        sets[target, rows >> 6] = bit(rows) - _ONE
 
 
 @routine

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import config
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 Record: TypeAlias = Any  # one element of a structured array, changed in place
@@ -21,9 +22,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _RoutineCompiler(Compiler):
+    """Leaves optimising to the kernel. Numba would do it again at every level of calls, for a third more time."""
+
+    def __init__(self, typing_context: Any, target_context: Any, _library: Any, *rest: Any) -> None:
+        library = target_context.codegen().create_library("routine")
+        library._optimize_final_module = lambda: None
+        super().__init__(typing_context, target_context, library, *rest)
+
+
 def routine(function: Function) -> Function:
     """Let kernels call `function`. Called from Python it stays plain Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(pipeline_class=_RoutineCompiler, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -36,6 +46,14 @@ def kernel(function: Function) -> Function:
         settings.CACHE_DIR = usual
 
 
+def specialised(function: Function, *arguments: Any) -> Function:
+    """A kernel for arguments of exactly these types. It skips Numba's check of them, which can outlast the work."""
+    dispatcher: Any = function
+    if not hasattr(dispatcher, "compile"):  # NUMBA_DISABLE_JIT
+        return function
+    return dispatcher.compile(tuple(map(numba.typeof, arguments)))
+
+
 @cache
 def _cache_folder(package: str) -> str:
     """Numba misses changes to a callee in another file, so the folder is named after their source too."""
@@ -43,7 +61,7 @@ def _cache_folder(package: str) -> str:
     for folder in ("kb", "agent", package):
         for path in sorted((Path(__file__).parent.parent / folder).glob("*.py")):
             source = path.read_bytes()
-            if re.search(rb"@kernel|@routine|np\.dtype\(", source):
+            if re.search(rb"@kernel|@overload|@routine|np\.dtype\(", source):
                 digest.update(source)
     base = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rejoinder")
     return str(Path(base, digest.hexdigest()[:16]))

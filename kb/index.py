@@ -18,14 +18,15 @@ from .values import Meaning, items, meaning, normal, words
 
 Span: TypeAlias = tuple[int, int]
 NO_SPAN: Span = (0, 0)
+_LEAST_BUDGET = 4 << 20  # bytes; enough for a checkpoint at every posting of a small table
 
 IS, NOT, BELOW, AT_MOST, ABOVE, AT_LEAST, CONTAINS, ALL = range(8)
 
 SLOT = np.dtype(
     [
-        ("start", "i4"),  # the span of the rows in which the column is filled
+        ("start", "i8"),  # the span of the rows in which the column is filled
         ("parsed_stop", "i4"),  # where its unreadable cells begin
-        ("stop", "i4"),
+        ("stop", "i8"),
         ("care", "f4"),  # the chance that a user has a wish for this slot
         ("ordered", "u1"),
         ("list", "u1"),
@@ -50,12 +51,13 @@ TERM = np.dtype(
     align=True,
 )
 # A term holds for a row that is in all the parts of any one group.
-PART = np.dtype([("start", "i4"), ("stop", "i4"), ("value", "i4"), ("ends_group", "u1")], align=True)
+PART = np.dtype([("start", "i8"), ("stop", "i8"), ("value", "i4"), ("ends_group", "u1")], align=True)
 
 
 class Index(NamedTuple):
     postings: Array  # [postings] row numbers
     checkpoints: Array  # [postings / stride, words] the XOR of all postings before each stride, as a bitset
+    stride_bits: int  # log2 of the stride
     ranks: Array  # [rows, searchable slots] where the cell's value starts in postings, or -1 if empty
     slots: Array  # [searchable slots + details] SLOT
     terms: Array  # [tokens] TERM
@@ -76,14 +78,16 @@ class Postings:
         self.size += len(rows)
         return edges.tolist()
 
-    def finish(self, row_count: int) -> tuple[NDArray[np.int32], NDArray[np.uint64]]:
-        """The postings and their checkpoints. A stride is as long as a bitset, so both grow with the table."""
+    def finish(self, row_count: int) -> tuple[NDArray[np.int32], NDArray[np.uint64], int]:
+        """The postings, their checkpoints and the stride: the shortest whose checkpoints fit the budget."""
         postings = np.concatenate(self._chunks)
-        width = (row_count + 63) // 64
-        checkpoints = np.zeros((len(postings) // width + 2, width), np.uint64)
+        width = (row_count + 1023) // 1024 * 16  # whole vectors, so that no loop ends word by word
+        budget = max(_LEAST_BUDGET, 8 * len(postings))
+        stride_bits = (8 * width * len(postings) // budget).bit_length()
+        checkpoints = np.zeros(((len(postings) >> stride_bits) + 2, width), np.uint64)
         bits = np.uint64(1) << (postings % 64).astype(np.uint64)
-        np.bitwise_xor.at(checkpoints, (np.arange(len(postings)) // width + 1, postings // 64), bits)
-        return postings, np.bitwise_xor.accumulate(checkpoints, axis=0, out=checkpoints)
+        np.bitwise_xor.at(checkpoints, ((np.arange(len(postings)) >> stride_bits) + 1, postings // 64), bits)
+        return postings, np.bitwise_xor.accumulate(checkpoints, axis=0, out=checkpoints), stride_bits
 
 
 class ColumnIndex:

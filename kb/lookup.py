@@ -20,20 +20,22 @@ def workspace(index: Index, terms: int) -> Array:
 
 
 @routine
-def _load_span(postings: Array, checkpoints: Array, sets: Array, target: int, start: int, stop: int) -> None:
-    """The rows of postings[start:stop]: the XOR of the checkpoints nearest its ends, mended at the edges."""
-    stride = sets.shape[1]
-    low = high = 0
-    inner_start = inner_stop = stop
-    if stop - start > stride:
-        low, high = (start + stride // 2) // stride, stop // stride
-        inner_start, inner_stop = low * stride, high * stride
-    for word in range(stride):
-        sets[target, word] = checkpoints[low, word] ^ checkpoints[high, word]
-    for place in range(min(start, inner_start), max(start, inner_start)):
-        sets[target, postings[place] >> 6] ^= bitsets.bit(np.int64(postings[place]))
-    for place in range(inner_stop, stop):
-        sets[target, postings[place] >> 6] ^= bitsets.bit(np.int64(postings[place]))
+def _load_span(index: Index, sets: Array, target: int, start: int, stop: int) -> None:
+    """The rows of postings[start:stop]: the XOR of the checkpoints below its ends, mended from there on."""
+    low, high = start >> index.stride_bits, stop >> index.stride_bits
+    for word in range(sets.shape[1]):
+        sets[target, word] = index.checkpoints[low, word] ^ index.checkpoints[high, word]
+    if low == high:
+        _toggle(index.postings, sets, target, start, stop)
+    elif index.stride_bits:
+        _toggle(index.postings, sets, target, low << index.stride_bits, start)
+        _toggle(index.postings, sets, target, high << index.stride_bits, stop)
+
+
+@routine
+def _toggle(postings: Array, sets: Array, target: int, start: int, stop: int) -> None:
+    for place in range(start, stop):
+        sets[target, postings[place] >> 6] ^= bitsets.bit(postings[place])
 
 
 @routine
@@ -43,7 +45,7 @@ def load_term(index: Index, sets: Array, target: int, token: int) -> None:
     into = group = target  # the first group, and each group's first part, need no merging
     for place in range(term["first_part"], term["stop_part"]):
         part = index.parts[place]
-        _load_span(index.postings, index.checkpoints, sets, into, np.int64(part["start"]), np.int64(part["stop"]))
+        _load_span(index, sets, into, part["start"], part["stop"])
         if into != group:
             bitsets.intersect(sets, group, into)
         into = _PART
@@ -54,7 +56,7 @@ def load_term(index: Index, sets: Array, target: int, token: int) -> None:
             into = group = _GROUP
     if term["op"] == NOT:
         slot = index.slots[term["slot"]]
-        _load_span(index.postings, index.checkpoints, sets, _PART, np.int64(slot["start"]), np.int64(slot["stop"]))
+        _load_span(index, sets, _PART, slot["start"], slot["stop"])
         for word in range(sets.shape[1]):
             sets[target, word] = sets[_PART, word] & ~sets[target, word]
 
@@ -62,7 +64,7 @@ def load_term(index: Index, sets: Array, target: int, token: int) -> None:
 @routine
 def _is_posted(postings: Array, start: int, stop: int, row: int) -> bool:
     """Binary search of a span that holds one spelling, member or word, and so is in row order."""
-    low, high = np.int64(start), np.int64(stop)
+    low, high = start, stop
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if postings[middle] <= row else (low, middle)

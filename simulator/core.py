@@ -9,25 +9,29 @@ from ..agent.moves import book, make_move
 from ..agent.observation import observe
 from ..agent.tracker import begin, hear, refuse
 from ..kb.compiled import Array, Record, kernel, routine
+from ..kb.prefetch import busy_offsets, prefetch
 from ..kb.index import Index
 from ..kb.lookup import NO_ROW
 from .chance import below, happens, seed_stream, uniform
 from .channel import transmit
 from .judge import can_be_met, judge_booking, judge_leaving, reward
-from .records import Outcome, Step, World
+from .records import SIMULATION, Outcome, World
 from .settings import TRAIT_COUNT
 from .user import open_dialogue, respond
 
 # What a dialogue does in a step.
 START, MOVE, WASTE, WAIT = range(4)
 # Which parts of the step to run.
-AGENT_HALF, BUILT_IN_USER, USER_HALF = 1, 2, 4
+CHOOSE_TASK, AGENT_HALF, BUILT_IN_USER, USER_HALF = 1, 2, 4, 8
+_BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
 @routine
-def _start(simulation: Record, world: World, slot_count: int, seed: int) -> None:
-    seed_stream(simulation, seed)
+def _start(simulation: Record, world: World) -> None:
     user, settings = simulation["user"], world.settings[0]
+    slot_count = settings["slot_count"]
+    simulation["number"] += settings["copies"]
+    seed_stream(simulation, settings["seed"])
     simulation["turns"] = simulation["evidence"]["refused_count"] = 0
     simulation["outcome"] = Outcome.RUNNING.value
     simulation["evidence"]["shown_row"] = NO_ROW
@@ -61,40 +65,61 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
         simulation["outcome"] = judge_leaving(goal, evidence, dialogue["reply"], index, sets)
 
 
+@routine
+def _let_agent_act(simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool) -> None:
+    if simulation["task"] == START:
+        _start(simulation, world)
+        if built_in:
+            open_dialogue(simulation, index.terms)
+    elif simulation["task"] == MOVE:
+        simulation["turns"] += 1
+        make_move(simulation["dialogue"], index, sets, action)
+        if built_in:
+            respond(simulation, index)
+    elif simulation["task"] == WASTE:
+        simulation["turns"] += 1
+        simulation["dialogue"]["turn"] += 1
+
+
 @kernel
 def advance(
-    simulations: Array, tasks: Array, actions: Array, step: Step, world: World, index: Index, sets: Array,
-    slot_count: int, seed: int, parts: int,
-) -> None:  # fmt: skip
-    """Take each dialogue through its task for this step, and fill `step`, whose arrays come cleared."""
-    settings = world.settings[0]
+    simulations: Array, actions: Array, masks: Array, observations: Array, rewards: Array, outcomes: Array,
+    world: World, index: Index, sets: Array, parts: int,
+) -> bool:  # fmt: skip
+    """Run `parts` of a step. `masks` holds the last masks and gets the next. False means a bad action."""
+    settings, last = world.settings[0], len(simulations) - 1
+    for action in actions:
+        if not 0 <= action < masks.shape[1]:
+            return False
     for place in range(len(simulations)):
-        simulation, task = simulations[place], tasks[place]
-        if parts & AGENT_HALF and task == START:
-            _start(simulation, world, slot_count, seed)
-            if parts & BUILT_IN_USER:
-                open_dialogue(simulation, index.terms)
-        elif parts & AGENT_HALF and task == MOVE:
-            simulation["turns"] += 1
-            make_move(simulation["dialogue"], index, sets, actions[place])
-            if parts & BUILT_IN_USER:
-                respond(simulation, index)
-        elif parts & AGENT_HALF and task == WASTE:
-            simulation["turns"] += 1
-            simulation["dialogue"]["turn"] += 1
+        simulation = simulations[place]
+        for offset in _BUSY_OFFSETS:
+            prefetch(simulations[min(place + 1, last)], offset)
+        if parts & CHOOSE_TASK and simulation["outcome"] == Outcome.RUNNING.value:
+            simulation["task"] = MOVE if masks[place, actions[place]] else WASTE
+        elif parts & CHOOSE_TASK:
+            simulation["task"] = START if settings["autoreset"] else WAIT
+        if parts & AGENT_HALF:
+            _let_agent_act(simulation, world, index, sets, actions[place], parts & BUILT_IN_USER > 0)
         if not parts & USER_HALF:
             continue
-        if task == START or task == MOVE:
+        if simulation["task"] <= MOVE:
             _deliver(simulation, world, index, sets)
-        if task == MOVE or task == WASTE:
+        rewards[place] = 0
+        if simulation["task"] == MOVE or simulation["task"] == WASTE:
             if simulation["outcome"] == Outcome.RUNNING.value and simulation["turns"] >= settings["turn_limit"]:
                 simulation["outcome"] = Outcome.TURN_LIMIT.value
-            step.rewards[place] = reward(settings, simulation["outcome"])
-        step.outcomes[place] = simulation["outcome"]
+            rewards[place] = reward(settings, simulation["outcome"])
+        outcomes[place] = simulation["outcome"]
+        for fact in range(observations.shape[1]):
+            observations[place, fact] = 0
+        for action in range(masks.shape[1]):
+            masks[place, action] = False
         if simulation["outcome"] == Outcome.RUNNING.value:
-            observe(simulation["dialogue"], index, step.observations[place], step.masks[place])
+            observe(simulation["dialogue"], index, observations[place], masks[place])
         else:
-            step.masks[place, step.masks.shape[1] - 1] = True  # an all-False mask would mean "anything" to some
+            masks[place, masks.shape[1] - 1] = True  # some libraries read an all-False mask as "anything"
+    return True
 
 
 @kernel

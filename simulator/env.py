@@ -1,7 +1,7 @@
 """The simulator as a Gymnasium vector env, and as a single env that is a batch of one."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..agent.codec import read_reply, write_turn
 from ..agent.moves import action_count
 from ..agent.observation import observation_size
 from ..agent.records import MAX_BELIEFS
+from ..kb.compiled import specialised
 from ..kb.constraints import Split
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
@@ -24,7 +25,7 @@ from ..kb.lookup import workspace
 from . import core
 from .own_user import User, UserClass, user_class
 from .population import goal_pool, write_goal
-from .records import SIMULATION, Outcome, Step, World
+from .records import SIMULATION, Outcome, World
 from .settings import Settings, settings_from, settings_record
 
 Info = dict[str, Any]
@@ -63,69 +64,62 @@ class DialogueVectorEnv(VectorEnv):
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
         self.pool = goal_pool(self.domain, split)
-        self._world = World(settings_record(self.settings), self.pool.records, self.pool.confusions)
+        record = settings_record(self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP)
+        self._world = World(record, self.pool.records, self.pool.confusions)
         self._sets = workspace(self.domain.index, MAX_BELIEFS)
-        self._facts, self._actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
-        self.single_observation_space = Box(0, 1, (self._facts,), np.float32)
-        self.single_action_space = Discrete(self._actions)
+        facts, actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
+        self.single_observation_space, self.single_action_space = Box(0, 1, (facts,), np.float32), Discrete(actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.simulations = np.zeros(num_envs, SIMULATION)
-        self._copies = np.arange(num_envs)
-        self._next_numbers = np.arange(num_envs)
-        self._when_ended = core.START if mode == AutoresetMode.NEXT_STEP else core.WAIT
-        self._ended = np.zeros(num_envs, bool)
-        self._masks = np.zeros((num_envs, self._actions), bool)
-        self._seed: int | None = None
+        self._shape, self._masks = (num_envs, facts), np.zeros((num_envs, actions), bool)
+        self._advance: Callable[..., bool] | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[NDArray[np.float32], Info]:
         """Options: `reset_mask`, the copies to reset; `first`, the number of the first copy's dialogue."""
         super().reset(seed=seed)
-        options = options or {}
-        if seed is not None or self._seed is None:
-            self._seed = int(self.np_random.integers(2**63))
-            self._next_numbers = self._copies + options.get("first", 0)
-        tasks = np.where(options.get("reset_mask", np.ones(self.num_envs, bool)), core.START, core.WAIT)
-        step = self._advance(tasks, self._copies)
-        return step.observations, self._info(step)
+        options, count = options or {}, self.num_envs
+        chosen = options.get("reset_mask", True) if self._advance else True
+        if seed is not None or not self._advance:
+            self._world.settings["seed"] = self.np_random.integers(2**63)
+            self.simulations["number"] = options.get("first", 0) + np.arange(-count, 0)  # a start adds `count`
+        self.simulations["task"] = np.where(chosen, core.START, core.WAIT)
+        observations, _, outcomes = self.play(np.zeros(count, np.int64), resetting=True)
+        return observations, self._info(outcomes)
 
     def step(self, actions: Any) -> tuple[NDArray[np.float32], NDArray, NDArray[np.bool_], NDArray[np.bool_], Info]:
-        if self._seed is None:
-            raise gymnasium.error.ResetNeeded("call reset() before step()")
-        actions = np.array(actions, np.int64)
-        if actions.shape != (self.num_envs,) or actions.min() < 0 or actions.max() >= self._actions:
-            raise InputError(f"give {self.num_envs} action(s), each from 0 to {self._actions - 1}")
-        tasks = np.where(self._masks[self._copies, actions], core.MOVE, core.WASTE)
-        tasks[self._ended] = self._when_ended
-        step = self._advance(tasks, actions)
-        return step.observations, step.rewards, self._ended.copy(), np.zeros(self.num_envs, bool), self._info(step)
+        observations, rewards, outcomes = self.play(actions)
+        return observations, rewards, outcomes > 0, np.zeros(self.num_envs, bool), self._info(outcomes)
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._masks.copy()
 
-    def _info(self, step: Step) -> Info:
-        values = {"action_mask": self.action_masks(), "outcome": step.outcomes}
-        return values | {f"_{key}": np.ones(self.num_envs, bool) for key in values}
-
-    def _advance(self, tasks: NDArray, actions: NDArray) -> Step:
-        count, starting = self.num_envs, np.flatnonzero(tasks == core.START)
-        self.simulations["number"][starting] = self._next_numbers[starting]
-        self._next_numbers[starting] += count
-        self._masks.fill(False)
-        step = Step(np.zeros((count, self._facts), np.float32), self._masks, np.zeros(count), np.zeros(count, np.int64))
+    def play(self, actions: Any, resetting: bool = False) -> tuple[NDArray[np.float32], NDArray, NDArray]:
+        """A step without Gymnasium's wrapping: observations, rewards and outcomes."""
+        if not (self._advance or resetting):
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        actions, count = np.array(actions, np.int64), self.num_envs
+        results = np.empty(self._shape, np.float32), np.empty(count), np.empty(count, np.int64)
+        parts = core.AGENT_HALF | (0 if resetting else core.CHOOSE_TASK)
+        if not self._user_class:
+            parts |= core.BUILT_IN_USER | core.USER_HALF
+        if actions.shape != (count,) or not self._run(actions, results, parts):
+            raise InputError(f"give {count} action(s), each from 0 to {self._masks.shape[1] - 1}")
         if self._user_class:
-            self._run(tasks, actions, step, core.AGENT_HALF)
+            tasks = self.simulations["task"]
             for copy in np.flatnonzero(tasks <= core.MOVE).tolist():
                 self._let_own_user_speak(self._user_class, copy, tasks[copy] == core.START)
-            self._run(tasks, actions, step, core.USER_HALF)
-        else:
-            self._run(tasks, actions, step, core.AGENT_HALF | core.BUILT_IN_USER | core.USER_HALF)
-        self._ended = step.outcomes != Outcome.RUNNING.value
-        return step
+            self._run(actions, results, core.USER_HALF)
+        return results
 
-    def _run(self, tasks: NDArray, actions: NDArray, step: Step, parts: int) -> None:
-        index, slot_count, seed = self.pool.terms.index, len(self.domain.names), self._seed or 0
-        core.advance(self.simulations, tasks, actions, step, self._world, index, self._sets, slot_count, seed, parts)
+    def _info(self, outcomes: NDArray) -> Info:
+        present = np.ones(self.num_envs, bool)
+        return {"action_mask": self.action_masks(), "_action_mask": present, "outcome": outcomes, "_outcome": present}
+
+    def _run(self, actions: NDArray, results: tuple[NDArray, ...], parts: int) -> bool:
+        arguments = self.simulations, actions, self._masks, *results, self._world, self.pool.terms.index, self._sets, parts
+        self._advance = self._advance or specialised(core.advance, *arguments)
+        return self._advance(*arguments)
 
     def _let_own_user_speak(self, make_user: UserClass, copy: int, starting: bool) -> None:
         simulation, terms = self.simulations[copy], self.pool.terms
@@ -157,11 +151,12 @@ class DialogueEnv(gymnasium.Env):
         return observations[0], {"action_mask": info["action_mask"][0]}
 
     def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, Info]:
-        observations, rewards, ended, _, infos = self.batch.step([action])
-        info = {"action_mask": infos["action_mask"][0], "outcome": int(infos["outcome"][0])}
-        if ended[0]:
-            info["is_success"] = info["outcome"] <= Outcome.HONEST_NO_MATCH
-        return observations[0], float(rewards[0]), bool(ended[0]), False, info
+        observations, rewards, outcomes = self.batch.play([action])
+        outcome = outcomes.item()
+        info = {"action_mask": self.action_masks(), "outcome": outcome}
+        if outcome:
+            info["is_success"] = outcome <= Outcome.HONEST_NO_MATCH
+        return observations[0], rewards.item(), outcome > 0, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The allowed actions, where sb3-contrib's MaskablePPO looks for them."""

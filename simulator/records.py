@@ -62,6 +62,7 @@ SIMULATION = np.dtype(
         ("random", "u8"),
         ("number", "i8"),  # of this dialogue; with the seed it fixes all that is drawn
         ("goal_number", "i8"),
+        ("task", "i8"),  # in this step
         ("turns", "i8"),
         ("outcome", "i8"),
         ("evidence", EVIDENCE),
@@ -79,12 +80,3 @@ class World(NamedTuple):
     settings: Array  # [1] SETTINGS
     goals: Array  # [goals] GOAL
     confusions: Array  # [tracked slots, ops, choices] the tokens that a value can be misheard as
-
-
-class Step(NamedTuple):
-    """What one step of a batch yields."""
-
-    observations: Array  # [dialogues, facts]
-    masks: Array  # [dialogues, actions]
-    rewards: Array
-    outcomes: Array

@@ -60,7 +60,13 @@ def settings_from(given: Any) -> Settings:
 
 
 TRAIT_COUNT = len(Traits.__struct_fields__)
-SETTINGS = np.dtype([("traits", "f8", (TRAIT_COUNT, 2)), *((name, "f8") for name in Settings.__struct_fields__[1:])])
+SETTINGS = np.dtype(
+    [
+        ("traits", "f8", (TRAIT_COUNT, 2)),
+        *((name, "f8") for name in Settings.__struct_fields__[1:]),
+        *((name, "i8") for name in ("slot_count", "copies", "autoreset", "seed")),
+    ]
+)
 # The traits lie over one array, so that a loop can draw them all.
 TRAITS = np.dtype(
     {
@@ -71,6 +77,6 @@ TRAITS = np.dtype(
 )
 
 
-def settings_record(settings: Settings) -> np.ndarray:
+def settings_record(settings: Settings, slot_count: int, copies: int, autoreset: bool) -> np.ndarray:
     traits, *rest = msgspec.structs.astuple(settings)
-    return np.array([(msgspec.structs.astuple(traits), *rest)], SETTINGS)
+    return np.array([(msgspec.structs.astuple(traits), *rest, slot_count, copies, autoreset, 0)], SETTINGS)

@@ -1,0 +1,74 @@
+"""The slot-shared network as torch parameters, and what its learners have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .network import Backend, Packed, Weights, forward, weight_shapes
+
+FORBIDDEN = -1e9
+REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
+
+TORCH = Backend(
+    linear=torch.addmm,
+    relu=torch.relu_,
+    spread=lambda rows, owners: rows.index_select(0, owners),
+    gather=lambda rows, places, count: rows.new_zeros(count, rows.shape[1]).index_add_(0, places, rows),
+    join=torch.cat,
+)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    weights: Weights
+    dialogues: int  # finished so far
+    progress: float  # from 0 to 1
+
+
+class Network:
+    """All weights lie in one flat tensor, so that an optimiser's step or a copy is a single operation."""
+
+    def __init__(self, slot_width: int, context_width: int, random: np.random.Generator) -> None:
+        self._shapes = weight_shapes(slot_width, context_width)
+        parts = [
+            random.normal(0, (0.1 if name.endswith("out") else 1) / np.sqrt(shape[0]), shape) * (len(shape) > 1)
+            for name, shape in self._shapes.items()
+        ]
+        self._sizes = [part.size for part in parts]
+        self.flat = torch.tensor(np.concatenate(parts, axis=None), dtype=torch.float32, requires_grad=True)
+
+    def named(self, flat: Tensor) -> dict[str, Tensor]:
+        """Views of `flat`, which is this network's weights or a copy of them."""
+        pieces = zip(self._shapes.items(), flat.split(self._sizes), strict=True)
+        return {name: piece.view(shape) for (name, shape), piece in pieces}
+
+    def __call__(self, batch: Packed) -> tuple[Tensor, Tensor]:
+        return forward(self.named(self.flat), batch, TORCH)
+
+    def exported(self, flat: Tensor) -> Weights:
+        return {name: piece.numpy().copy() for name, piece in self.named(flat.detach()).items()}
+
+
+def to_torch(batch: Packed) -> Packed:
+    dialogues, slots, *rest = map(torch.from_numpy, batch)
+    return Packed(dialogues.float(), slots.float(), *rest)
+
+
+class Adam:
+    """Adam on one flat tensor, with the gradient's norm clipped. torch.optim takes seconds to import."""
+
+    def __init__(self, flat: Tensor) -> None:
+        self._flat, self._steps = flat, 0
+        self._mean, self._square = torch.zeros_like(flat), torch.zeros_like(flat)
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        (gradient,) = torch.autograd.grad(loss, self._flat)
+        self._steps += 1
+        with torch.no_grad():
+            gradient /= max(1.0, float(gradient.norm()) / 2)
+            self._mean.lerp_(gradient, 0.1)
+            self._square.lerp_(gradient * gradient, 0.01)
+            scale = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+            self._flat.addcdiv_(self._mean, self._square.add(1e-16).sqrt_(), value=-rate * scale)
