@@ -11,75 +11,86 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..agent.protocols import Policy
 from .network import Packed, forward, pack
-from .replay import Replay, Transitions
-from .trainable import FORBIDDEN, REWARD_SCALE, TORCH, Adam, Checkpoint, Network, to_torch
+from .optimiser import Soap
+from .replay import Replay, Step, Transitions
+from .trainable import FORBIDDEN, REWARD_SCALE, TORCH, Checkpoint, Network, to_torch
 
 
 @dataclass(frozen=True, kw_only=True)
 class DQNSettings:
-    copies: int = 256  # of the env, each of which takes one turn for every update
-    updates: int = 4000
-    batch_size: int = 256
-    spiking_turns: int = 40  # of each copy, by the rule
-    replay_bytes: int = 150_000_000
+    copies: int = 768  # of the env; each takes one turn for every update, so this is the batch size too
+    updates: int = 2000
+    spiking_turns: int = 30  # of each copy, by the rule
+    replay_turns: int = 120  # of each copy
     target_turns: int = 3
     discount: float = 1.0  # dialogues end, and the turn count is observed
-    learning_rate: float = 3e-3  # falls to zero
-    target_rate: float = 0.03
-    exploration: tuple[float, float] = (0.15, 0.04)  # at first and at last
-    slot_width: int = 48
-    context_width: int = 96
+    learning_rate: float = 6e-3  # falls to zero
+    target_rate: float = 0.1
+    random_share: tuple[float, float] = (0.03, 0.005)  # of actions, at first and at last
+    temperature: tuple[float, float] = (0.3, 0.1)  # of the other actions, in units of reward
+    slot_width: int = 32
+    context_width: int = 64
     checkpoints: int = 10
 
 
-def q_values(weights: Mapping[str, Tensor], batch: Packed) -> Tensor:
-    """[batch, actions]: the state's value, plus each action's advantage over the mean of those allowed."""
+def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
+    """[batch]: the state's value, plus the action's advantage over the mean of those allowed."""
     advantages, values = forward(weights, batch, TORCH)
-    allowed = batch.masks.float()
-    return advantages + (values - (advantages * allowed).sum(1) / allowed.sum(1))[:, None]
+    mean = (advantages * batch.masks).sum(1) / batch.masks.sum(1)
+    return values + advantages.gather(1, actions[:, None]).squeeze(1) - mean
 
 
-def td_loss(q: Tensor, next_online: Tensor, next_target: Tensor, batch: Transitions) -> Tensor:
-    """The online network chooses the next action and the target network values it. All are [batch, actions]."""
-    chosen = next_online.masked_fill(~batch.after.masks, FORBIDDEN).argmax(1, keepdim=True)
-    targets = batch.returns + batch.discounts * next_target.gather(1, chosen).squeeze(1)
-    return (q.gather(1, batch.actions[:, None]).squeeze(1) - targets.detach()).square().mean()
+def td_loss(q: Tensor, next_q: Tensor, batch: Transitions) -> Tensor:
+    """`next_q` is the target network's value of the online network's choice. Both are [batch]."""
+    errors = q - (batch.returns + batch.discounts * next_q.detach())
+    return (errors.square() * batch.counts).mean()
+
+
+def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
+    return (scores + FORBIDDEN * (1 - masks)).argmax(1)
+
+
+def explore(scores: NDArray, masks: NDArray, temperature: float, random_share: float, random: np.random.Generator) -> NDArray[np.int64]:
+    """Mostly Boltzmann, which spends its trials on the close calls; now and then any allowed action."""
+    gumbel = -np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20)
+    weight = (random.random((len(scores), 1)) >= random_share) / (temperature * REWARD_SCALE + 1e-6)
+    return best_actions(scores * weight.astype(np.float32) + gumbel, masks)
 
 
 def learn(env: VectorEnv, rule: Policy, settings: DQNSettings, seed: int) -> Iterator[Checkpoint]:
     """Learn on an env that resets a copy in the step after its ending, yielding checkpoints on the way."""
     random = np.random.default_rng(seed)
     network = Network(settings.slot_width, settings.context_width, random)
-    optimiser, target = Adam(network.flat), network.flat.detach().clone()
+    optimiser, target = Soap(network), network.flat.detach().clone()
     online_weights, target_weights = network.named(network.flat.detach()), network.named(target)
+    replay, dialogues = Replay(settings.replay_turns), 0
     observations, info = env.reset(seed=seed)
-    facts, action_count = observations.shape[1], info["action_mask"].shape[1]
-    replay = Replay(settings.replay_bytes // (2 * facts + 2 * action_count), env.num_envs, facts, action_count)
-    dialogues = 0
+    counts = torch.ones(env.num_envs)
     for update in range(1 - settings.spiking_turns, settings.updates + 1):
         masks, progress = info["action_mask"], max(0, update) / settings.updates
+        seen = to_torch(pack(observations, masks))
         if update <= 0:
-            actions = rule.act(observations, masks)
+            scores = np.eye(masks.shape[1], dtype=np.float32)[rule.act(observations, masks)]
         else:
-            scores, _ = forward(online_weights, to_torch(pack(observations, masks)), TORCH)
-            actions = np.where(masks, scores.numpy(), FORBIDDEN).argmax(1)
-        exploring = random.random(env.num_envs) < np.interp(progress, (0, 1), settings.exploration)
-        choices = masks[exploring]
-        actions[exploring] = (choices * (1 + random.random(choices.shape))).argmax(1)
-        following, rewards, ended, _, info = env.step(actions)
-        replay.add(observations, masks, actions, rewards * REWARD_SCALE, ended)
-        observations, dialogues = following, dialogues + int(ended.sum())
+            scores = forward(online_weights, seen, TORCH)[0].numpy()
+        temperature, share = (a + (b - a) * progress for a, b in (settings.temperature, settings.random_share))
+        actions = explore(scores, seen.masks.numpy(), temperature, share, random)
+        observations, rewards, ended, _, info = env.step(actions)
+        goes_on = torch.from_numpy(~ended).float()
+        replay.add(Step(seen, torch.from_numpy(actions), torch.from_numpy(rewards * REWARD_SCALE).float(), goes_on, counts))
+        counts, dialogues = goes_on, dialogues + int(ended.sum())
         if update <= 0:
             continue
-        batch = replay.sample(settings.batch_size, settings.target_turns, settings.discount, random)
-        next_online, _ = forward(online_weights, batch.after, TORCH)
-        q = q_values(network.named(network.flat), batch.before)
-        loss = td_loss(q, next_online, q_values(target_weights, batch.after), batch)
-        optimiser.step(loss, settings.learning_rate * min(1, update / 20, 1.02 - progress))
+        batch = replay.sample(settings.target_turns, settings.discount, random)
+        chosen = best_actions(forward(online_weights, batch.after, TORCH)[0].numpy(), batch.after.masks.numpy())
+        next_q = q_values(target_weights, batch.after, torch.from_numpy(chosen))
+        q = q_values(network.named(network.flat), batch.before, batch.actions)
+        optimiser.step(td_loss(q, next_q, batch), settings.learning_rate * min(1, update / 20, 1.02 - progress))
         target.lerp_(network.flat.detach(), settings.target_rate)
         if update * settings.checkpoints % settings.updates < settings.checkpoints:
             yield Checkpoint(network.exported(target), dialogues, progress)  # an average, so steadier

@@ -11,8 +11,15 @@ from .network import Backend, Packed, Weights, forward, weight_shapes
 FORBIDDEN = -1e9
 REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 
+
+def _linear(addend: Tensor, inputs: Tensor, weights: Tensor) -> Tensor:
+    if weights.shape[1] < 16:  # BLAS is several times faster on few outputs when they are the rows
+        return (weights.T.contiguous() @ inputs.T).T + addend
+    return (inputs @ weights).add_(addend)
+
+
 TORCH = Backend(
-    linear=torch.addmm,
+    linear=_linear,
     relu=torch.relu_,
     spread=lambda rows, owners: rows.index_select(0, owners),
     gather=lambda rows, places, count: rows.new_zeros(count, rows.shape[1]).index_add_(0, places, rows),
@@ -52,23 +59,6 @@ class Network:
 
 
 def to_torch(batch: Packed) -> Packed:
-    dialogues, slots, *rest = map(torch.from_numpy, batch)
-    return Packed(dialogues.float(), slots.float(), *rest)
-
-
-class Adam:
-    """Adam on one flat tensor, with the gradient's norm clipped. torch.optim takes seconds to import."""
-
-    def __init__(self, flat: Tensor) -> None:
-        self._flat, self._steps = flat, 0
-        self._mean, self._square = torch.zeros_like(flat), torch.zeros_like(flat)
-
-    def step(self, loss: Tensor, rate: float) -> None:
-        (gradient,) = torch.autograd.grad(loss, self._flat)
-        self._steps += 1
-        with torch.no_grad():
-            gradient /= max(1.0, float(gradient.norm()) / 2)
-            self._mean.lerp_(gradient, 0.1)
-            self._square.lerp_(gradient * gradient, 0.01)
-            scale = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-            self._flat.addcdiv_(self._mean, self._square.add(1e-16).sqrt_(), value=-rate * scale)
+    """The same batch as tensors, with masks of 0 and 1 for arithmetic."""
+    dialogues, *middle, masks = map(torch.from_numpy, batch)
+    return Packed(dialogues.contiguous(), *middle, masks.float())  # pyright: ignore[reportCallIssue]
