@@ -19,7 +19,13 @@ Row: TypeAlias = dict[str, Value | None]
 
 
 class Act(
-    Struct, frozen=True, kw_only=True, tag_field="act", tag=str.lower, omit_defaults=True, forbid_unknown_fields=True
+    Struct,
+    frozen=True,
+    kw_only=True,
+    tag_field="act",
+    tag=str.lower,
+    omit_defaults=True,
+    forbid_unknown_fields=True,
 ):
     task: str | None = None
 
@@ -170,5 +176,7 @@ def _user_act(given: Any) -> UserAct:
     if isinstance(act, Inform):
         values = Constraint(act.slot, act.value).values
         if len(values) > MAX_VALUES or any(len(str(value)) > MAX_VALUE_LENGTH for value in values):
-            raise InputError(f"an act holds at most {MAX_VALUES} values of {MAX_VALUE_LENGTH} characters; send less")
+            raise InputError(
+                f"an act holds at most {MAX_VALUES} values of {MAX_VALUE_LENGTH} characters; send less"
+            )
     return act

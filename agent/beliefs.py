@@ -48,13 +48,17 @@ def _displaces(parts: Array, slot: Record, new: Record, old: Record, same_turn: 
         if new_op == old_op or _is_range(new_op) or _is_range(old_op):
             return False
         all_ruled_out = new_op == NOT and old_op != ALL
-        return _shared_values(parts, new, old) >= (old["stop_part"] - old["first_part"] if all_ruled_out else 1)
+        return _shared_values(parts, new, old) >= (
+            old["stop_part"] - old["first_part"] if all_ruled_out else 1
+        )
     if _is_range(new_op) and _is_range(old_op):
         if (new_op >= ABOVE) == (old_op >= ABOVE):
             return True
         lower, upper = (new, old) if new_op >= ABOVE else (old, new)
         inclusive = lower["op"] == AT_LEAST and upper["op"] == AT_MOST
-        return not same_turn and (lower["bound"] > upper["bound"] if inclusive else lower["bound"] >= upper["bound"])
+        return not same_turn and (
+            lower["bound"] > upper["bound"] if inclusive else lower["bound"] >= upper["bound"]
+        )
     if slot["list"]:
         return not same_turn and new_op != ALL and old_op != ALL
     return not same_turn or (new_op == IS and old_op == IS)

@@ -77,7 +77,9 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
     domain, kind, row = terms.domain, int(reply["kind"]), int(reply["row"])
     stated = tuple(terms.constraints[token] for token in reply["tokens"][: reply["token_count"]].tolist())
     asked = [domain.names[slot] for slot in reply["answers"][: reply["answer_count"]].tolist()]
-    listed: tuple[a.Row, ...] = tuple({**domain.rows.values(row)} for row in reply["rows"][: reply["row_count"]])
+    listed: tuple[a.Row, ...] = tuple(
+        {**domain.rows.values(row)} for row in reply["rows"][: reply["row_count"]]
+    )
     values: a.Row = {**domain.rows.values(row)} if asked or kind in (r.OFFER, r.BOOK) else {}
     if kind in (r.OFFER, r.BOOK):
         given = {wish.slot: wish.values[0] for wish in stated}

@@ -12,7 +12,16 @@ BEGIN, RESUME, HEAR, REFUSE, BOOK, MOVE = range(6)
 
 
 @kernel
-def apply(event: int, number: int, dialogues: Array, turns: Array, index: Index, sets: Array, facts: Array, masks: Array) -> None:
+def apply(
+    event: int,
+    number: int,
+    dialogues: Array,
+    turns: Array,
+    index: Index,
+    sets: Array,
+    facts: Array,
+    masks: Array,
+) -> None:
     """Apply an event to `dialogues[0]`. `number` is BEGIN's count of slots, or MOVE's action."""
     dialogue = dialogues[0]
     if event == BEGIN:

@@ -10,8 +10,6 @@ from .beliefs import is_grounded
 from .records import MAX_REFUSED
 
 
-
-
 @routine
 def load_available(task: Record, sets: Array, target: int, rows: int) -> None:
     bitsets.fill(sets, target, rows)

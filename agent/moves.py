@@ -41,11 +41,15 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
             missing = (column["detail"] > 0) & (state["held"] == 0)
             untouched = (state["held"] | state["dontcare"] | state["asked_about"]) == 0
             is_open = ((state["doubtful"] | state["lost"]) > 0) | ((column["askable"] > 0) & untouched)
-            mask[r.SLOT_MOVES * slot + r.REQUEST] = missing | (free & is_open & (state["asked"] < _MOST_REQUESTS))
+            mask[r.SLOT_MOVES * slot + r.REQUEST] = missing | (
+                free & is_open & (state["asked"] < _MOST_REQUESTS)
+            )
             mask[r.SLOT_MOVES * slot + r.CONFIRM] = free & (state["doubtful"] > 0)
         mask[on_task + r.OFFER] = found and has_details(dialogue, index)
         mask[on_task + r.NOMATCH] = task["impossible"]
-        mask[on_task + r.REQMORE] = free and not dialogue["nothing_more"] and dialogue["reqmores"] < _MOST_REQMORES
+        mask[on_task + r.REQMORE] = (
+            free and not dialogue["nothing_more"] and dialogue["reqmores"] < _MOST_REQMORES
+        )
 
 
 @routine
@@ -168,7 +172,9 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
             _list_rows(dialogue, index, sets, MATCHES, NO_ROW, r.MAX_LISTED)
         task["page_end"], task["wants_offer"] = task["listed"][task["listed_count"] - 1], 0
     elif kind == r.NOMATCH:
-        _list_rows(dialogue, index, sets, nearest_set(dialogue, sets, len(index.ranks)), NO_ROW, _ALTERNATIVES)
+        _list_rows(
+            dialogue, index, sets, nearest_set(dialogue, sets, len(index.ranks)), NO_ROW, _ALTERNATIVES
+        )
         dialogue["nothing_more"] = task["wants_offer"] = 0
     _answer(dialogue)
 

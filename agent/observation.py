@@ -108,7 +108,9 @@ def _describe_dialogue(dialogue: Record, facts: Array) -> None:
     facts[DialogueFact.MISHEARD.value] = min(misheard / 6, 1)
     facts[DialogueFact.VERIFIED.value] = min(verified / 6, 1)
     facts[DialogueFact.ERROR_RATE.value] = (misheard + 0.5) / (misheard + verified + 2)
-    facts[DialogueFact.MEAN_CONFIDENCE.value] = (dialogue["score_sum"] + USUAL_CONFIDENCE) / (dialogue["scores"] + 1)
+    facts[DialogueFact.MEAN_CONFIDENCE.value] = (dialogue["score_sum"] + USUAL_CONFIDENCE) / (
+        dialogue["scores"] + 1
+    )
 
 
 @routine

@@ -16,7 +16,14 @@ from . import records as r
 from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
 
 FORMAT = 1
-_MOVES = {Request: r.REQUEST, Confirm: r.CONFIRM, Offer: r.OFFER, NoMatch: r.NOMATCH, ReqMore: r.REQMORE, Results: r.RESULTS}
+_MOVES = {
+    Request: r.REQUEST,
+    Confirm: r.CONFIRM,
+    Offer: r.OFFER,
+    NoMatch: r.NOMATCH,
+    ReqMore: r.REQMORE,
+    Results: r.RESULTS,
+}
 _ROW_LISTS = {"listed": r.MAX_LISTED, "passed": r.MAX_PASSED, "refused": r.MAX_REFUSED}
 _Counts: TypeAlias = dict[str, Annotated[int, Meta(ge=0, lt=2**31)]]
 
@@ -88,7 +95,10 @@ def _saved(state: State) -> _Saved:
     if task["prefer_slot"] != NO_SLOT:
         preference = Preference(domain.names[task["prefer_slot"]], "high" if task["prefer_high"] else "low")
     rows = (key(task["row"]), key(task["cursor"]), key(task["page_end"]))
-    slots = {name: _counts(slot, r.SLOT_HISTORY) for name, slot in zip(domain.names, dialogue["slots"], strict=False)}
+    slots = {
+        name: _counts(slot, r.SLOT_HISTORY)
+        for name, slot in zip(domain.names, dialogue["slots"], strict=False)
+    }
     return _Saved(
         format=FORMAT,
         history=_counts(dialogue, r.DIALOGUE_HISTORY),
@@ -96,7 +106,12 @@ def _saved(state: State) -> _Saved:
         accepted=bool(dialogue["accepted"]),
         tasks={
             domain.task.name: _Task(
-                _counts(task, r.TASK_HISTORY), *rows, preference, keys("listed"), keys("passed"), keys("refused")
+                _counts(task, r.TASK_HISTORY),
+                *rows,
+                preference,
+                keys("listed"),
+                keys("passed"),
+                keys("refused"),
             )
         },
         slots={name: counts for name, counts in slots.items() if counts},
@@ -113,7 +128,9 @@ def restore(document: Any, blank: State) -> State:
     try:
         saved = msgspec.convert(document, _Saved)
     except msgspec.ValidationError as error:
-        raise InputError(f"this is not a saved conversation of format {FORMAT} ({error}); start a new one") from None
+        raise InputError(
+            f"this is not a saved conversation of format {FORMAT} ({error}); start a new one"
+        ) from None
     dialogue, domain = blank.dialogues[0], blank.terms.domain
     _set_counts(dialogue, r.DIALOGUE_HISTORY, saved.history)
     dialogue["score_sum"] = saved.score_sum
@@ -163,7 +180,9 @@ def _restore_belief(dialogue: Record, saved: _Belief, terms: Terms) -> None:
 def _restore_task(task: Record, saved: _Task, terms: Terms) -> None:
     domain = terms.domain
     _set_counts(task, r.TASK_HISTORY, saved.history)
-    task["row"], task["cursor"], task["page_end"] = map(domain.rows.find, (saved.row, saved.cursor, saved.page_end))
+    task["row"], task["cursor"], task["page_end"] = map(
+        domain.rows.find, (saved.row, saved.cursor, saved.page_end)
+    )
     for name, size in _ROW_LISTS.items():
         keys = getattr(saved, name)[-size:]
         task[name][: len(keys)], task[f"{name}_count"] = [domain.rows.find(key) for key in keys], len(keys)

@@ -56,7 +56,9 @@ def _note_kinds(dialogue: Record, turn: Record) -> int:
         heard[kind] = 0
     for place in range(first, turn["count"]):
         heard[turn["acts"][place]["kind"]] = 1
-    new_business = heard[r.INFORM] | heard[r.PREFER] | heard[r.BROWSE] | heard[r.ALTERNATIVES] | heard[r.HELLO]
+    new_business = (
+        heard[r.INFORM] | heard[r.PREFER] | heard[r.BROWSE] | heard[r.ALTERNATIVES] | heard[r.HELLO]
+    )
     if heard[r.RESTART] or (dialogue["tasks"][dialogue["focus"]]["booked"] and new_business):
         _clear_task(dialogue)
     return first

@@ -67,14 +67,18 @@ class Agent:
     def settle(self, state: State, result: BookingResult) -> tuple[State, Reply]:
         """Tell the agent what came of `Reply.booking`. Only "done" yields a `book` act."""
         if result not in get_args(BookingResult):
-            raise InputError(f"a booking cannot end as {brief(result)}; {suggest(str(result), get_args(BookingResult))}")
+            raise InputError(
+                f"a booking cannot end as {brief(result)}; {suggest(str(result), get_args(BookingResult))}"
+            )
         if state.terms.domain is not self.domain:
             state = self.resume(state.to_json())
         if not state.dialogues["accepted"][0]:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
         booking, state = _booking(state), _copy(state)
         if result == "refused":
-            return self._reply(state, self._move(state, *self._apply(core.REFUSE, state)), [Notice("booking_refused")])
+            return self._reply(
+                state, self._move(state, *self._apply(core.REFUSE, state)), [Notice("booking_refused")]
+            )
         self._apply(core.BOOK, state)
         *answers, _ = read_reply(state.dialogues["reply"][0], state.terms)
         if result == "unknown":
@@ -86,24 +90,39 @@ class Agent:
         write_turn(turns[0], acts, state.terms)
         informs = np.count_nonzero(turns["acts"]["kind"][0, : len(acts)] == r.INFORM)
         if informs and state.dialogues["wish_count"][0] + len(self.domain.details) + informs > r.MAX_BELIEFS:
-            raise InputError(f"a conversation holds at most {r.MAX_BELIEFS} wishes; withdraw some, or restart")
+            raise InputError(
+                f"a conversation holds at most {r.MAX_BELIEFS} wishes; withdraw some, or restart"
+            )
         return turns
 
-    def _apply(self, event: int, state: State, number: int = 0, turns: np.ndarray = _NO_TURN) -> tuple[Any, Any]:
+    def _apply(
+        self, event: int, state: State, number: int = 0, turns: np.ndarray = _NO_TURN
+    ) -> tuple[Any, Any]:
         """Change the state's record in place. Returns what the policy would see next, and its mask."""
         tracked, index = len(self.domain.tracked), state.terms.index
-        facts, masks = np.zeros((1, observation_size(tracked)), np.float32), np.zeros((1, action_count(tracked)), bool)
-        core.apply(event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks)
+        facts, masks = (
+            np.zeros((1, observation_size(tracked)), np.float32),
+            np.zeros((1, action_count(tracked)), bool),
+        )
+        core.apply(
+            event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks
+        )
         return facts, masks
 
     def _move(self, state: State, facts: np.ndarray, masks: np.ndarray) -> list[AgentAct]:
         allowed = np.flatnonzero(masks).tolist()
         action = int(self.policy.act(facts, masks)[0]) if len(allowed) > 1 else allowed[0]
-        self._apply(core.MOVE, state, action if action in allowed else allowed[-1])  # whatever the policy does
+        self._apply(
+            core.MOVE, state, action if action in allowed else allowed[-1]
+        )  # whatever the policy does
         return read_reply(state.dialogues["reply"][0], state.terms)
 
-    def _reply(self, state: State, acts: Sequence[AgentAct], notices: Sequence[Notice]) -> tuple[State, Reply]:
-        reply = Reply(tuple(acts), self.language.say(acts, notices), isinstance(acts[-1], Book | Bye), tuple(notices))
+    def _reply(
+        self, state: State, acts: Sequence[AgentAct], notices: Sequence[Notice]
+    ) -> tuple[State, Reply]:
+        reply = Reply(
+            tuple(acts), self.language.say(acts, notices), isinstance(acts[-1], Book | Bye), tuple(notices)
+        )
         return State(state.dialogues, state.terms, reply.acts), reply
 
 

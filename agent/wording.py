@@ -8,7 +8,16 @@ from ..kb.values import spell
 from . import acts as a
 from .replies import Notice
 
-_RELATIONS = {"=": "", "!=": "not ", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least ", "contains": "with ", "all": ""}
+_RELATIONS = {
+    "=": "",
+    "!=": "not ",
+    "<": "under ",
+    "<=": "at most ",
+    ">": "over ",
+    ">=": "at least ",
+    "contains": "with ",
+    "all": "",
+}
 _IN_TIME = {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
 _LISTED_COLUMNS = 6
 
@@ -33,14 +42,18 @@ class Wording:
 
     def _row(self, row: a.Row, names: Iterable[str], most: int | None = None) -> str:
         title = self.domain.task.name_column
-        facts = [f"{self.domain.label(n)}: {spell(v)}" for n in names if n != title and (v := row[n]) is not None]
+        facts = [
+            f"{self.domain.label(n)}: {spell(v)}" for n in names if n != title and (v := row[n]) is not None
+        ]
         return f"{row[title] or 'one with no name'}" + (f" ({'; '.join(facts[:most])})" if facts else "")
 
     def _list(self, rows: Sequence[a.Row], first: Iterable[str] = ()) -> str:
         """Rows by number, with the columns that matter now, then those that tell them apart."""
         varied = [name for name in self._by_care if len({row[name] for row in rows}) > 1]
         names = dict.fromkeys([*first, *varied, *self._by_care])
-        return "".join(f"\n  {place}. {self._row(row, names, _LISTED_COLUMNS)}" for place, row in enumerate(rows, 1))
+        return "".join(
+            f"\n  {place}. {self._row(row, names, _LISTED_COLUMNS)}" for place, row in enumerate(rows, 1)
+        )
 
     def _act(self, act: a.AgentAct) -> str:
         label = self.domain.label
@@ -59,7 +72,9 @@ class Wording:
             case a.Book():
                 return f"Booked: {self._row(act.values, act.values)}."
             case a.Results():
-                count = "One matches:" if act.matches == 1 else f"{act.matches} match. Here are {len(act.rows)}:"
+                count = (
+                    "One matches:" if act.matches == 1 else f"{act.matches} match. Here are {len(act.rows)}:"
+                )
                 again = "That was all of them, so I am starting over. " if act.again else ""
                 return f"{again}{count}{self._list(act.rows)}\nWhich would you like?"
             case a.NoMatch(alternatives=()):
@@ -83,7 +98,11 @@ class Wording:
             return slot.ask
         if slot.type == "yes/no":
             return f"Do you want {label}, yes or no?"
-        return f"What {label} should I put on the booking?" if name in self.domain.details else f"Which {label} would you like?"
+        return (
+            f"What {label} should I put on the booking?"
+            if name in self.domain.details
+            else f"Which {label} would you like?"
+        )
 
     def _lead(self, offer: a.Offer) -> str:
         if offer.matches == 1:
@@ -99,8 +118,14 @@ class Wording:
             case "unusable_detail":
                 name = notice.slot or ""
                 slot = self.domain.slots[name]
-                limits = [f"{word} {n:g}" for word, n in (("at least", slot.min), ("at most", slot.max)) if n is not None]
-                needed = f"one {slot.type.replace('text', 'value')}" + (f", {' and '.join(limits)}" if limits else "")
+                limits = [
+                    f"{word} {n:g}"
+                    for word, n in (("at least", slot.min), ("at most", slot.max))
+                    if n is not None
+                ]
+                needed = f"one {slot.type.replace('text', 'value')}" + (
+                    f", {' and '.join(limits)}" if limits else ""
+                )
                 return f"For {self.domain.label(name)} I need {needed}."
             case "not_understood":
                 return "Sorry, I did not understand that."

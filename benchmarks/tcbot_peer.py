@@ -59,7 +59,10 @@ def play(manager, seconds):
 
 def as_bytes(mapping):
     """TC-Bot expects byte strings."""
-    return {str(key): value.encode("utf-8") if hasattr(value, "encode") else value for key, value in mapping.items()}
+    return {
+        str(key): value.encode("utf-8") if hasattr(value, "encode") else value
+        for key, value in mapping.items()
+    }
 
 
 def read_json(path):

@@ -45,7 +45,9 @@ class Goal(Struct, frozen=True):
     @property
     def split(self) -> Split:
         """A fifth of goals each go to validation and test. Equal wishes always land together."""
-        wishes = sorted((c.slot, c.op, [normal(spell(value)) for value in c.values]) for c in self.constraints)
+        wishes = sorted(
+            (c.slot, c.op, [normal(spell(value)) for value in c.values]) for c in self.constraints
+        )
         fifth = int.from_bytes(hashlib.blake2b(msgspec.json.encode(wishes), digest_size=4).digest()) % 5
         return "test" if fifth == 0 else "validation" if fifth == 1 else "train"
 

@@ -55,13 +55,21 @@ class Domain:
             self.rows = Rows(table, task)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        self.goals = [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
+        self.goals = (
+            [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
+        )
         self.care = estimate_care(task, self.rows, self.goals)
         postings = Postings()
-        self.columns = {n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable}
+        self.columns = {
+            n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable
+        }
         ranks = np.stack([column.ranks for column in self.columns.values()], axis=1)
         self.index = Index(
-            *postings.finish(len(self.rows)), ranks, self._slot_records(), np.zeros(0, TERM), np.zeros(0, PART)
+            *postings.finish(len(self.rows)),
+            ranks,
+            self._slot_records(),
+            np.zeros(0, TERM),
+            np.zeros(0, PART),
         )
 
     def number(self, name: str) -> int:
@@ -74,7 +82,9 @@ class Domain:
         """The number of a slot by which rows can be compared."""
         number = self.number(name)
         if self.names[number] not in self.ordered:
-            raise InputError(f"rows cannot be compared by {name!r}; that takes a searchable number, date or time")
+            raise InputError(
+                f"rows cannot be compared by {name!r}; that takes a searchable number, date or time"
+            )
         return number
 
     def label(self, name: str) -> str:

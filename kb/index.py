@@ -133,7 +133,9 @@ def _sort_key(value: Meaning, text: str) -> tuple[bool, Meaning, str]:
 def _spans(column: Column, split: Callable[[str], Iterable[str]], postings: Postings) -> dict[Meaning, Span]:
     """Post each row under every piece that `split` finds in its cell."""
     numbers: dict[str, int] = {}
-    pieces = [[numbers.setdefault(p, len(numbers)) for p in dict.fromkeys(split(t))] for t in column.spellings]
+    pieces = [
+        [numbers.setdefault(p, len(numbers)) for p in dict.fromkeys(split(t))] for t in column.spellings
+    ]
     sizes = np.array([len(found) for found in pieces])
     flat = np.array([number for found in pieces for number in found], np.int32)
     per_row = sizes[column.codes]

@@ -15,8 +15,34 @@ from .values import day_and_month, is_blank, items, meaning, normal, quantity, s
 _SAMPLE = 3000  # distinct cells of a column
 _TYPED_SHARE = 0.95  # of cells must parse; the others stay text and meet no range
 _DETAIL_SHARE = 0.9  # of goals
-_CODES = {"id", "uuid", "sku", "isbn", "zip", "zipcode", "postcode", "postal", "pincode", "phone", "tel", "fax"}
-_LOOKED_UP = {"id", "uuid", "url", "link", "website", "image", "photo", "phone", "tel", "fax", "address", "email"}
+_CODES = {
+    "id",
+    "uuid",
+    "sku",
+    "isbn",
+    "zip",
+    "zipcode",
+    "postcode",
+    "postal",
+    "pincode",
+    "phone",
+    "tel",
+    "fax",
+}
+_LOOKED_UP = {
+    "id",
+    "uuid",
+    "url",
+    "link",
+    "website",
+    "image",
+    "photo",
+    "phone",
+    "tel",
+    "fax",
+    "address",
+    "email",
+}
 _COORDINATES = {"lat", "latitude", "lon", "lng", "longitude"}
 
 
@@ -33,9 +59,17 @@ def infer_task(name: str, table: Table, file_name: str, goals: Sequence[Goal]) -
         elif column in requested and slot.use == "hidden":
             slots[column] = replace(slot, use="show")
         if slot.decimal == "unknown":
-            notes.append(f"Set `decimal` for {column!r}: its points or commas could be decimal or thousands marks.")
-        if slot.type == "date" and not slot.dates and any(map(day_and_month, table.columns[column].spellings)):
-            notes.append(f"Set `dates` for {column!r} to day-first or month-first: its dates could be either.")
+            notes.append(
+                f"Set `decimal` for {column!r}: its points or commas could be decimal or thousands marks."
+            )
+        if (
+            slot.type == "date"
+            and not slot.dates
+            and any(map(day_and_month, table.columns[column].spellings))
+        ):
+            notes.append(
+                f"Set `dates` for {column!r} to day-first or month-first: its dates could be either."
+            )
     details = {
         slot: _infer_detail(slot, goals)
         for slot, count in informed.items()
@@ -53,7 +87,9 @@ def _infer_slot(name: str, table: Table) -> Slot:
     column = table.columns[name]
     counted = zip(column.spellings, column.counts().tolist(), strict=True)
     step = len(column.spellings) // _SAMPLE + 1
-    cells = Counter({text: count for text, count in islice(counted, 0, None, step) if not is_blank(text, Slot())})
+    cells = Counter(
+        {text: count for text, count in islice(counted, 0, None, step) if not is_blank(text, Slot())}
+    )
     if not cells:
         return Slot(use="hidden")
     name_words = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
@@ -66,7 +102,9 @@ def _infer_slot(name: str, table: Table) -> Slot:
     else:
         slot = (None if name_words & _CODES else _typed(cells, table.delimiter)) or _listed(cells) or Slot()
     prose = slot.type == "text" and sum(len(text) * n for text, n in cells.items()) > 60 * cells.total()
-    links = sum(n for text, n in cells.items() if text.startswith(("http://", "https://"))) > cells.total() / 2
+    links = (
+        sum(n for text, n in cells.items() if text.startswith(("http://", "https://"))) > cells.total() / 2
+    )
     return replace(slot, use="show") if prose or links or name_words & (_LOOKED_UP | _COORDINATES) else slot
 
 
@@ -88,7 +126,9 @@ def _typed(spelt: Counter[str], delimiter: str) -> Slot | None:
 def _date_slot(cells: Counter[str]) -> Slot:
     pairs = [pair for text in cells if (pair := day_and_month(text))]
     day_first, month_first = (any(pair[place] > 12 for pair in pairs) for place in (0, 1))
-    return Slot(type="date", dates=None if day_first == month_first else "day-first" if day_first else "month-first")
+    return Slot(
+        type="date", dates=None if day_first == month_first else "day-first" if day_first else "month-first"
+    )
 
 
 def _number_slot(cells: Counter[str], delimiter: str) -> Slot | None:

@@ -48,7 +48,10 @@ def busy_offsets(record: np.dtype) -> NDArray[np.int64]:
 def _heads(kind: Any, start: int) -> set[int]:
     if kind.subdtype:
         length = 3 * _CACHE_LINE if kind.base.names else _CACHE_LINE
-        return {*range(start, start + min(kind.itemsize, length), _CACHE_LINE // 2), *_heads(kind.base, start)}
+        return {
+            *range(start, start + min(kind.itemsize, length), _CACHE_LINE // 2),
+            *_heads(kind.base, start),
+        }
     if kind.names:
         return {offset for field, at in kind.fields.values() for offset in _heads(field, start + at)}
     return {start}

@@ -21,7 +21,8 @@ class Rows:
             if name not in table.columns:
                 raise InputError(f"the table has no column {name!r}; {suggest(name, table.columns)}")
         columns = {
-            name: _without_blanks(column, task.slots.get(name, Slot())) for name, column in table.columns.items()
+            name: _without_blanks(column, task.slots.get(name, Slot()))
+            for name, column in table.columns.items()
         }
         hashes = np.sum([_cell_hashes(name, column) for name, column in columns.items()], 0, np.uint64)
         _, kept = np.unique(hashes, return_index=True)
@@ -32,7 +33,9 @@ class Rows:
             name = task.order.slot
             places = _places(columns[name], task.slots[name], task.order.first == "high")
             kept = kept[np.argsort(places[kept], kind="stable")]
-        self.columns = {name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()}
+        self.columns = {
+            name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()
+        }
         self._hashes = hashes[kept]
         self._key_column = self.columns[task.key] if task.key else None
         self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
@@ -66,12 +69,16 @@ def _without_blanks(column: Column, slot: Slot) -> Column:
     """Empty the cells that only say "N/A", and sort the spellings so that codes do not follow the file."""
     spellings = ["", *sorted(text for text in column.spellings if not is_blank(text, slot))]
     code = {text: place for place, text in enumerate(spellings)}
-    return Column(spellings, np.array([code.get(text, 0) for text in column.spellings], np.int32)[column.codes])
+    return Column(
+        spellings, np.array([code.get(text, 0) for text in column.spellings], np.int32)[column.codes]
+    )
 
 
 def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:
     """A row's hash is the sum of these, so the order of columns and empty cells do not change it."""
-    digests = (hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in column.spellings[1:])
+    digests = (
+        hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in column.spellings[1:]
+    )
     return np.frombuffer(bytes(8) + b"".join(digests), "<u8")[column.codes]
 
 

@@ -47,12 +47,17 @@ def init_domain(
         raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
     copies = {_place(folder, table, "table"): table}
     task, notes = infer_task(
-        folder.resolve().name, read_table(table), next(iter(copies)).name, read_goals(Path(goals)) if goals else []
+        folder.resolve().name,
+        read_table(table),
+        next(iter(copies)).name,
+        read_goals(Path(goals)) if goals else [],
     )
     if goals:
         copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
         task = replace(task, goals=place.name)
-    new = {place: source for place, source in copies.items() if not (place.exists() and place.samefile(source))}
+    new = {
+        place: source for place, source in copies.items() if not (place.exists() and place.samefile(source))
+    }
     if taken := next((place for place in new if place.exists()), None):
         raise InputError(f"{taken} exists already: move it away, or choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -66,7 +71,12 @@ def _place(folder: Path, source: Path, stem: str) -> Path:
     """Where a file belongs in the domain's folder. One that is there already stays as it is."""
     if source.resolve().parent == folder.resolve():
         return folder / source.name
-    return folder / (stem + "".join(source.suffixes[-2 if source.suffix.lower() == ".gz" else -1 :]).lower())
+    return folder / file_name(stem, source)
+
+
+def file_name(stem: str, source: Path) -> str:
+    """A plain name for a copy of `source`, with the ending that tells its format."""
+    return stem + "".join(source.suffixes[-2 if source.suffix.lower() == ".gz" else -1 :]).lower()
 
 
 def _as_yaml(task: Task) -> str:

@@ -99,7 +99,9 @@ def _checked(document: Any) -> Spec:
     if not isinstance(document, dict):
         raise InputError("it holds no settings; write a new one with `rejoinder init`")
     if document.get("format", str(FORMAT)) != str(FORMAT):
-        raise InputError(f"format is {document['format']!r} and this release reads {FORMAT}; upgrade rejoinder")
+        raise InputError(
+            f"format is {document['format']!r} and this release reads {FORMAT}; upgrade rejoinder"
+        )
     tasks = document.get("tasks")
     for task in tasks if isinstance(tasks, list) else ():
         if isinstance(task, dict):

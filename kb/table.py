@@ -69,7 +69,9 @@ def read_table(path: Path) -> Table:
 def read_text(path: Path) -> str:
     with reading(path):
         try:
-            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(
+                path, "rt", encoding="utf-8-sig"
+            ) as file:
                 text = file.read()
         except zlib.error as error:
             raise OSError(error) from None
@@ -145,7 +147,9 @@ def _from_csv(text: str, path: Path) -> Table:
         if name:
             columns[name] = column
         elif column.codes.any():
-            notes.append(f"Left out column {place}, which has no name ({np.count_nonzero(column.codes)} cells).")
+            notes.append(
+                f"Left out column {place}, which has no name ({np.count_nonzero(column.codes)} cells)."
+            )
     return Table(columns, delimiter, tuple(notes))
 
 

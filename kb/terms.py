@@ -74,7 +74,12 @@ class Terms:
             raise InputError(f"{name} {constraint.op} {brief(constraint.value)} is no range; give one {kind}")
         column = self.domain.columns[name]
         (lowest, highest), (start, stop) = column.parsed, column.equal(bound)
-        spans = {BELOW: (lowest, start), AT_MOST: (lowest, stop), ABOVE: (stop, highest), AT_LEAST: (start, highest)}
+        spans = {
+            BELOW: (lowest, start),
+            AT_MOST: (lowest, stop),
+            ABOVE: (stop, highest),
+            AT_LEAST: (start, highest),
+        }
         return bound, spans[op]
 
     def _groups(self, constraint: Constraint, op: int) -> Groups:

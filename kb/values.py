@@ -31,7 +31,9 @@ _CLOCK = r"(?:[ t]\d\d?:\d\d.{0,16})?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){_CLOCK}")
 _DAY, _MONTH = r"\d\d?(?:st|nd|rd|th)?", r"[a-z]{3,9}\.?"
-_MONTH_NAMED = re.compile(rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d){_CLOCK}")
+_MONTH_NAMED = re.compile(
+    rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d){_CLOCK}"
+)
 
 
 def spell(value: Value) -> str:
@@ -125,7 +127,9 @@ def _date(text: str, slot: Slot) -> float | None:
     if not (year_last or _YEAR_FIRST.fullmatch(text) or _MONTH_NAMED.fullmatch(text)):
         return None
     try:
-        moment = date_parser.parse(text, dayfirst=bool(year_last) and slot.dates == "day-first", ignoretz=True)
+        moment = date_parser.parse(
+            text, dayfirst=bool(year_last) and slot.dates == "day-first", ignoretz=True
+        )
     except (ValueError, OverflowError):
         return None
     return (moment - datetime.min).total_seconds() / 86400 + 1

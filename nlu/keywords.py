@@ -42,11 +42,15 @@ class Keywords(Wording):
         move = context[-1] if context else None
         whole = " ".join(words(text)) in self._values or self._asks_for_text(move)
         clauses = [text] if whole else re.split(r";|,(?!\d)", text)
-        return [act for clause in clauses for act in self._clause(clause.strip(), move, alone=len(clauses) == 1)]
+        return [
+            act for clause in clauses for act in self._clause(clause.strip(), move, alone=len(clauses) == 1)
+        ]
 
     def _asks_for_text(self, move: a.AgentAct | None) -> bool:
-        return isinstance(move, a.Request) and self.domain.task.details.get(move.slot) is not None and (
-            self.domain.slots[move.slot].type == "text"
+        return (
+            isinstance(move, a.Request)
+            and self.domain.task.details.get(move.slot) is not None
+            and (self.domain.slots[move.slot].type == "text")
         )
 
     def _clause(self, clause: str, move: a.AgentAct | None, alone: bool) -> list[a.UserAct]:
@@ -54,7 +58,11 @@ class Keywords(Wording):
         phrase, (first, rest) = " ".join(found), ((found or [""])[0], " ".join(found[1:]))
         asked = move.slot if isinstance(move, a.Request | a.Confirm) and move.slot in domain.tracked else None
         requested = asked if isinstance(move, a.Request) else None
-        is_value = requested and domain.slots[requested].type != "list" and not isinstance(domain.meaning(requested, clause), str)
+        is_value = (
+            requested
+            and domain.slots[requested].type != "list"
+            and not isinstance(domain.meaning(requested, clause), str)
+        )
         if requested and is_value:
             return [a.Inform(requested, clause)]
         if phrase in _COMMANDS and not clause.endswith("?"):
@@ -88,10 +96,16 @@ class Keywords(Wording):
         while start < len(found):
             for stop in range(min(len(found), start + _LONGEST_VALUE), start, -1):
                 if columns := self._values.get(" ".join(found[start:stop])):
-                    name = asked if asked in columns else max(columns, key=lambda name: self.domain.care[name])
+                    name = (
+                        asked if asked in columns else max(columns, key=lambda name: self.domain.care[name])
+                    )
                     negated = bool(_NEGATIONS & set(found[max(0, start - 2) : start]))
                     adds_up = self.domain.slots[name or ""].type == "list"
-                    yield a.Inform(name or "", columns[name or ""], "!=" if negated else "all" if adds_up and asked != name else "=")
+                    yield a.Inform(
+                        name or "",
+                        columns[name or ""],
+                        "!=" if negated else "all" if adds_up and asked != name else "=",
+                    )
                     start = stop - 1
                     break
             start += 1
@@ -112,9 +126,15 @@ class Keywords(Wording):
         for name in self.domain.searchable:
             slot, cells = self.domain.slots[name], self.domain.rows.columns[name].spellings[1:]
             if slot.type in ("text", "list", "time"):
-                known = [item for cell in cells for item in items(cell, slot)] if slot.type == "list" else cells
+                known = (
+                    [item for cell in cells for item in items(cell, slot)] if slot.type == "list" else cells
+                )
                 synonyms = [(other, value) for value, others in slot.synonyms.items() for other in others]
                 for text, value in [*synonyms, *zip(known, known, strict=True)]:
-                    if (phrase := " ".join(words(text))) and not phrase.isdigit() and normal(text) not in _COMMANDS:
+                    if (
+                        (phrase := " ".join(words(text)))
+                        and not phrase.isdigit()
+                        and normal(text) not in _COMMANDS
+                    ):
                         values.setdefault(phrase, {}).setdefault(name, value)
         return values

@@ -1,7 +1,8 @@
 """Deep Q-learning (Mnih et al. 2015), double (van Hasselt et al. 2016) and dueling (Wang et al. 2016).
 
 As in Lipton et al. (2018), the replay starts out with a rule policy's dialogues. Unlike those papers it masks
-actions everywhere, uses targets of several turns, and moves the target network a little at every update.
+actions everywhere, uses targets of several turns, explores mostly by Boltzmann's rule, and moves the target
+network a little at every update.
 The loss is squared error: Huber's would discount the rare wrong booking, which is what matters most.
 """
 
@@ -18,24 +19,32 @@ from ..agent.protocols import Policy
 from .network import Packed, forward, pack
 from .optimiser import Soap
 from .replay import Replay, Step, Transitions
-from .trainable import FORBIDDEN, REWARD_SCALE, TORCH, Checkpoint, Network, to_torch
+from .trainable import (
+    CHECKPOINT_UPDATES,
+    REWARD_SCALE,
+    TORCH,
+    Checkpoint,
+    Network,
+    best_actions,
+    sample_actions,
+    to_torch,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class DQNSettings:
-    copies: int = 768  # of the env; each takes one turn for every update, so this is the batch size too
-    updates: int = 2000
+    copies: int = 512  # of the env; each takes one turn for every update, so this is the batch size too
+    updates: int = 1800
     spiking_turns: int = 30  # of each copy, by the rule
-    replay_turns: int = 120  # of each copy
+    replay_turns: int = 160  # of each copy
     target_turns: int = 3
     discount: float = 1.0  # dialogues end, and the turn count is observed
-    learning_rate: float = 6e-3  # falls to zero
-    target_rate: float = 0.1
+    learning_rate: float = 5e-3  # falls to zero
+    target_rate: float = 0.08
     random_share: tuple[float, float] = (0.03, 0.005)  # of actions, at first and at last
     temperature: tuple[float, float] = (0.3, 0.1)  # of the other actions, in units of reward
     slot_width: int = 32
     context_width: int = 64
-    checkpoints: int = 10
 
 
 def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
@@ -51,15 +60,12 @@ def td_loss(q: Tensor, next_q: Tensor, batch: Transitions) -> Tensor:
     return (errors.square() * batch.counts).mean()
 
 
-def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
-    return (scores + FORBIDDEN * (1 - masks)).argmax(1)
-
-
-def explore(scores: NDArray, masks: NDArray, temperature: float, random_share: float, random: np.random.Generator) -> NDArray[np.int64]:
+def explore(
+    scores: NDArray, masks: NDArray, temperature: float, random_share: float, random: np.random.Generator
+) -> NDArray[np.int64]:
     """Mostly Boltzmann, which spends its trials on the close calls; now and then any allowed action."""
-    gumbel = -np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20)
     weight = (random.random((len(scores), 1)) >= random_share) / (temperature * REWARD_SCALE + 1e-6)
-    return best_actions(scores * weight.astype(np.float32) + gumbel, masks)
+    return sample_actions(scores * weight.astype(np.float32), masks, random)
 
 
 def learn(env: VectorEnv, rule: Policy, settings: DQNSettings, seed: int) -> Iterator[Checkpoint]:
@@ -78,19 +84,33 @@ def learn(env: VectorEnv, rule: Policy, settings: DQNSettings, seed: int) -> Ite
             scores = np.eye(masks.shape[1], dtype=np.float32)[rule.act(observations, masks)]
         else:
             scores = forward(online_weights, seen, TORCH)[0].numpy()
-        temperature, share = (a + (b - a) * progress for a, b in (settings.temperature, settings.random_share))
+        temperature, share = (
+            a + (b - a) * progress for a, b in (settings.temperature, settings.random_share)
+        )
         actions = explore(scores, seen.masks.numpy(), temperature, share, random)
         observations, rewards, ended, _, info = env.step(actions)
         goes_on = torch.from_numpy(~ended).float()
-        replay.add(Step(seen, torch.from_numpy(actions), torch.from_numpy(rewards * REWARD_SCALE).float(), goes_on, counts))
+        replay.add(
+            Step(
+                seen,
+                torch.from_numpy(actions),
+                torch.from_numpy(rewards * REWARD_SCALE).float(),
+                goes_on,
+                counts,
+            )
+        )
         counts, dialogues = goes_on, dialogues + int(ended.sum())
         if update <= 0:
             continue
         batch = replay.sample(settings.target_turns, settings.discount, random)
-        chosen = best_actions(forward(online_weights, batch.after, TORCH)[0].numpy(), batch.after.masks.numpy())
+        chosen = best_actions(
+            forward(online_weights, batch.after, TORCH)[0].numpy(), batch.after.masks.numpy()
+        )
         next_q = q_values(target_weights, batch.after, torch.from_numpy(chosen))
         q = q_values(network.named(network.flat), batch.before, batch.actions)
-        optimiser.step(td_loss(q, next_q, batch), settings.learning_rate * min(1, update / 20, 1.02 - progress))
+        optimiser.step(
+            td_loss(q, next_q, batch), settings.learning_rate * min(1, update / 20, 1.02 - progress)
+        )
         target.lerp_(network.flat.detach(), settings.target_rate)
-        if update * settings.checkpoints % settings.updates < settings.checkpoints:
+        if update % CHECKPOINT_UPDATES == 0 or update == settings.updates:
             yield Checkpoint(network.exported(target), dialogues, progress)  # an average, so steadier

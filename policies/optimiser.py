@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from .trainable import Network
-import os
-_MOMENTUM, _SQUARE_DECAY, _COVARIANCE_DECAY = eval(os.environ.get("SO","0.95, 0.99, 0.99"))
+
+_MOMENTUM, _SQUARE_DECAY, _COVARIANCE_DECAY = 0.95, 0.99, 0.99
 _BASIS_UPDATES = 40
 _MOST_NORM = 2.0
 
@@ -18,7 +18,9 @@ class Soap:
         self._flat, self._steps = network.flat, 0
         self._gradient, self._mean, self._change = (torch.zeros_like(network.flat) for _ in range(3))
         views = (network.named(flat).values() for flat in (self._gradient, self._mean, self._change))
-        self._parts = [_Part(*(torch.atleast_2d(view) for view in group)) for group in zip(*views, strict=True)]
+        self._parts = [
+            _Part(*(torch.atleast_2d(view) for view in group)) for group in zip(*views, strict=True)
+        ]
 
     def step(self, loss: Tensor, rate: float) -> None:
         (gradient,) = torch.autograd.grad(loss, self._flat)
@@ -47,7 +49,9 @@ class _Part:
         right.addmm_(gradient.T, gradient, beta=_COVARIANCE_DECAY)
         if step % _BASIS_UPDATES == 5:
             new_left, new_right = (torch.linalg.eigh(c.double()).eigenvectors.float() for c in (left, right))
-            self._square = (new_left.T @ self._left).square() @ self._square @ (self._right.T @ new_right).square()
+            self._square = (
+                (new_left.T @ self._left).square() @ self._square @ (self._right.T @ new_right).square()
+            )
             self._left, self._right = new_left, new_right
         self._square.lerp_((self._left.T @ gradient @ self._right).square_(), 1 - _SQUARE_DECAY)
         direction = (self._left.T @ self._mean @ self._right).div_(self._square.add(1e-14).sqrt_())

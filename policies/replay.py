@@ -47,4 +47,6 @@ class Replay:
         for place in range(start, start + turns):
             returns += discounts * self._steps[place].rewards
             discounts *= discount * self._steps[place].goes_on
-        return Transitions(first.seen, first.actions, returns, discounts, self._steps[start + turns].seen, first.counts)
+        return Transitions(
+            first.seen, first.actions, returns, discounts, self._steps[start + turns].seen, first.counts
+        )

@@ -20,42 +20,45 @@ class Threshold(NamedTuple):
     spread: float  # of the search around the start
 
 
+# The starts are where longer searches on several tables ended.
 THRESHOLDS = {
     # Doubt in a value is a sum of log-odds.
-    "doubt": Threshold(-0.8, 0.6),
-    "doubt_per_confidence": Threshold(-5.0, 2.0),  # above this user's mean
-    "doubt_per_error_rate": Threshold(2.0, 1.2),
-    "doubt_if_echoed": Threshold(-1.5, 0.7),
-    "doubt_if_shown": Threshold(-1.8, 0.7),
-    "doubt_if_repeated": Threshold(-2.0, 0.8),
-    "doubt_if_denied": Threshold(1.0, 0.8),
-    "doubt_if_detail": Threshold(0.5, 0.6),
-    "doubt_if_blocking": Threshold(0.8, 0.6),
-    "doubt_per_care": Threshold(-0.5, 0.7),
-    "doubt_per_rarity": Threshold(0.3, 0.7),
-    "confirm_above": Threshold(0.35, 0.15),  # doubt, before an offer
+    "doubt": Threshold(-1.6, 0.6),
+    "doubt_per_confidence": Threshold(-9.0, 2.0),  # above this user's mean
+    "doubt_per_error_rate": Threshold(2.5, 1.2),
+    "doubt_if_echoed": Threshold(-2.1, 0.7),
+    "doubt_if_shown": Threshold(-2.5, 0.7),
+    "doubt_if_repeated": Threshold(-1.8, 0.8),
+    "doubt_if_denied": Threshold(1.4, 0.8),
+    "doubt_if_detail": Threshold(1.3, 0.6),
+    "doubt_if_blocking": Threshold(0.9, 0.6),
+    "doubt_per_care": Threshold(-0.4, 0.7),
+    "doubt_per_rarity": Threshold(0.0, 0.7),
+    "confirm_above": Threshold(0.55, 0.15),  # doubt, before an offer
     "confirm_conflict_above": Threshold(0.15, 0.1),  # before "nothing matches"
-    "ask_again_above": Threshold(0.8, 0.2),
+    "ask_again_above": Threshold(0.6, 0.2),
     # A question is worth the chance that the user cares, times how much the answer could change.
-    "worth_if_no_narrowing": Threshold(0.3, 0.25),
-    "worth_if_no_coverage": Threshold(0.3, 0.25),
-    "worth_after_offer": Threshold(0.7, 0.3),
-    "worth_after_nothing_more": Threshold(0.2, 0.2),
-    "worth_per_reqmore": Threshold(0.8, 0.2),
-    "worth_of_echo": Threshold(0.2, 0.3),  # a question also repeats what was just heard
-    "ask_above": Threshold(0.35, 0.15),
-    "reqmore_above": Threshold(0.5, 0.25),  # the worth of all open questions
-    "ask_first_above": Threshold(0.6, 0.2),  # ahead of "anything else?"
-    "details_first": Threshold(0.3, 0.5),  # if above a half
-    "settle_conflict_first": Threshold(0.7, 0.5),  # ahead of details
-    "hurry": Threshold(0.5, 0.6),  # how fast the thresholds rise as turns go by
+    "worth_if_no_narrowing": Threshold(0.0, 0.25),
+    "worth_if_no_coverage": Threshold(0.2, 0.25),
+    "worth_after_offer": Threshold(0.15, 0.3),
+    "worth_after_nothing_more": Threshold(0.3, 0.2),
+    "worth_per_reqmore": Threshold(0.7, 0.2),
+    "worth_of_echo": Threshold(0.6, 0.3),  # a question also repeats what was just heard
+    "ask_above": Threshold(0.43, 0.15),
+    "reqmore_above": Threshold(0.75, 0.25),  # the worth of all open questions
+    "ask_first_above": Threshold(0.68, 0.2),  # ahead of "anything else?"
+    "details_first": Threshold(0.9, 0.5),  # if above a half
+    "settle_conflict_first": Threshold(0.1, 0.5),  # ahead of details
+    "hurry": Threshold(1.2, 0.6),  # how fast the thresholds rise as turns go by
 }
 _RECORD = np.dtype([(name, "f8") for name in THRESHOLDS])
 
 
 @routine
 def _doubt(facts: Array, slot: Array, t: Record) -> float:
-    surplus = (slot[SlotFact.CONFIDENCE.value] - facts[DialogueFact.MEAN_CONFIDENCE.value]) * slot[SlotFact.SCORED.value]
+    surplus = (slot[SlotFact.CONFIDENCE.value] - facts[DialogueFact.MEAN_CONFIDENCE.value]) * slot[
+        SlotFact.SCORED.value
+    ]
     odds = (
         t["doubt"]
         + t["doubt_per_confidence"] * surplus
@@ -107,7 +110,11 @@ def _choose(facts: Array, mask: Array, t: Record) -> int:
                 question, best_worth = request, worth
     hurry = math.exp(t["hurry"] * 3 * (facts[DialogueFact.TURN.value] - 0.15))
     check = doubted if most_doubt > t["ask_again_above"] and mask[doubted] else doubted + r.CONFIRM
-    if no_match and mask[on_task + r.NOMATCH] and (doubted < 0 or most_doubt < t["confirm_conflict_above"] * hurry):
+    if (
+        no_match
+        and mask[on_task + r.NOMATCH]
+        and (doubted < 0 or most_doubt < t["confirm_conflict_above"] * hurry)
+    ):
         return on_task + r.NOMATCH
     if detail >= 0 and (t["settle_conflict_first"] < 0.5 if no_match else t["details_first"] > 0.5):
         return detail
@@ -115,7 +122,9 @@ def _choose(facts: Array, mask: Array, t: Record) -> int:
         return check
     bonus = t["worth_of_echo"] * unechoed_doubt
     may_reqmore = mask[on_task + r.REQMORE] and all_worth > t["reqmore_above"] * hurry
-    if question >= 0 and best_worth + bonus > (t["ask_first_above"] if may_reqmore else t["ask_above"] * hurry):
+    if question >= 0 and best_worth + bonus > (
+        t["ask_first_above"] if may_reqmore else t["ask_above"] * hurry
+    ):
         return question
     if may_reqmore:
         return on_task + r.REQMORE
@@ -137,7 +146,9 @@ def _choose_all(observations: Array, masks: Array, thresholds: Array, actions: A
 
 class RulePolicy:
     def __init__(self, thresholds: Mapping[str, float] | None = None) -> None:
-        self.thresholds = {name: threshold.start for name, threshold in THRESHOLDS.items()} | dict(thresholds or {})
+        self.thresholds = {name: threshold.start for name, threshold in THRESHOLDS.items()} | dict(
+            thresholds or {}
+        )
         self._record = np.array([tuple(self.thresholds.values())], _RECORD)
 
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -42,7 +42,9 @@ def tune_rule(env: VectorEnv, settings: SearchSettings, seed: int) -> Iterator[R
         gains = np.array(
             [
                 mean_return(env, rule(centre + trial), users) - mean_return(env, rule(centre - trial), users)
-                for trial, users in zip(trials, random.integers(2**31, size=settings.pairs).tolist(), strict=True)
+                for trial, users in zip(
+                    trials, random.integers(2**31, size=settings.pairs).tolist(), strict=True
+                )
             ]
         )
         centre = centre + settings.step * left**0.5 * (gains @ trials) / (np.abs(gains).sum() + 1e-9)

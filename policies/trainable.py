@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from .network import Backend, Packed, Weights, forward, weight_shapes
 
 FORBIDDEN = -1e9
+CHECKPOINT_UPDATES = 20
 REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 
 
@@ -40,7 +42,8 @@ class Network:
     def __init__(self, slot_width: int, context_width: int, random: np.random.Generator) -> None:
         self._shapes = weight_shapes(slot_width, context_width)
         parts = [
-            random.normal(0, (0.1 if name.endswith("out") else 1) / np.sqrt(shape[0]), shape) * (len(shape) > 1)
+            random.normal(0, (0.1 if name.endswith("out") else 1) / np.sqrt(shape[0]), shape)
+            * (len(shape) > 1)
             for name, shape in self._shapes.items()
         ]
         self._sizes = [part.size for part in parts]
@@ -62,3 +65,12 @@ def to_torch(batch: Packed) -> Packed:
     """The same batch as tensors, with masks of 0 and 1 for arithmetic."""
     dialogues, *middle, masks = map(torch.from_numpy, batch)
     return Packed(dialogues.contiguous(), *middle, masks.float())  # pyright: ignore[reportCallIssue]
+
+
+def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
+    return (scores + FORBIDDEN * (1 - masks)).argmax(1)
+
+
+def sample_actions(scores: NDArray, masks: NDArray, random: np.random.Generator) -> NDArray[np.int64]:
+    """Draw from the softmax of the allowed actions' scores, by adding Gumbel noise."""
+    return best_actions(scores - np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20), masks)

@@ -36,7 +36,10 @@ def _mishear_value(simulation: Record, terms: Array, confusions: Array, act: Rec
         act["value"] = r.NO_TOKEN
     else:
         if draw >= substitution and slot_count > 1:
-            act["slot"], true_token = (act["slot"] + 1 + below(simulation, slot_count - 1)) % slot_count, r.NO_TOKEN
+            act["slot"], true_token = (
+                (act["slot"] + 1 + below(simulation, slot_count - 1)) % slot_count,
+                r.NO_TOKEN,
+            )
         act["value"] = _wrong_value(simulation, terms, confusions, act["slot"], true_token)
     act["kind"] = r.INFORM
 
@@ -58,7 +61,9 @@ def transmit(simulation: Record, terms: Array, confusions: Array) -> None:
             if act["kind"] == r.INFORM and user["scored"] and act["confidence"] == r.NO_CONFIDENCE:
                 mean = traits["confidence"] + traits["confidence_gap"] * (-0.5 if wrong else 0.5)
                 act["confidence"] = min(max(mean + _CONFIDENCE_SPREAD * bell(simulation), 0.01), 1.0)
-        elif r.AFFIRM <= act["kind"] <= r.THANKS and happens(simulation, traits["noise"] * traits["intent_noise"]):
+        elif r.AFFIRM <= act["kind"] <= r.THANKS and happens(
+            simulation, traits["noise"] * traits["intent_noise"]
+        ):
             shift = 1 + below(simulation, _CONFUSABLE_INTENTS - 1)
             act["kind"] = r.AFFIRM + (act["kind"] - r.AFFIRM + shift) % _CONFUSABLE_INTENTS
         count += 1

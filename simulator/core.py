@@ -9,9 +9,9 @@ from ..agent.moves import book, make_move
 from ..agent.observation import observe
 from ..agent.tracker import begin, hear, refuse
 from ..kb.compiled import Array, Record, kernel, routine
-from ..kb.prefetch import busy_offsets, prefetch
 from ..kb.index import Index
 from ..kb.lookup import NO_ROW
+from ..kb.prefetch import busy_offsets, prefetch
 from .chance import below, happens, seed_stream, uniform
 from .channel import transmit
 from .judge import can_be_met, judge_booking, judge_leaving, reward
@@ -66,7 +66,9 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
 
 
 @routine
-def _let_agent_act(simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool) -> None:
+def _let_agent_act(
+    simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool
+) -> None:
     if simulation["task"] == START:
         _start(simulation, world)
         if built_in:
@@ -107,7 +109,10 @@ def advance(
             _deliver(simulation, world, index, sets)
         rewards[place] = 0
         if simulation["task"] == MOVE or simulation["task"] == WASTE:
-            if simulation["outcome"] == Outcome.RUNNING.value and simulation["turns"] >= settings["turn_limit"]:
+            if (
+                simulation["outcome"] == Outcome.RUNNING.value
+                and simulation["turns"] >= settings["turn_limit"]
+            ):
                 simulation["outcome"] = Outcome.TURN_LIMIT.value
             rewards[place] = reward(settings, simulation["outcome"])
         outcomes[place] = simulation["outcome"]

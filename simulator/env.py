@@ -57,37 +57,50 @@ class DialogueVectorEnv(VectorEnv):
     ) -> None:
         mode = AutoresetMode(autoreset_mode)
         if mode == AutoresetMode.SAME_STEP or num_envs < 1 or max_episode_steps:
-            raise InputError("give num_envs >= 1, autoreset NextStep or Disabled, and the turn limit in settings")
+            raise InputError(
+                "give num_envs >= 1, autoreset NextStep or Disabled, and the turn limit in settings"
+            )
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
         self.num_envs, self.domain = num_envs, load_domain(domain)
         self.settings = settings_from(settings).with_noise(noise)
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
         self.pool = goal_pool(self.domain, split)
-        record = settings_record(self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP)
+        record = settings_record(
+            self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP
+        )
         self._world = World(record, self.pool.records, self.pool.confusions)
         self._sets = workspace(self.domain.index, MAX_BELIEFS)
         facts, actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
-        self.single_observation_space, self.single_action_space = Box(0, 1, (facts,), np.float32), Discrete(actions)
+        self.single_observation_space, self.single_action_space = (
+            Box(0, 1, (facts,), np.float32),
+            Discrete(actions),
+        )
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.simulations = np.zeros(num_envs, SIMULATION)
         self._shape, self._masks = (num_envs, facts), np.zeros((num_envs, actions), bool)
         self._advance: Callable[..., bool] | None = None
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[NDArray[np.float32], Info]:
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[NDArray[np.float32], Info]:
         """Options: `reset_mask`, the copies to reset; `first`, the number of the first copy's dialogue."""
         super().reset(seed=seed)
         options, count = options or {}, self.num_envs
         chosen = options.get("reset_mask", True) if self._advance else True
         if seed is not None or not self._advance:
             self._world.settings["seed"] = self.np_random.integers(2**63)
-            self.simulations["number"] = options.get("first", 0) + np.arange(-count, 0)  # a start adds `count`
+            self.simulations["number"] = options.get("first", 0) + np.arange(
+                -count, 0
+            )  # a start adds `count`
         self.simulations["task"] = np.where(chosen, core.START, core.WAIT)
         observations, _, outcomes = self.play(np.zeros(count, np.int64), resetting=True)
         return observations, self._info(outcomes)
 
-    def step(self, actions: Any) -> tuple[NDArray[np.float32], NDArray, NDArray[np.bool_], NDArray[np.bool_], Info]:
+    def step(
+        self, actions: Any
+    ) -> tuple[NDArray[np.float32], NDArray, NDArray[np.bool_], NDArray[np.bool_], Info]:
         observations, rewards, outcomes = self.play(actions)
         return observations, rewards, outcomes > 0, np.zeros(self.num_envs, bool), self._info(outcomes)
 
@@ -114,10 +127,24 @@ class DialogueVectorEnv(VectorEnv):
 
     def _info(self, outcomes: NDArray) -> Info:
         present = np.ones(self.num_envs, bool)
-        return {"action_mask": self.action_masks(), "_action_mask": present, "outcome": outcomes, "_outcome": present}
+        return {
+            "action_mask": self.action_masks(),
+            "_action_mask": present,
+            "outcome": outcomes,
+            "_outcome": present,
+        }
 
     def _run(self, actions: NDArray, results: tuple[NDArray, ...], parts: int) -> bool:
-        arguments = self.simulations, actions, self._masks, *results, self._world, self.pool.terms.index, self._sets, parts
+        arguments = (
+            self.simulations,
+            actions,
+            self._masks,
+            *results,
+            self._world,
+            self.pool.terms.index,
+            self._sets,
+            parts,
+        )
         self._advance = self._advance or specialised(core.advance, *arguments)
         return self._advance(*arguments)
 
@@ -139,13 +166,17 @@ class DialogueVectorEnv(VectorEnv):
 class DialogueEnv(gymnasium.Env):
     """One dialogue at a time. It takes the keywords of `DialogueVectorEnv`, and behaves as one copy of it."""
 
-    def __init__(self, domain: str | PathLike[str] | Domain = "movies", render_mode: None = None, **options: Any) -> None:
+    def __init__(
+        self, domain: str | PathLike[str] | Domain = "movies", render_mode: None = None, **options: Any
+    ) -> None:
         self.batch = DialogueVectorEnv(1, domain, autoreset_mode=AutoresetMode.DISABLED, **options)
         self.observation_space = self.batch.single_observation_space
         self.action_space = self.batch.single_action_space
         self.render_mode = render_mode
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[NDArray[np.float32], Info]:
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[NDArray[np.float32], Info]:
         super().reset(seed=seed)
         observations, info = self.batch.reset(seed=seed, options=options)
         return observations[0], {"action_mask": info["action_mask"][0]}

@@ -27,7 +27,9 @@ class GoalMaker:
         self._domain, self._random = domain, random.Random(seed)
         columns = {name: domain.rows.columns[name] for name in domain.searchable}
         self._filled = {name: column.codes[column.codes > 0] for name, column in columns.items()}
-        self._chance = {n: domain.care[n] * len(domain.rows) / max(1, len(c)) for n, c in self._filled.items()}
+        self._chance = {
+            n: domain.care[n] * len(domain.rows) / max(1, len(c)) for n, c in self._filled.items()
+        }
         self._ordered = domain.ordered
         self._given: dict[str, list[Value]] = {name: [] for name in domain.details}
         for goal in domain.goals:
@@ -59,7 +61,9 @@ class GoalMaker:
         """The goal with a usable value for every detail, and the details last."""
         domain = self._domain
         wishes = [wish for wish in goal.constraints if wish.slot not in domain.details]
-        given = {w.slot: w for w in goal.constraints if w.slot in domain.details and domain.is_usable_detail(w)}
+        given = {
+            w.slot: w for w in goal.constraints if w.slot in domain.details and domain.is_usable_detail(w)
+        }
         details = [given.get(name) or Constraint(name, self._detail(name)) for name in domain.details]
         return Goal((*wishes, *details), goal.requests, goal.preference)
 
@@ -87,7 +91,9 @@ class GoalMaker:
             elif op == "contains":
                 pools.append([Constraint(name, self._words_of(str(wish.value)), op) for wish in plain])
             elif name in self._ordered and readable:
-                pools.append([Constraint(name, wish.value, op) for wish in self._random.choices(readable, k=count)])
+                pools.append(
+                    [Constraint(name, wish.value, op) for wish in self._random.choices(readable, k=count)]
+                )
             else:
                 pools.append(plain)
         return pools
@@ -124,7 +130,11 @@ class GoalMaker:
 
     def _cell(self, name: str) -> str:
         codes = self._filled[name]
-        return self._domain.rows.columns[name].spellings[self._random.choice(codes)] if len(codes) else "unlisted"
+        return (
+            self._domain.rows.columns[name].spellings[self._random.choice(codes)]
+            if len(codes)
+            else "unlisted"
+        )
 
     def _member(self, name: str, cell: str | None = None) -> str:
         cell, slot = cell or self._cell(name), self._domain.slots[name]

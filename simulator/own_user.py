@@ -33,7 +33,9 @@ def user_class(name: str | UserClass) -> UserClass:
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        raise InputError(f"cannot import {module_name!r} ({error}); put it in this folder or install it") from None
+        raise InputError(
+            f"cannot import {module_name!r} ({error}); put it in this folder or install it"
+        ) from None
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
     if class_name not in classes:
         raise InputError(f"{module_name} has no class {class_name!r}; {suggest(class_name, classes)}")

@@ -33,7 +33,9 @@ class GoalPool:
         for record, goal in zip(self.records, self.goals, strict=True):
             write_goal(record, goal, self.terms, maker.first_thought(goal))
         pools = [maker.confusions(name, _CONFUSIONS) for name in domain.tracked]
-        self.confusions = np.array([[[self.terms.token(wish) for wish in pool] for pool in ops] for ops in pools])
+        self.confusions = np.array(
+            [[[self.terms.token(wish) for wish in pool] for pool in ops] for ops in pools]
+        )
 
     def satisfiable(self) -> NDArray[np.bool_]:
         """Whether some row meets each goal as it is drawn, before any wish is given up."""

@@ -1,12 +1,13 @@
 """Who the simulated users are, and what the agent is paid."""
 
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from ..kb.errors import InputError
+from ..kb.errors import InputError, reading
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 ShareRange: TypeAlias = tuple[Share, Share]
@@ -48,7 +49,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return self
         if not 0 <= noise <= 1:
             raise InputError(f"noise is a chance, and {noise} is not; give a number from 0 to 1")
-        return msgspec.structs.replace(self, traits=msgspec.structs.replace(self.traits, noise=(noise, noise)))
+        return msgspec.structs.replace(
+            self, traits=msgspec.structs.replace(self.traits, noise=(noise, noise))
+        )
 
 
 def settings_from(given: Any) -> Settings:
@@ -57,6 +60,15 @@ def settings_from(given: Any) -> Settings:
         return msgspec.convert(msgspec.to_builtins(given or {}), Settings)
     except msgspec.ValidationError as error:
         raise InputError(f"in the simulator's settings, {error}; see docs/simulator.md") from None
+
+
+def read_settings(path: Path) -> Settings:
+    with reading(path):
+        text = path.read_text("utf-8-sig")
+    try:
+        return settings_from(msgspec.yaml.decode(text))
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is not valid YAML ({error}); mend it") from None
 
 
 TRAIT_COUNT = len(Traits.__struct_fields__)

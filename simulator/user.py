@@ -102,7 +102,9 @@ def _correct_statements(simulation: Record, terms: Array) -> bool:
     for place in range(reply["token_count"]):
         token = reply["tokens"][place]
         if not _wants(simulation["user"]["goal"], terms, token) and _notices(simulation):
-            if terms[token]["op"] == NOT or terms[token]["op"] == ALL:  # these add up, so take them back first
+            if (
+                terms[token]["op"] == NOT or terms[token]["op"] == ALL
+            ):  # these add up, so take them back first
                 append_act(simulation["said"], r.DONTCARE, terms[token]["slot"], r.NO_TOKEN)
             _tell(simulation, terms, terms[token]["slot"])
             corrected = True

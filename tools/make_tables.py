@@ -1,6 +1,6 @@
 """Write the tables of the built-in domains. Every name is invented, and a few values are far the commonest.
 
-    python tools/make_tables.py
+python tools/make_tables.py
 """
 
 import csv
@@ -14,16 +14,26 @@ BUILT_IN = Path(__file__).parent.parent / "kb" / "builtin"
 Item = TypeVar("Item")
 Row = dict[str, object]
 
-TOWNS = "Marrowgate|Port Ellory|Quillhaven|Dunmarrow|Astlebury|Fennick Bay|Orrinford|Halloway Cross".split("|")
-AREAS = "Old Town|Riverside|Harbour|Market Quarter|University|North Hill|Station Yard|West Park|Mill End".split("|")
+TOWNS = "Marrowgate|Port Ellory|Quillhaven|Dunmarrow|Astlebury|Fennick Bay|Orrinford|Halloway Cross".split(
+    "|"
+)
+AREAS = (
+    "Old Town|Riverside|Harbour|Market Quarter|University|North Hill|Station Yard|West Park|Mill End".split(
+        "|"
+    )
+)
 CUISINES = (
     "Italian Indian Chinese Thai Japanese Mexican French Greek Turkish Vietnamese Korean Spanish Lebanese "
     "Seafood Peruvian Caribbean Polish Georgian"
 ).split()
 FEATURES = "outdoor seating|vegan options|takeaway|wheelchair access|wifi|live music|private room".split("|")
-MOODS = "Amber Velvet Crooked Salted Hollow Copper Wandering Quiet Painted Gilded Midnight Paper Frosted".split()
+MOODS = (
+    "Amber Velvet Crooked Salted Hollow Copper Wandering Quiet Painted Gilded Midnight Paper Frosted".split()
+)
 MOODS += "Restless Hidden Scarlet Humble Lucky Drowsy Brazen Mossy Tangled Winter Nimble".split()
-THINGS = "Heron Ladle Lantern Quince Thimble Anchor Juniper Kettle Marten Orchard Compass Damson Bellows".split()
+THINGS = (
+    "Heron Ladle Lantern Quince Thimble Anchor Juniper Kettle Marten Orchard Compass Damson Bellows".split()
+)
 THINGS += "Otter Trellis Sorrel Wren Barrow Medlar Skillet Ferry Almanac Pewter Tansy".split()
 GENRES = "comedy|action|drama|animation|thriller|horror|science fiction|romance|documentary".split("|")
 DAYS = "Saturday Friday Sunday Thursday Wednesday Tuesday Monday".split()
@@ -61,10 +71,17 @@ def movies(draw: random.Random) -> Iterator[Row]:
         (f"The {title}", skewed(draw, GENRES), skewed(draw, ["PG-13", "R", "PG", "G"]), draw.randint(84, 158))
         for title in names(draw, 40, ["", "Affair", "Returns", "Conspiracy"])
     ]
-    theaters = [(name, skewed(draw, TOWNS)) for name in names(draw, 26, ["Cinema", "Picturehouse", "Screens"])]
+    theaters = [
+        (name, skewed(draw, TOWNS)) for name in names(draw, 26, ["Cinema", "Picturehouse", "Screens"])
+    ]
     showings = set()
     while len(showings) < 1500:
-        showing = (skewed(draw, films), skewed(draw, theaters, 0.5), skewed(draw, DAYS), skewed(draw, TIMES, 0.7))
+        showing = (
+            skewed(draw, films),
+            skewed(draw, theaters, 0.5),
+            skewed(draw, DAYS),
+            skewed(draw, TIMES, 0.7),
+        )
         if showing in showings:
             continue
         showings.add(showing)

@@ -1,0 +1,65 @@
+"""rejoinder eval"""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from ..agent.acts import Inform, UserAct, to_json
+from ..agent.wording import Wording
+from ..kb.constraints import Constraint
+from ..training import load
+from ..training.transcripts import REASONS, Transcript, transcripts
+from .output import show, side_by_side
+
+
+def run(options: Namespace) -> None:
+    loaded = load(options.run)
+    examiner = loaded.examiner(options.noise, options.user, options.seed)
+    played = examiner.play(loaded.policy, options.dialogues)
+    shown = list(transcripts(examiner, loaded.policy, played, max(0, options.show)))
+    measurement = played.measurement()
+    if options.json:
+        line = {"policy": loaded.manifest.policy, **msgspec.to_builtins(measurement)}
+        if shown:
+            line["transcripts"] = [
+                msgspec.to_builtins(t) | {"outcome": t.outcome.name.lower()} for t in shown
+            ]
+        print(json.dumps(line))
+        return
+    for transcript in shown:
+        show(*_lines(transcript, Wording(loaded.domain)), "")
+    measurements = {loaded.manifest.policy: measurement}
+    if loaded.policy is not loaded.rule:
+        measurements["rule"] = examiner.play(loaded.rule, options.dialogues).measurement()
+    show(side_by_side(measurements))
+    if measurement.failures:
+        reasons = ", ".join(
+            f"{name.replace('_', ' ')} {share:.2%}" for name, share in measurement.failures.items()
+        )
+        show("", f"Why {loaded.manifest.policy} failed: {reasons}.")
+
+
+def _lines(transcript: Transcript, wording: Wording) -> Iterator[str]:
+    goal = transcript.goal
+    wishes = [*map(wording.wish, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
+    wishes += [f"the {goal.preference.value}est {goal.preference.slot}"] if goal.preference else []
+    yield f"Dialogue {transcript.number} {'succeeded' if transcript.success else 'failed'}: {REASONS[transcript.outcome]}."
+    yield f"  goal   {'; '.join(wishes)}"
+    for exchange in transcript.exchanges:
+        if exchange.agent:
+            yield "  agent  " + wording.say(exchange.agent).replace("\n", "\n         ")
+        said, heard = _in_brief(exchange.said, wording), _in_brief(exchange.heard, wording)
+        if exchange.said:
+            yield f"  user   {said}" + (f"   [heard: {heard}]" if heard != said else "")
+
+
+def _in_brief(acts: Sequence[UserAct], wording: Wording) -> str:
+    parts = [
+        wording.wish(Constraint(act.slot, act.value, act.op))
+        if isinstance(act, Inform)
+        else " ".join(map(str, to_json([act])[0].values()))
+        for act in acts
+    ]
+    return "; ".join(parts) or "nothing"

@@ -1,0 +1,25 @@
+"""rejoinder init"""
+
+import shlex
+from argparse import Namespace
+from pathlib import Path
+
+from ..kb.scaffold import init_domain
+from .output import columns, show
+
+
+def run(options: Namespace) -> None:
+    task, notes = init_domain(options.folder, options.table, options.goals)
+    folder = Path(options.folder)
+    rows = [
+        [
+            name,
+            slot.type + (f" ({slot.unit})" if slot.unit else ""),
+            slot.use + ", names a row" * (name == task.name_column),
+        ]
+        for name, slot in task.slots.items()
+    ]
+    rows += [[name, slot.type, "detail of a booking"] for name, slot in task.details.items()]
+    show(columns([["slot", "type", "use"], *rows]), *([""] + notes if notes else []))
+    show("", f"Wrote {folder / 'domain.yaml'}. Edit it if you like, then:")
+    show(f"  rejoinder train {shlex.quote(str(folder))} --out {shlex.quote(f'{folder.resolve().name}-run')}")

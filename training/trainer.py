@@ -1,0 +1,175 @@
+"""From a domain to a saved run: tune the rule, learn, pick a checkpoint, measure."""
+
+import dataclasses
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from ..agent import Policy
+from ..kb.domain import Domain, load_domain
+from ..kb.errors import InputError, suggest
+from ..policies.network import NetworkPolicy, Weights
+from ..policies.rule import RulePolicy
+from ..policies.search import SearchSettings, tune_rule
+from ..simulator.env import DialogueVectorEnv
+from ..simulator.own_user import UserClass, user_class
+from ..simulator.settings import Settings, settings_from
+from .evaluation import Examiner
+from .run import CurvePoint, Manifest, Run, check_destination, save
+
+POLICIES = ("dqn", "reinforce", "rule")
+_OWN_USER_EFFORT = 0.25  # a user written in Python is some fifty times slower
+_VALIDATE_AT = (0.1, 0.3, 0.6, 0.85, 1.0)
+_VALIDATION_DIALOGUES, _TEST_DIALOGUES = 4000, 10_000
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    share: float  # of the stage
+    latest: CurvePoint | None = None
+
+
+def train(
+    domain: str | PathLike[str] | Domain,
+    out: str | PathLike[str],
+    *,
+    policy: str = "dqn",
+    seed: int = 0,
+    effort: float | None = None,
+    user: str | UserClass | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+    report: Callable[[Progress], None] = lambda _: None,
+    stop: Event | None = None,
+) -> Run:
+    """Train a policy and save it as a run in `out`. The same arguments give the same run.
+
+    `effort` scales the length of training. Setting `stop` ends it early, with the best policy so far.
+    """
+    if policy not in POLICIES:
+        raise InputError(f"there is no policy {policy!r}; {suggest(policy, POLICIES)}")
+    effort = (_OWN_USER_EFFORT if user else 1.0) if effort is None else effort
+    if not 0 < effort <= 1000 or seed < 0:
+        raise InputError("give an effort above 0 and at most 1000, and a seed of 0 or more")
+    users = Examiner(load_domain(domain), settings_from(settings), "train", user and user_class(user), seed)
+    check_destination(Path(out))
+    training = _Training(users, effort, report, stop or Event())
+    with _precompiling():
+        rule = training.tuned_rule()
+        weights = None if policy == "rule" else training.learned_weights(policy, rule)
+        chosen = policy if weights else "rule"
+        policies: dict[str, Policy] = {chosen: NetworkPolicy(weights)} if weights else {}
+        report(Progress("Measuring on held-out goals", 0))
+        test = dataclasses.replace(users, split="test", seed=0)
+        measurements = {
+            name: test.play(candidate, training.scaled(_TEST_DIALOGUES)).measurement()
+            for name, candidate in (policies | {"rule": rule}).items()
+        }
+        manifest = Manifest(
+            policy=chosen,
+            seed=seed,
+            effort=effort,
+            user=user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}",
+            interrupted=training.stop.is_set(),
+            simulator=users.settings,
+            learner=training.learner,
+            rule=rule.thresholds,
+            curve=training.curve,
+            measurements=measurements,
+        )
+        return save(Run(users.domain, manifest, weights), Path(out))
+
+
+class _Training:
+    def __init__(
+        self, users: Examiner, effort: float, report: Callable[[Progress], None], stop: Event
+    ) -> None:
+        self._users, self._effort, self._report, self.stop = users, effort, report, stop
+        self._validation = dataclasses.replace(users, split="validation")
+        self.curve: list[CurvePoint] = []
+        self.learner: dict[str, Any] = {}
+
+    def scaled(self, dialogues: int) -> int:
+        return round(dialogues * min(max(self._effort, 0.1), 4))
+
+    def tuned_rule(self) -> RulePolicy:
+        settings = SearchSettings(rounds=round(SearchSettings.rounds * self._effort))
+        self._report(Progress("Preparing the simulator (the first time, it is compiled)", 0))
+        env, rule = self._users.env(settings.copies), RulePolicy()
+        env.reset()
+        for done, rule in enumerate(tune_rule(env, settings, self._users.seed), 1):  # noqa: B007
+            self._report(Progress("Tuning the rule policy", done / settings.rounds))
+            if self.stop.is_set():
+                break
+        return max(rule, RulePolicy(), key=lambda candidate: self._validated(candidate, 0).reward)
+
+    def learned_weights(self, name: str, rule: RulePolicy) -> Weights | None:
+        """The checkpoint that does best on the validation goals. After a stop, None if the rule does better."""
+        if self.stop.is_set():
+            return None
+        users, due, best = self._users, list(_VALIDATE_AT), None
+        with _learner(name) as (learn, settings):
+            settings = dataclasses.replace(settings, updates=max(1, round(settings.updates * self._effort)))
+            self.learner = dataclasses.asdict(settings)
+            env = DialogueVectorEnv(settings.copies, users.domain, settings=users.settings, user=users.user)
+            for checkpoint in learn(env, rule, settings, users.seed):
+                stopping = self.stop.is_set()
+                if stopping or checkpoint.progress >= due[0]:
+                    due = [share for share in due if share > checkpoint.progress]
+                    point = self._validated(NetworkPolicy(checkpoint.weights), checkpoint.dialogues)
+                    if all(point.reward >= earlier.reward for earlier in self.curve):
+                        best = checkpoint.weights
+                    self.curve.append(point)
+                self._report(
+                    Progress(
+                        f"Learning with {name}", checkpoint.progress, self.curve[-1] if self.curve else None
+                    )
+                )
+                if stopping:
+                    return (
+                        best if max(p.reward for p in self.curve) > self._validated(rule, 0).reward else None
+                    )
+        return best
+
+    def _validated(self, policy: Policy, trained_on: int) -> CurvePoint:
+        found = self._validation.play(policy, self.scaled(_VALIDATION_DIALOGUES)).measurement()
+        return CurvePoint(trained_on, found.success, found.turns, found.reward)
+
+
+@contextmanager
+def _learner(name: str) -> Iterator[tuple[Callable[..., Iterator[Any]], Any]]:
+    """A learner and its settings. Only here is torch imported, which takes seconds."""
+    import torch
+
+    from ..policies import dqn, reinforce
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # as fast for matrices this small, and the same sums on any number of cores
+    try:
+        yield (
+            (dqn.learn, dqn.DQNSettings())
+            if name == "dqn"
+            else (reinforce.learn, reinforce.ReinforceSettings())
+        )
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _precompiling() -> Iterator[None]:
+    """Fill the kernel cache from another process, so that the first chat starts at once. It may fail unheard."""
+    command = [sys.executable, "-P", "-m", f"{__package__}.precompile"]
+    helper = subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    try:
+        yield
+    finally:
+        helper.kill()
+        helper.wait()

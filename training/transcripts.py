@@ -1,0 +1,75 @@
+"""Simulated dialogues written out, to see why they went as they did."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..agent.acts import AgentAct, Book, Offer, UserAct
+from ..agent.codec import read_reply, read_turn
+from ..agent.protocols import Policy
+from ..kb.constraints import Goal
+from ..simulator.population import read_goal
+from ..simulator.records import Outcome
+from .evaluation import Examiner
+from .measurement import Played
+
+REASONS = {
+    Outcome.RIGHT_BOOKING: "the right booking",
+    Outcome.HONEST_NO_MATCH: "nothing matches, and the agent said so",
+    Outcome.WRONG_ROW: "the booked row breaks one of the user's wishes",
+    Outcome.WRONG_DETAIL: "a detail of the booking is wrong",
+    Outcome.NOT_THE_BEST: "another row suits the user's preference better",
+    Outcome.UNANSWERED: "the user's questions were not answered",
+    Outcome.FALSE_NO_MATCH: "the user left at 'nothing matches', but a row meets the goal",
+    Outcome.USER_LEFT: "the user gave up",
+    Outcome.TURN_LIMIT: "the turn limit was reached",
+}
+
+
+@dataclass(frozen=True)
+class Exchange:
+    agent: list[AgentAct]  # empty on the first turn
+    said: list[UserAct]
+    heard: list[UserAct]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    number: int
+    goal: Goal  # as it stood at the end
+    exchanges: list[Exchange]
+    outcome: Outcome
+
+    @property
+    def success(self) -> bool:
+        return self.outcome <= Outcome.HONEST_NO_MATCH
+
+
+def transcripts(examiner: Examiner, policy: Policy, played: Played, count: int) -> Iterator[Transcript]:
+    """Play `count` of the dialogues again, failures first."""
+    for number in np.argsort(played.successes, kind="stable")[:count].tolist():
+        yield transcript(examiner, policy, number)
+
+
+def transcript(examiner: Examiner, policy: Policy, number: int) -> Transcript:
+    env = examiner.env(1)
+    simulation, terms = env.simulations[0], env.pool.terms
+    observations, _ = env.reset(seed=examiner.seed, options={"first": number})
+
+    def exchange(acts: list[AgentAct]) -> Exchange:
+        return Exchange(acts, read_turn(simulation["said"], terms), read_turn(simulation["heard"], terms))
+
+    exchanges = [exchange([])]
+    while simulation["outcome"] == Outcome.RUNNING:
+        observations, _, _ = env.play(policy.act(observations, env.action_masks()))
+        acts = read_reply(simulation["dialogue"]["reply"], terms)
+        if isinstance(booking := acts[-1], Book):  # it has taken the place of the offer, whose values it has
+            exchanges += [
+                exchange([Offer(booking.values, booking.matches, booking.key)]),
+                Exchange(acts, [], []),
+            ]
+        else:
+            exchanges.append(exchange(acts))
+    goal = read_goal(simulation["user"]["goal"], terms, env.pool.goals[simulation["goal_number"]])
+    return Transcript(number, goal, exchanges, Outcome(simulation["outcome"]))
