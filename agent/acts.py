@@ -133,7 +133,8 @@ class NoMatch(Act, frozen=True):
     constraints: tuple[Constraint, ...]
 
 
-class ReqMore(Act, frozen=True): ...
+class ReqMore(Act, frozen=True):
+    heard: tuple[Constraint, ...] = ()
 
 
 UserAct: TypeAlias = (

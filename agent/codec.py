@@ -103,7 +103,7 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
         case r.NOMATCH:
             move = a.NoMatch(listed, stated)
         case r.REQMORE:
-            move = a.ReqMore()
+            move = a.ReqMore(stated)
         case _:
             move = a.Bye()
     return [*answers, move]

@@ -66,13 +66,13 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
     reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["again"] = 0
     reply["matches"] = dialogue["tasks"][dialogue["focus"]]["matches"]
-    most_doubt = -1.0
+    most_doubt, echoes = -1.0, kind == r.REQUEST or kind == r.REQMORE
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
         belief["stated"] = 0
         if not belief["held"]:
             continue
-        if kind == r.REQUEST and belief["fresh"] and belief["slot"] != slot and not belief["affirmed"]:
+        if echoes and belief["fresh"] and belief["slot"] != slot and not belief["affirmed"]:
             belief["echoed"] = 1
             _state(reply, belief)
         elif kind == r.CONFIRM and belief["slot"] == slot and not belief["affirmed"]:

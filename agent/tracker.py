@@ -49,6 +49,7 @@ def has_details(dialogue: Record, index: Index) -> bool:
 def _note_kinds(dialogue: Record, turn: Record) -> int:
     """Record which kinds of act were heard, restarting if need be. Returns the first act that still counts."""
     heard, first = dialogue["heard"], 0
+    dialogue["misheard"] += turn["count"] == 0 and dialogue["turn"] > 0
     for place in range(turn["count"]):
         if turn["acts"][place]["kind"] == r.RESTART:
             first = place

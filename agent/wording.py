@@ -40,6 +40,9 @@ class Wording:
     def _wishes(self, wishes: Iterable[Constraint]) -> str:
         return _joined([self.wish(wish) for wish in wishes], "and")
 
+    def _echo(self, heard: Sequence[Constraint]) -> str:
+        return f"Noted: {self._wishes(heard)}. " if heard else ""
+
     def _row(self, row: a.Row, names: Iterable[str], most: int | None = None) -> str:
         title = self.domain.task.name_column
         facts = [
@@ -59,8 +62,7 @@ class Wording:
         label = self.domain.label
         match act:
             case a.Request():
-                echo = f"Noted: {self._wishes(act.heard)}. " if act.heard else ""
-                return echo + self._question(act.slot)
+                return self._echo(act.heard) + self._question(act.slot)
             case a.Confirm():
                 return f"Just to check: {self.wish(Constraint(act.slot, act.value, act.op))}?"
             case a.Answer(value=None):
@@ -86,7 +88,7 @@ class Wording:
                     "Pick one, or change what you are looking for."
                 )
             case a.ReqMore():
-                return "Is there anything else that you are looking for?"
+                return self._echo(act.heard) + "Is there anything else that matters to you?"
             case a.Hello():
                 return "Hello!"
             case _:

@@ -6,7 +6,7 @@ network a little at every update.
 The loss is squared error: Huber's would discount the rare wrong booking, which is what matters most.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,19 +16,23 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..agent.protocols import Policy
-from .network import Packed, forward, pack
+from .network import Packed, Weights, forward, pack
 from .optimiser import Soap
 from .replay import Replay, Step, Transitions
 from .trainable import (
     CHECKPOINT_UPDATES,
+    FORBIDDEN,
     REWARD_SCALE,
     TORCH,
     Checkpoint,
     Network,
     best_actions,
+    random_weights,
     sample_actions,
     to_torch,
 )
+
+_LEANING = 0.3 * REWARD_SCALE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,14 +47,18 @@ class DQNSettings:
     target_rate: float = 0.08
     random_share: tuple[float, float] = (0.03, 0.005)  # of actions, at first and at last
     temperature: tuple[float, float] = (0.3, 0.1)  # of the other actions, in units of reward
-    slot_width: int = 32
-    context_width: int = 64
+    slot_width: int = 48
+    context_width: int = 96
 
 
 def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
-    """[batch]: the state's value, plus the action's advantage over the mean of those allowed."""
+    """[batch]: the state's value, plus the action's advantage over a mean of those allowed.
+
+    The mean leans to the best actions. A plain one would tie the value to poor actions that are seldom tried.
+    """
     advantages, values = forward(weights, batch, TORCH)
-    mean = (advantages * batch.masks).sum(1) / batch.masks.sum(1)
+    leaning = (advantages.detach() / _LEANING + FORBIDDEN * (1 - batch.masks)).softmax(1)
+    mean = (advantages * leaning).sum(1)
     return values + advantages.gather(1, actions[:, None]).squeeze(1) - mean
 
 
@@ -68,41 +76,52 @@ def explore(
     return sample_actions(scores * weight.astype(np.float32), masks, random)
 
 
-def learn(env: VectorEnv, rule: Policy, settings: DQNSettings, seed: int) -> Iterator[Checkpoint]:
-    """Learn on an env that resets a copy in the step after its ending, yielding checkpoints on the way."""
-    random = np.random.default_rng(seed)
-    network = Network(settings.slot_width, settings.context_width, random)
-    optimiser, target = Soap(network), network.flat.detach().clone()
-    online_weights, target_weights = network.named(network.flat.detach()), network.named(target)
-    replay, dialogues = Replay(settings.replay_turns), 0
-    observations, info = env.reset(seed=seed)
-    counts = torch.ones(env.num_envs)
-    for update in range(1 - settings.spiking_turns, settings.updates + 1):
-        masks, progress = info["action_mask"], max(0, update) / settings.updates
-        seen = to_torch(pack(observations, masks))
-        if update <= 0:
-            scores = np.eye(masks.shape[1], dtype=np.float32)[rule.act(observations, masks)]
+class _Player:
+    """Takes turns in one env, and keeps them in its replay."""
+
+    def __init__(self, env: VectorEnv, settings: DQNSettings, random: np.random.Generator) -> None:
+        self._env, self._settings, self._random = env, settings, random
+        self._observations, self._info = env.reset(seed=int(random.integers(2**31)))
+        self._counts = torch.ones(env.num_envs)
+        self.replay, self.dialogues = Replay(settings.replay_turns), 0
+
+    def take_turn(self, chooser: Policy | Mapping[str, Tensor], progress: float) -> None:
+        """Act by a network's weights or by a policy, exploring around either."""
+        masks, settings = self._info["action_mask"], self._settings
+        seen = to_torch(pack(self._observations, masks))
+        if isinstance(chooser, Mapping):
+            scores = forward(chooser, seen, TORCH)[0].numpy()
         else:
-            scores = forward(online_weights, seen, TORCH)[0].numpy()
+            scores = np.eye(masks.shape[1], dtype=np.float32)[chooser.act(self._observations, masks)]
         temperature, share = (
             a + (b - a) * progress for a, b in (settings.temperature, settings.random_share)
         )
-        actions = explore(scores, seen.masks.numpy(), temperature, share, random)
-        observations, rewards, ended, _, info = env.step(actions)
-        goes_on = torch.from_numpy(~ended).float()
-        replay.add(
-            Step(
-                seen,
-                torch.from_numpy(actions),
-                torch.from_numpy(rewards * REWARD_SCALE).float(),
-                goes_on,
-                counts,
-            )
-        )
-        counts, dialogues = goes_on, dialogues + int(ended.sum())
-        if update <= 0:
-            continue
-        batch = replay.sample(settings.target_turns, settings.discount, random)
+        actions = explore(scores, seen.masks.numpy(), temperature, share, self._random)
+        self._observations, rewards, ended, _, self._info = self._env.step(actions)
+        paid, goes_on = torch.from_numpy(rewards * REWARD_SCALE).float(), torch.from_numpy(~ended).float()
+        self.replay.add(Step(seen, torch.from_numpy(actions), paid, goes_on, self._counts))
+        self._counts, self.dialogues = goes_on, self.dialogues + int(ended.sum())
+
+
+def learn(
+    envs: Sequence[VectorEnv], rule: Policy, settings: DQNSettings, seed: int, start: Weights | None = None
+) -> Iterator[Checkpoint]:
+    """Learn one policy for all the envs, from `start` or from nothing, yielding checkpoints on the way.
+
+    The envs can be of different domains. They must reset a copy in the step after its ending.
+    """
+    random = np.random.default_rng(seed)
+    network = Network(start or random_weights(settings.slot_width, settings.context_width, random))
+    optimiser, target = Soap(network), network.flat.detach().clone()
+    online_weights, target_weights = network.named(network.flat.detach()), network.named(target)
+    players = [_Player(env, settings, random) for env in envs]
+    for player in players:
+        for _ in range(settings.spiking_turns):
+            player.take_turn(rule, 0)
+    for update in range(1, settings.updates + 1):
+        player, progress = players[update % len(players)], update / settings.updates
+        player.take_turn(online_weights, progress)
+        batch = player.replay.sample(settings.target_turns, settings.discount, random)
         chosen = best_actions(
             forward(online_weights, batch.after, TORCH)[0].numpy(), batch.after.masks.numpy()
         )
@@ -113,4 +132,5 @@ def learn(env: VectorEnv, rule: Policy, settings: DQNSettings, seed: int) -> Ite
         )
         target.lerp_(network.flat.detach(), settings.target_rate)
         if update % CHECKPOINT_UPDATES == 0 or update == settings.updates:
+            dialogues = sum(player.dialogues for player in players)
             yield Checkpoint(network.exported(target), dialogues, progress)  # an average, so steadier

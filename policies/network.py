@@ -5,6 +5,7 @@ and goes back to each slot to score its request and confirmation. No weight depe
 """
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +16,9 @@ from ..agent.records import REQUEST, SLOT_MOVES, TASK_MOVES
 
 Tensor: TypeAlias = Any  # a NumPy array or a torch tensor
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
+STARTER = Path(__file__).with_name(
+    "starter.safetensors"
+)  # trained on made-up tables by tools/make_starter.py
 
 
 class Packed(NamedTuple):

@@ -16,7 +16,16 @@ from torch import Tensor
 from ..agent.protocols import Policy
 from .network import forward, pack
 from .optimiser import Soap
-from .trainable import FORBIDDEN, REWARD_SCALE, TORCH, Checkpoint, Network, sample_actions, to_torch
+from .trainable import (
+    FORBIDDEN,
+    REWARD_SCALE,
+    TORCH,
+    Checkpoint,
+    Network,
+    random_weights,
+    sample_actions,
+    to_torch,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +64,7 @@ def policy_loss(
 def learn(env: VectorEnv, rule: Policy, settings: ReinforceSettings, seed: int) -> Iterator[Checkpoint]:
     """Learn on an env that resets a copy in the step after its ending, yielding checkpoints on the way."""
     random = np.random.default_rng(seed)
-    network = Network(settings.slot_width, settings.context_width, random)
+    network = Network(random_weights(settings.slot_width, settings.context_width, random))
     dialogues = _imitate(env, rule, network, settings, random)
     optimiser = Soap(network)
     for update in range(1, settings.updates + 1):

@@ -36,18 +36,21 @@ class Checkpoint:
     progress: float  # from 0 to 1
 
 
+def random_weights(slot_width: int, context_width: int, random: np.random.Generator) -> Weights:
+    def drawn(name: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        scale = 0 if name.endswith("bias") else 0.1 if name.endswith("out") else 1
+        return random.normal(0, scale / np.sqrt(shape[0]), shape).astype(np.float32)
+
+    return {name: drawn(name, shape) for name, shape in weight_shapes(slot_width, context_width).items()}
+
+
 class Network:
     """All weights lie in one flat tensor, so that an optimiser's step or a copy is a single operation."""
 
-    def __init__(self, slot_width: int, context_width: int, random: np.random.Generator) -> None:
-        self._shapes = weight_shapes(slot_width, context_width)
-        parts = [
-            random.normal(0, (0.1 if name.endswith("out") else 1) / np.sqrt(shape[0]), shape)
-            * (len(shape) > 1)
-            for name, shape in self._shapes.items()
-        ]
-        self._sizes = [part.size for part in parts]
-        self.flat = torch.tensor(np.concatenate(parts, axis=None), dtype=torch.float32, requires_grad=True)
+    def __init__(self, weights: Weights) -> None:
+        names = sorted(weights)
+        self._shapes, self._sizes = {n: weights[n].shape for n in names}, [weights[n].size for n in names]
+        self.flat = torch.tensor(np.concatenate([weights[n] for n in names], axis=None), requires_grad=True)
 
     def named(self, flat: Tensor) -> dict[str, Tensor]:
         """Views of `flat`, which is this network's weights or a copy of them."""

@@ -140,8 +140,8 @@ def _answer_confirm(simulation: Record, terms: Array) -> None:
 
 
 @routine
-def _answer_reqmore(simulation: Record) -> None:
-    user, told = simulation["user"], False
+def _answer_reqmore(simulation: Record, terms: Array) -> None:
+    user, told = simulation["user"], _correct_statements(simulation, terms)
     while user["agenda"]["count"] and not told:
         told = _pop(simulation) != r.QUESTION
     if told:
@@ -304,7 +304,7 @@ def respond(simulation: Record, index: Index) -> None:
     elif kind == r.CONFIRM:
         _answer_confirm(simulation, index.terms)
     elif kind == r.REQMORE:
-        _answer_reqmore(simulation)
+        _answer_reqmore(simulation, index.terms)
     elif kind == r.OFFER:
         _answer_offer(simulation, index)
     elif kind == r.RESULTS:
