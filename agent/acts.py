@@ -1,5 +1,6 @@
 """Dialogue acts: what a user and the agent can say to each other. Each is also a JSON object."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeAlias, get_args
@@ -91,6 +92,7 @@ class Request(Act, frozen=True):
     slot: str
     echo: dict[str, Any]
     heard: tuple[Constraint, ...] = ()
+    again: bool = False  # the agent has a value for the slot, and doubts it
 
 
 class Confirm(Act, frozen=True):
@@ -180,4 +182,6 @@ def _user_act(given: Any) -> UserAct:
             raise InputError(
                 f"an act holds at most {MAX_VALUES} values of {MAX_VALUE_LENGTH} characters; send less"
             )
+        if any(isinstance(value, float) and not math.isfinite(value) for value in values):
+            raise InputError(f"the value for {brief(act.slot)} is not a number; send a finite one")
     return act

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import ABOVE, ALL, AT_LEAST, AT_MOST, BELOW, IS, NOT, Index
-from .records import BELIEF, MAX_BELIEFS, NO_CONFIDENCE, PRESSED
+from .records import BELIEF, CONFIRM, MAX_BELIEFS, NO_CONFIDENCE, PRESSED
 
 USUAL_CONFIDENCE = 0.7  # the weight of a value that came without one
 _LEAST_RIVAL_WEIGHT = 0.25
@@ -106,6 +106,7 @@ def believe(dialogue: Record, index: Index, token: int, confidence: float) -> bo
     belief["token"] = token
     belief["held"] = belief["fresh"] = 1
     belief["affirmed"] |= confidence == PRESSED
+    belief["prompted"] |= dialogue["reply"]["kind"] <= CONFIRM and dialogue["reply"]["slot"] == term["slot"]
     belief["scored"] = confidence != NO_CONFIDENCE
     dialogue["values_heard"] += 1
     if 0 <= confidence <= 1:
@@ -120,8 +121,9 @@ def believe(dialogue: Record, index: Index, token: int, confidence: float) -> bo
         if competes and _displaces(index.parts, slot, term, old, other["fresh"] != 0):
             if other["fresh"] and other["weight"] > belief["weight"]:  # two readings of one utterance
                 release(dialogue, belief, False)
-                break
+                return True
             release(dialogue, other, other["stated"] and not other["fresh"])
+            changed = True
     return changed
 
 

@@ -58,10 +58,10 @@ def _encoded(act: a.UserAct, terms: Terms) -> tuple[int, int, int, float]:
 
 
 def read_turn(turn: Record, terms: Terms) -> list[a.UserAct]:
-    return [_decoded(*fields, terms) for fields in turn["acts"][: turn["count"]].tolist()]
+    return [_decoded(terms, *fields) for fields in turn["acts"][: turn["count"]].tolist()]
 
 
-def _decoded(kind: int, slot: int, value: int, confidence: float, terms: Terms) -> a.UserAct:
+def _decoded(terms: Terms, kind: int, slot: int, value: int, confidence: float) -> a.UserAct:
     if kind in (r.INFORM, r.UNUSABLE):
         wish, score = terms.constraints[value], round(confidence, 2) if 0 <= confidence <= 1 else None
         return a.Inform(wish.slot, wish.value, wish.op, score, confidence == r.PRESSED)
@@ -89,7 +89,7 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
     match kind:
         case r.REQUEST:
             echo = {wish.slot: wish.value for wish in stated if wish.op == "="}
-            move = a.Request(domain.names[reply["slot"]], echo, stated)
+            move = a.Request(domain.names[reply["slot"]], echo, stated, again)
         case r.CONFIRM:
             move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op)
         case r.OFFER:

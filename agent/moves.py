@@ -155,7 +155,8 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
     if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
         load_matches(dialogue, index, sets)
     if kind == r.REQUEST:
-        dialogue["slots"][slot]["asked"] = bumped(dialogue["slots"][slot]["asked"])
+        state = dialogue["slots"][slot]
+        reply["again"], state["asked"] = state["held"] > 0, bumped(state["asked"])
     elif kind == r.REQMORE:
         dialogue["reqmores"] += 1
     elif kind == r.OFFER:

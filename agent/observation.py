@@ -48,6 +48,7 @@ class DialogueFact(IntEnum):
     VERIFIED = auto()
     ERROR_RATE = auto()
     MEAN_CONFIDENCE = auto()
+    DONTCARES = auto()
 
 
 class SlotFact(IntEnum):
@@ -67,6 +68,7 @@ class SlotFact(IntEnum):
     AFFIRMED = auto()
     REPEATED = auto()
     DENIED = auto()
+    PROMPTED = auto()
     FRESH = auto()
     ECHOED = auto()
     SHOWN = auto()
@@ -115,6 +117,7 @@ def _describe_dialogue(dialogue: Record, facts: Array) -> None:
 
 @routine
 def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
+    dontcares = 0
     for slot in range(len(slots)):
         column, state, at = slots[slot], dialogue["slots"][slot], DIALOGUE_FACTS + SLOT_FACTS * slot
         facts[at + SlotFact.DETAIL.value] = column["detail"]
@@ -126,6 +129,8 @@ def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
         facts[at + SlotFact.CORRECTED.value] = _QUARTERS[state["corrected"]]
         facts[at + SlotFact.NARROWING.value] = state["narrowing"]
         facts[at + SlotFact.COVERAGE.value] = state["coverage"]
+        dontcares += state["dontcare"]
+    facts[DialogueFact.DONTCARES.value] = _QUARTERS[dontcares]
     if dialogue["reply"]["kind"] <= r.CONFIRM:
         facts[DIALOGUE_FACTS + SLOT_FACTS * dialogue["reply"]["slot"] + SlotFact.LAST_MOVE.value] = 1
 
@@ -149,6 +154,7 @@ def _describe_beliefs(dialogue: Record, terms: Array, facts: Array) -> None:
         facts[at + SlotFact.AFFIRMED.value] = belief["affirmed"]
         facts[at + SlotFact.REPEATED.value] = belief["repeated"]
         facts[at + SlotFact.DENIED.value] = belief["denied"]
+        facts[at + SlotFact.PROMPTED.value] = belief["prompted"]
         facts[at + SlotFact.FRESH.value] = belief["fresh"]
         facts[at + SlotFact.ECHOED.value] = belief["echoed"]
         facts[at + SlotFact.SHOWN.value] = belief["shown"]

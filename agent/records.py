@@ -41,6 +41,7 @@ BELIEF_FLAGS = (
     "repeated",
     "denied",  # at some time
     "scored",  # it came with a confidence
+    "prompted",  # it came in answer to a question about its slot
     "fresh",  # heard in the last turn
     "stated",  # by the agent's last move
     "echoed",
@@ -106,7 +107,7 @@ REPLY = np.dtype(
         ("matches", "i8"),
         ("prefer_slot", "i8"),  # set if the offer is the very best by the user's preference
         ("prefer_high", "u1"),
-        ("again", "u1"),  # the matches have run out and start over
+        ("again", "u1"),  # the matches start over, or a slot is asked for once more
         ("row_count", "i8"),
         ("answer_count", "i8"),
         ("token_count", "i8"),

@@ -80,7 +80,7 @@ def _hear_verdict(dialogue: Record, yes: bool, no: bool) -> int:
         if reply["kind"] == r.CONFIRM and yes:
             belief["affirmed"] = 1
             dialogue["verified"] += 1
-            dialogue["stale"] |= belief["conflict"]
+            dialogue["stale"] |= reply["matches"] == 0
         elif reply["kind"] == r.CONFIRM and no:
             release(dialogue, belief, True)
             denied_slot = belief["slot"]

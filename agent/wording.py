@@ -62,7 +62,8 @@ class Wording:
         label = self.domain.label
         match act:
             case a.Request():
-                return self._echo(act.heard) + self._question(act.slot)
+                doubt = f"I am not sure that I got the {label(act.slot)}. " if act.again else ""
+                return self._echo(act.heard) + doubt + self._question(act.slot)
             case a.Confirm():
                 return f"Just to check: {self.wish(Constraint(act.slot, act.value, act.op))}?"
             case a.Answer(value=None):

@@ -8,6 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from .constraints import Goal
+from .errors import brief
 from .schema import MAX_SLOTS, Slot, Task
 from .table import Column, Table
 from .values import day_and_month, is_blank, items, meaning, normal, quantity, spell, words
@@ -58,6 +59,8 @@ def infer_task(name: str, table: Table, file_name: str, goals: Sequence[Goal]) -
             slots[column] = replace(slot, use="search")
         elif column in requested and slot.use == "hidden":
             slots[column] = replace(slot, use="show")
+        if slots[column].use == "search" and (stray := _stray_cell(table.columns[column], slot)):
+            notes.append(f"Check {column!r}: it is taken as {slot.type}, but has cells like {brief(stray)}.")
         if slot.decimal == "unknown":
             notes.append(
                 f"Set `decimal` for {column!r}: its points or commas could be decimal or thousands marks."
@@ -121,6 +124,14 @@ def _typed(spelt: Counter[str], delimiter: str) -> Slot | None:
             if unread <= (0 if slot.type == "yes/no" else 1 - _TYPED_SHARE) * cells.total():
                 return slot
     return None
+
+
+def _stray_cell(column: Column, slot: Slot) -> str | None:
+    """A cell that its type cannot read, or one that keeps a column of mostly numbers from being numbers."""
+    reader = replace(slot, type="number" if slot.type == "text" else slot.type, dates=slot.dates or "day-first")
+    cells = [text for text in column.spellings[:_SAMPLE] if not is_blank(text, reader)]
+    unread = [text for text in cells if isinstance(meaning(text, reader), str)]
+    return unread[0] if 0 < len(unread) < len(cells) / 2 else None
 
 
 def _date_slot(cells: Counter[str]) -> Slot:

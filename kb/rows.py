@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ class Rows:
             name: _without_blanks(column, task.slots.get(name, Slot()))
             for name, column in table.columns.items()
         }
-        hashes = np.sum([_cell_hashes(name, column) for name, column in columns.items()], 0, np.uint64)
+        hashes = reduce(np.add, starmap(_cell_hashes, columns.items()))
         _, kept = np.unique(hashes, return_index=True)
         kept = kept[hashes[kept] != 0]
         if not len(kept):

@@ -15,8 +15,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, reading
-from .values import spell
+from .errors import InputError, brief, reading
+from .values import quantity, spell
 
 MAX_ROWS = 2_000_000
 _PREVIEW_ROWS = 50
@@ -76,7 +76,7 @@ def read_text(path: Path) -> str:
         except zlib.error as error:
             raise OSError(error) from None
         if "\0" in text:
-            raise UnicodeError
+            raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text: save it again as UTF-8")
         return text
 
 
@@ -133,6 +133,8 @@ def _from_csv(text: str, path: Path) -> Table:
     notes = [f"Skipped {titles} line(s) above the column names."] if titles else []
     header, rows = (rows[titles], rows[titles + 1 :]) if rows else ([], [])
     rows = [row for row in rows if row != header]  # joined exports repeat their header
+    if rows and _is_footer(rows[-1], header):
+        notes.append(f"Skipped the last line, which is no row: {brief(delimiter.join(rows.pop()))}.")
     _check_size(len(rows), path)
     if long := next((row for row in rows if "".join(row[len(header) :]).strip()), None):
         raise InputError(
@@ -171,6 +173,13 @@ def _title_rows(rows: Sequence[list[str]]) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:_PREVIEW_ROWS]]
     widest = max(filled, default=0)
     return next((place for place, count in enumerate(filled) if count > max(1, widest / 2)), 0)
+
+
+def _is_footer(row: list[str], header: list[str]) -> bool:
+    """A line of totals, or the fence of a code block."""
+    first, *rest = (cell.strip() for cell in row if cell.strip())
+    sums = len(rest) < len(header) and all(quantity(cell.casefold()) for cell in rest)
+    return first == "```" or (first.casefold().strip(":") in ("total", "totals", "grand total") and sums)
 
 
 def _check_size(rows: int, path: Path) -> None:

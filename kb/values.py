@@ -14,7 +14,8 @@ Value: TypeAlias = str | int | float | bool
 Meaning: TypeAlias = float | str  # a parsed value, or else normal text
 
 CURRENCIES = "$€£¥₹"
-_BLANKS = frozenset({"", "n/a", "#n/a", "null", "-", "--", "\u2013", "\u2014"})
+_BLANKS = frozenset({"", "n/a", "null", "-", "--", "\u2013", "\u2014"})
+_BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 _BLANKS_UNLESS_TEXT = frozenset({"na", "n.a.", "nan", "none", "?"})  # "NA" and "None" can be real names
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -45,7 +46,7 @@ def spell(value: Value) -> str:
 
 def normal(text: str) -> str:
     """The form in which text compares: Unicode-normalised, case-folded, with single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").split())
 
 
 def words(text: str) -> list[str]:

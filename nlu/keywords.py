@@ -42,9 +42,9 @@ class Keywords(Wording):
         move = context[-1] if context else None
         whole = " ".join(words(text)) in self._values or self._asks_for_text(move)
         clauses = [text] if whole else re.split(r";|,(?!\d)", text)
-        return [
-            act for clause in clauses for act in self._clause(clause.strip(), move, alone=len(clauses) == 1)
-        ]
+        found = [self._clause(clause.strip(), move, alone=len(clauses) == 1) for clause in clauses]
+        # A yes must not book when the rest of the message, which may be a condition, was not understood.
+        return [act for acts in found for act in acts if all(found) or act != a.Affirm()]
 
     def _asks_for_text(self, move: a.AgentAct | None) -> bool:
         return (

@@ -42,7 +42,7 @@ class DQNSettings:
     spiking_turns: int = 30  # of each copy, by the rule
     replay_turns: int = 160  # of each copy
     target_turns: int = 3
-    discount: float = 1.0  # dialogues end, and the turn count is observed
+    discount: float = 0.99
     learning_rate: float = 5e-3  # falls to zero
     target_rate: float = 0.08
     random_share: tuple[float, float] = (0.03, 0.005)  # of actions, at first and at last

@@ -34,6 +34,7 @@ class ReinforceSettings:
     updates: int = 400
     imitation_turns: int = 150  # of each copy, with one update for each turn
     imitation_rate: float = 1e-2
+    imitation_doubt: float = 0.2  # the share left to other actions, or the learner would never try them
     learning_rate: float = 4e-3  # falls to zero
     entropy_bonus: float = 0.01  # falls to zero
     slot_width: int = 32
@@ -92,7 +93,9 @@ def _imitate(
         batch = to_torch(pack(observations, info["action_mask"]))
         log_chances = log_policy(network(batch)[0], batch.masks)
         labels = torch.from_numpy(rule.act(observations, info["action_mask"]))
-        optimiser.step(torch.nn.functional.nll_loss(log_chances, labels), settings.imitation_rate)
+        targets = settings.imitation_doubt * batch.masks / batch.masks.sum(1, keepdim=True)
+        targets[torch.arange(len(labels)), labels] += 1 - settings.imitation_doubt
+        optimiser.step(-(targets * log_chances).sum(1).mean(), settings.imitation_rate)
         observations, _, ended, _, info = env.step(
             sample_actions(log_chances.detach().numpy(), batch.masks.numpy(), random)
         )

@@ -30,6 +30,7 @@ THRESHOLDS = {
     "doubt_if_shown": Threshold(-2.5, 0.7),
     "doubt_if_repeated": Threshold(-1.8, 0.8),
     "doubt_if_denied": Threshold(1.4, 0.8),
+    "doubt_if_prompted": Threshold(-0.2, 0.5),
     "doubt_if_detail": Threshold(1.3, 0.6),
     "doubt_if_blocking": Threshold(0.9, 0.6),
     "doubt_per_care": Threshold(-0.4, 0.7),
@@ -67,6 +68,7 @@ def _doubt(facts: Array, slot: Array, t: Record) -> float:
         + t["doubt_if_shown"] * slot[SlotFact.SHOWN.value]
         + t["doubt_if_repeated"] * slot[SlotFact.REPEATED.value]
         + t["doubt_if_denied"] * slot[SlotFact.DENIED.value]
+        + t["doubt_if_prompted"] * slot[SlotFact.PROMPTED.value]
         + t["doubt_if_detail"] * slot[SlotFact.DETAIL.value]
         + t["doubt_if_blocking"] * slot[SlotFact.BLOCKING.value]
         + t["doubt_per_care"] * slot[SlotFact.CARE.value]

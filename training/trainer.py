@@ -118,7 +118,7 @@ class _Training:
             settings = dataclasses.replace(settings, updates=max(1, round(settings.updates * self._effort)))
             self.learner = dataclasses.asdict(settings)
             env = DialogueVectorEnv(settings.copies, users.domain, settings=users.settings, user=users.user)
-            for checkpoint in learn(env, rule, settings, users.seed):
+            for checkpoint in learn([env] if name == "dqn" else env, rule, settings, users.seed):
                 stopping = self.stop.is_set()
                 if stopping or checkpoint.progress >= due[0]:
                     due = [share for share in due if share > checkpoint.progress]
