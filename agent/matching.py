@@ -28,39 +28,32 @@ def load_matches(dialogue: Record, index: Index, sets: Array) -> None:
 
 
 @routine
-def _belief(dialogue: Record, wish: int) -> Record:
-    return dialogue["beliefs"][dialogue["wish_beliefs"][wish]]
-
-
-@routine
-def _any_row_without(dialogue: Record, sets: Array, left_out: int, only_conflict: bool) -> bool:
-    bitsets.copy(sets, SPARE, CANDIDATES)
-    for wish in range(dialogue["wish_count"]):
-        counts = wish != left_out and (_belief(dialogue, wish)["conflict"] or not only_conflict)
-        if counts and not bitsets.intersect(sets, SPARE, FIRST_TERM + wish):
-            return False
-    return bitsets.intersect(sets, SPARE, CANDIDATES)
-
-
-@routine
-def _find_conflict(dialogue: Record, sets: Array) -> bool:
+def _find_conflict(dialogue: Record, sets: Array, rows: int) -> bool:
     """Mark a minimal set of wishes that no available row meets. Returns whether all of them are grounded.
 
-    Wishes that are not grounded get the first chance to drop out, so that as few as possible need confirming.
+    Each wish in turn drops out if the conflict stands without it. Those that are not grounded go first,
+    so that as few as possible need confirming.
     """
-    all_grounded, all_kept = True, True
-    for wish in range(dialogue["wish_count"]):
-        _belief(dialogue, wish)["conflict"] = 1
+    count, order = dialogue["wish_count"], dialogue["wish_order"]
+    beliefs, placed = dialogue["beliefs"], 0
     for grounded in range(2):
-        for wish in range(dialogue["wish_count"]):
-            belief = _belief(dialogue, wish)
-            if is_grounded(belief) != grounded:
-                continue
-            if _any_row_without(dialogue, sets, wish, True):
-                belief["blocking"] = all_kept or _any_row_without(dialogue, sets, wish, False)
-                all_grounded &= grounded == 1
-            else:
-                belief["conflict"] = all_kept = False
+        for wish in range(count):
+            order[placed] = wish
+            placed += is_grounded(beliefs[dialogue["wish_beliefs"][wish]]) == grounded
+    later = FIRST_TERM + count  # the set `later + n` holds the rows that meet the wishes from order[n] on
+    load_available(dialogue["tasks"][dialogue["focus"]], sets, later + count, rows)
+    for place in range(count - 1, 0, -1):
+        bitsets.put_common(sets, later + place, later + place + 1, FIRST_TERM + order[place])
+    kept, earlier, all_grounded = CANDIDATES, SPARE, True
+    bitsets.copy(sets, kept, later + count)
+    bitsets.copy(sets, earlier, later + count)
+    for place in range(count):
+        if bitsets.overlap(sets, kept, later + place + 1):
+            belief = beliefs[dialogue["wish_beliefs"][order[place]]]
+            belief["conflict"], belief["blocking"] = 1, bitsets.overlap(sets, earlier, later + place + 1)
+            all_grounded &= is_grounded(belief)
+            bitsets.intersect(sets, kept, FIRST_TERM + order[place])
+        bitsets.intersect(sets, earlier, FIRST_TERM + order[place])
     return all_grounded
 
 
@@ -99,8 +92,7 @@ def look_up(dialogue: Record, index: Index, sets: Array) -> None:
     _sample_columns(dialogue, index, sets)
     task["impossible"] = 0
     if not task["matches"]:
-        load_available(task, sets, CANDIDATES, len(index.ranks))
-        task["impossible"] = _find_conflict(dialogue, sets)
+        task["impossible"] = _find_conflict(dialogue, sets, len(index.ranks))
     dialogue["stale"] = 0
 
 

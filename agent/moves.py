@@ -37,6 +37,8 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
         free = not (found and task["wants_offer"])  # otherwise only missing details may delay the offer
         for slot in range(len(index.slots)):
             column, state = index.slots[slot], dialogue["slots"][slot]
+            if not (column["askable"] | state["held"] | state["lost"]):
+                continue
             # Bit operators, because branches on these are hard for the processor to predict.
             missing = (column["detail"] > 0) & (state["held"] == 0)
             untouched = (state["held"] | state["dontcare"] | state["asked_about"]) == 0

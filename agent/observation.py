@@ -120,6 +120,8 @@ def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
     dontcares = 0
     for slot in range(len(slots)):
         column, state, at = slots[slot], dialogue["slots"][slot], DIALOGUE_FACTS + SLOT_FACTS * slot
+        if not (column["askable"] | state["held"] | state["dontcare"] | state["lost"] | state["asked_about"]):
+            continue
         facts[at + SlotFact.DETAIL.value] = column["detail"]
         facts[at + SlotFact.CARE.value] = column["care"]
         facts[at + SlotFact.DONTCARE.value] = state["dontcare"]

@@ -131,6 +131,7 @@ DIALOGUE = np.dtype(
         ("belief_count", "i8"),
         ("wish_count", "i8"),
         ("sample", "i4", SAMPLE_ROWS),
+        ("wish_order", "u1", MAX_BELIEFS + 1),  # room for the search for a conflict
         ("tasks", TASK_STATE, MAX_TASKS),
         ("reply", REPLY),
         ("slots", SLOT_STATE, MAX_SLOTS),

@@ -40,13 +40,23 @@ def copy(sets: Array, target: int, source: int) -> None:
 
 
 @routine
-def intersect(sets: Array, target: int, other: int) -> bool:
-    """Keep in `target` only what is in `other` too. Returns whether anything is left."""
-    left = np.uint64(0)
+def intersect(sets: Array, target: int, other: int) -> None:
     for word in range(sets.shape[1]):
         sets[target, word] &= sets[other, word]
-        left |= sets[target, word]
-    return bool(left)
+
+
+@routine
+def put_common(sets: Array, target: int, one: int, other: int) -> None:
+    for word in range(sets.shape[1]):
+        sets[target, word] = sets[one, word] & sets[other, word]
+
+
+@routine
+def overlap(sets: Array, one: int, other: int) -> bool:
+    common = np.uint64(0)
+    for word in range(sets.shape[1]):
+        common |= sets[one, word] & sets[other, word]
+    return bool(common)
 
 
 @routine

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite.binding import Linkage
 from numba.core import config
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
@@ -23,11 +24,29 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 
 class _RoutineCompiler(Compiler):
-    """Leaves optimising to the kernel. Numba would do it again at every level of calls, for a third more time."""
+    """Leaves optimising to the kernel. Numba would do it anew at every level of calls."""
 
     def __init__(self, typing_context: Any, target_context: Any, _library: Any, *rest: Any) -> None:
         library = target_context.codegen().create_library("routine")
         library._optimize_final_module = lambda: None
+        super().__init__(typing_context, target_context, library, *rest)
+
+
+class _KernelCompiler(Compiler):
+    """Makes the routines private to their kernel, so that calls pass only the parts of an array they use."""
+
+    def __init__(self, typing_context: Any, target_context: Any, _library: Any, *rest: Any) -> None:
+        library = target_context.codegen().create_library("kernel")
+        library.enable_object_caching()
+        optimise = library._optimize_final_module
+
+        def optimise_as_a_whole() -> None:
+            for function in library._final_module.functions:
+                if function.linkage == Linkage.linkonce_odr:
+                    function.linkage = Linkage.internal
+            optimise()
+
+        library._optimize_final_module = optimise_as_a_whole
         super().__init__(typing_context, target_context, library, *rest)
 
 
@@ -41,7 +60,7 @@ def kernel(function: Function) -> Function:
     settings: Any = config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function))
     finally:
         settings.CACHE_DIR = usual
 

@@ -104,11 +104,11 @@ def sort_key(index: Index, row: int, tokens: Array, count: int, slot: int, high_
     distance = misspelt = 0
     for place in range(count):
         term = index.terms[tokens[place]]
-        rank, column = index.ranks[row, term["slot"]], index.slots[term["slot"]]
+        column = index.slots[term["slot"]]
         if term["spelt_start"] < term["spelt_stop"]:
             misspelt += not _is_posted(index.postings, term["spelt_start"], term["spelt_stop"], row)
         if column["ordered"] and term["op"] != NOT and term["stop_part"] - term["first_part"] == 1:
-            part = index.parts[term["first_part"]]
+            rank, part = index.ranks[row, term["slot"]], index.parts[term["first_part"]]
             gap = max(0, part["start"] - rank, rank + 1 - part["stop"])
             distance += gap if 0 <= rank < column["parsed_stop"] else len(index.ranks)
     first = min(distance + standing(index, row, slot, high_first), _LAST)
