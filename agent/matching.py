@@ -1,4 +1,4 @@
-"""What the table says of the tracker's wishes: the matches, the conflict if there are none, the nearest rows."""
+"""What the table says of the tracker's wishes: the matches, or else the conflict and the nearest rows."""
 
 import numpy as np
 

@@ -47,7 +47,7 @@ def has_details(dialogue: Record, index: Index) -> bool:
 
 @routine
 def _note_kinds(dialogue: Record, turn: Record) -> int:
-    """Record which kinds of act were heard, restarting if need be. Returns the first act that still counts."""
+    """Note the kinds of act heard, restarting if need be. Returns the first act that still counts."""
     heard, first = dialogue["heard"], 0
     dialogue["misheard"] += turn["count"] == 0 and dialogue["turn"] > 0
     for place in range(turn["count"]):
@@ -67,7 +67,7 @@ def _note_kinds(dialogue: Record, turn: Record) -> int:
 
 @routine
 def _hear_verdict(dialogue: Record, yes: bool, no: bool) -> int:
-    """Apply a yes or no to what the agent last stated. Returns the slot whose value was denied, if one was."""
+    """Apply a yes or no to what the agent last stated. Returns the slot whose value was denied."""
     reply, heard, denied_slot = dialogue["reply"], dialogue["heard"], NO_SLOT
     if reply["kind"] == r.REQMORE:
         dialogue["nothing_more"] = no

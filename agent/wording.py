@@ -113,7 +113,8 @@ class Wording:
         if offer.again:
             return f"That was all {offer.matches} matches, so back to"
         if offer.best:
-            return f"Of {offer.matches} matches, the {offer.best.value}est {self.domain.label(offer.best.slot)} is at"
+            quality = f"{offer.best.value}est {self.domain.label(offer.best.slot)}"
+            return f"Of {offer.matches} matches, the one with the {quality} is"
         return f"One of {offer.matches} matches is"
 
     def _notice(self, notice: Notice) -> str:
@@ -135,7 +136,7 @@ class Wording:
             case "booking_refused":
                 return "Sorry, that one could not be booked."
             case "booking_unknown":
-                return "I could not find out whether the booking went through, so please check before you book again."
+                return "I do not know whether the booking went through. Please check before you book again."
 
 
 def _joined(parts: Sequence[str], word: str) -> str:

@@ -46,6 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--acts-only", action="store_true", help="train no language model (none is trained yet)"
     )
+    train.add_argument("--from-scratch", action="store_true", help="start dqn from random weights")
 
     evaluate = command("eval", "measure a run on held-out goals")
     evaluate.add_argument("run", metavar="RUN")

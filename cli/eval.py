@@ -45,7 +45,8 @@ def _lines(transcript: Transcript, wording: Wording) -> Iterator[str]:
     goal = transcript.goal
     wishes = [*map(wording.wish, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
     wishes += [f"the {goal.preference.value}est {goal.preference.slot}"] if goal.preference else []
-    yield f"Dialogue {transcript.number} {'succeeded' if transcript.success else 'failed'}: {REASONS[transcript.outcome]}."
+    verdict = "succeeded" if transcript.success else "failed"
+    yield f"Dialogue {transcript.number} {verdict}: {REASONS[transcript.outcome]}."
     yield f"  goal   {'; '.join(wishes)}"
     for exchange in transcript.exchanges:
         if exchange.agent:

@@ -20,6 +20,6 @@ def run(options: Namespace) -> None:
         for name, slot in task.slots.items()
     ]
     rows += [[name, slot.type, "detail of a booking"] for name, slot in task.details.items()]
-    show(columns([["slot", "type", "use"], *rows]), *([""] + notes if notes else []))
+    show(columns([["slot", "type", "use"], *rows]), *(f"\n{note}" for note in notes))
     show("", f"Wrote {folder / 'domain.yaml'}. Edit it if you like, then:")
     show(f"  rejoinder train {shlex.quote(str(folder))} --out {shlex.quote(f'{folder.resolve().name}-run')}")

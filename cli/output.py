@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def show(*lines: str) -> None:
-    """Print lines. Control characters from a table would be commands to the terminal, so they become spaces."""
+    """Print lines. Control characters from a table would command the terminal, so they become spaces."""
     print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines)), flush=True)
 
 

@@ -38,6 +38,7 @@ def run(options: Namespace) -> None:
             policy=options.policy,
             seed=options.seed,
             effort=options.effort,
+            from_scratch=options.from_scratch,
             user=options.user,
             settings=read_settings(Path(options.simulator)) if options.simulator else None,
             report=report,

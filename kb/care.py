@@ -16,7 +16,7 @@ _MOST_ASKABLE = 12
 
 
 def estimate_care(task: Task, rows: Rows, goals: Sequence[Goal]) -> dict[str, float]:
-    """The owner's `care`, or else the share of training goals with a wish, or else a guess from the column."""
+    """The owner's `care`, else the share of training goals with a wish, else a guess from the column."""
     guesses = {name: _guess(name, task, rows) for name, slot in task.slots.items() if slot.use == "search"}
     scale = _USUAL_WISHES / max(_USUAL_WISHES, sum(guesses.values()))
     known = [goal for goal in goals if goal.split == "train"]

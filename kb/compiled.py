@@ -60,13 +60,15 @@ def kernel(function: Function) -> Function:
     settings: Any = config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function))
+        return cast(
+            Function, numba.njit(cache=True, nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
+        )
     finally:
         settings.CACHE_DIR = usual
 
 
 def specialised(function: Function, *arguments: Any) -> Function:
-    """A kernel for arguments of exactly these types. It skips Numba's check of them, which can outlast the work."""
+    """A kernel for arguments of exactly these types. It skips Numba's slow check of them."""
     dispatcher: Any = function
     if not hasattr(dispatcher, "compile"):  # NUMBA_DISABLE_JIT
         return function

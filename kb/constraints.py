@@ -36,7 +36,7 @@ class Preference(Struct, frozen=True):
 
 
 class Goal(Struct, frozen=True):
-    """What one user came for: constraints (details among them), slots to learn, and perhaps "the cheapest"."""
+    """What one user came for: constraints (details among them), slots to learn, perhaps "the cheapest"."""
 
     constraints: tuple[Constraint, ...]
     requests: tuple[str, ...] = ()

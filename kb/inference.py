@@ -128,7 +128,9 @@ def _typed(spelt: Counter[str], delimiter: str) -> Slot | None:
 
 def _stray_cell(column: Column, slot: Slot) -> str | None:
     """A cell that its type cannot read, or one that keeps a column of mostly numbers from being numbers."""
-    reader = replace(slot, type="number" if slot.type == "text" else slot.type, dates=slot.dates or "day-first")
+    reader = replace(
+        slot, type="number" if slot.type == "text" else slot.type, dates=slot.dates or "day-first"
+    )
     cells = [text for text in column.spellings[:_SAMPLE] if not is_blank(text, reader)]
     unread = [text for text in cells if isinstance(meaning(text, reader), str)]
     return unread[0] if 0 < len(unread) < len(cells) / 2 else None

@@ -31,8 +31,9 @@ _COMMANDS: dict[str, a.UserAct] = {
 }
 _ANY = {"any", "anything", "whatever", "don t care", "don t mind", "no preference"}
 _NEGATIONS = {"not", "no", "but", "except", "without", "t"}
-_COMPARISON = re.compile(r"(.+?)\s*(!=|<=|>=|=|<|>| contains )\s*(.+)")
+_COMPARISON = re.compile(r"(.+?)(!=|<=|>=|=|<|>| contains )(.+)")
 _LONGEST_VALUE = 8  # words
+_CONFIDENCE = 0.98  # typed text, read literally
 
 
 class Keywords(Wording):
@@ -47,48 +48,48 @@ class Keywords(Wording):
         return [act for acts in found for act in acts if all(found) or act != a.Affirm()]
 
     def _asks_for_text(self, move: a.AgentAct | None) -> bool:
-        return (
-            isinstance(move, a.Request)
-            and self.domain.task.details.get(move.slot) is not None
-            and (self.domain.slots[move.slot].type == "text")
-        )
+        detail = self.domain.task.details.get(move.slot) if isinstance(move, a.Request) else None
+        return detail is not None and detail.type == "text"
 
     def _clause(self, clause: str, move: a.AgentAct | None, alone: bool) -> list[a.UserAct]:
         domain, found = self.domain, words(clause)
-        phrase, (first, rest) = " ".join(found), ((found or [""])[0], " ".join(found[1:]))
         asked = move.slot if isinstance(move, a.Request | a.Confirm) and move.slot in domain.tracked else None
-        requested = asked if isinstance(move, a.Request) else None
-        is_value = (
-            requested
-            and domain.slots[requested].type != "list"
-            and not isinstance(domain.meaning(requested, clause), str)
-        )
-        if requested and is_value:
-            return [a.Inform(requested, clause)]
+        if asked and isinstance(move, a.Request) and not isinstance(domain.meaning(asked, clause), str):
+            return [_inform(asked, clause)]
+        if commands := self._commands(clause, move, asked):
+            return commands
+        if asked and found and self._asks_for_text(move):
+            return [_inform(asked, clause)]
+        spotted = list(self._spotted(found, asked))
+        if spotted or not (asked and isinstance(move, a.Request) and alone and 0 < len(found) <= 3):
+            return spotted
+        if asked in domain.details:
+            return [_inform(asked, clause)]  # the agent says what is wrong with it
+        if domain.slots[asked].type not in ("text", "list"):
+            return []
+        is_part = all(word in domain.columns[asked].words for word in found)
+        return [_inform(asked, clause, "contains" if is_part else "=")]
+
+    def _commands(self, clause: str, move: a.AgentAct | None, asked: str | None) -> list[a.UserAct]:
+        phrase = " ".join(words(clause))
+        first, _, rest = phrase.partition(" ")
         if phrase in _COMMANDS and not clause.endswith("?"):
             return [_COMMANDS[phrase]]
         if asked and phrase in _ANY:
             return [a.DontCare(asked)]
         if first == "any" and rest in self._slots:
             return [a.DontCare(self._slots[rest])]
-        if first in ("lowest", "highest") and self._slots.get(rest) in domain.ordered:
+        if first in ("lowest", "highest") and self._slots.get(rest) in self.domain.ordered:
             return [a.Prefer(self._slots[rest], "low" if first == "lowest" else "high")]
         if isinstance(move, a.Results | a.NoMatch) and re.fullmatch("[1-9]", phrase):
             return [a.Pick(int(phrase))]
         if (parts := _COMPARISON.fullmatch(clause)) and (name := self._slots.get(" ".join(words(parts[1])))):
-            values = tuple(parts[3].split(" or "))
-            return [a.Inform(name, values if len(values) > 1 else values[0], cast(Op, parts[2].strip()))]
-        if phrase in self._slots or (clause.endswith("?") and isinstance(move, a.Offer | a.Book | a.ReqMore)):
-            if named := [name for label, name in self._slots.items() if f" {label} " in f" {phrase} "]:
-                return [a.Question(name) for name in dict.fromkeys(named)]
-        if requested and self._asks_for_text(move):
-            return [a.Inform(requested, clause)] if phrase else []
-        spotted = list(self._spotted(found, asked))
-        if not spotted and requested in domain.searchable and alone and 0 < len(found) <= 3:
-            if requested and domain.slots[requested].type in ("text", "list"):
-                has_words = all(word in domain.columns[requested].words for word in found)
-                return [a.Inform(requested, clause, "contains" if has_words else "=")]
-        return spotted
+            values = tuple(parts[3].strip().split(" or "))
+            return [_inform(name, values if len(values) > 1 else values[0], cast(Op, parts[2].strip()))]
+        if phrase in self._slots or clause.endswith("?"):
+            named = (name for label, name in self._slots.items() if f" {label} " in f" {phrase} ")
+            return [a.Question(name) for name in dict.fromkeys(named)]
+        return []
 
     def _spotted(self, found: list[str], asked: str | None) -> Iterator[a.UserAct]:
         """The table's values in a run of words, longest first."""
@@ -96,16 +97,10 @@ class Keywords(Wording):
         while start < len(found):
             for stop in range(min(len(found), start + _LONGEST_VALUE), start, -1):
                 if columns := self._values.get(" ".join(found[start:stop])):
-                    name = (
-                        asked if asked in columns else max(columns, key=lambda name: self.domain.care[name])
-                    )
-                    negated = bool(_NEGATIONS & set(found[max(0, start - 2) : start]))
-                    adds_up = self.domain.slots[name or ""].type == "list"
-                    yield a.Inform(
-                        name or "",
-                        columns[name or ""],
-                        "!=" if negated else "all" if adds_up and asked != name else "=",
-                    )
+                    name = max(columns, key=lambda name: (name == asked, self.domain.care[name]))
+                    adds_up = self.domain.slots[name].type == "list"
+                    negated = _NEGATIONS & set(found[max(0, start - 2) : start])
+                    yield _inform(name, columns[name], "!=" if negated else "all" if adds_up else "=")
                     start = stop - 1
                     break
             start += 1
@@ -138,3 +133,7 @@ class Keywords(Wording):
                     ):
                         values.setdefault(phrase, {}).setdefault(name, value)
         return values
+
+
+def _inform(slot: str, value: str | tuple[str, ...], op: Op = "=") -> a.Inform:
+    return a.Inform(slot, value, op, _CONFIDENCE)

@@ -38,7 +38,7 @@ _LEANING = 0.3 * REWARD_SCALE
 @dataclass(frozen=True, kw_only=True)
 class DQNSettings:
     copies: int = 512  # of the env; each takes one turn for every update, so this is the batch size too
-    updates: int = 1800
+    updates: int = 1500
     spiking_turns: int = 30  # of each copy, by the rule
     replay_turns: int = 160  # of each copy
     target_turns: int = 3
@@ -49,6 +49,9 @@ class DQNSettings:
     temperature: tuple[float, float] = (0.3, 0.1)  # of the other actions, in units of reward
     slot_width: int = 48
     context_width: int = 96
+
+
+FINE_TUNING = DQNSettings(updates=1100, learning_rate=3e-4, target_rate=0.03, temperature=(0.2, 0.1))
 
 
 def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """A replay buffer of a vector env's steps.
 
-The copies of an env are independent, so one stored step is a minibatch as it stands, and sampling copies nothing.
+The copies of an env are independent, so one stored step is a minibatch as it stands.
 """
 
 from collections import deque

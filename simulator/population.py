@@ -52,7 +52,7 @@ def goal_pool(domain: Domain, split: Split) -> GoalPool:
 
 
 def _goals_of(domain: Domain, split: Split, maker: GoalMaker) -> Sequence[Goal]:
-    """A goals file's share, if there is one. Training adds as many drawn goals, to meet every kind of wish."""
+    """A goals file's share, if there is one. Training adds drawn goals, to meet every kind of wish."""
     given = [maker.completed(goal) for goal in domain.goals if goal.split == split]
     if given and split != "train":
         return given

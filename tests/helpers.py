@@ -156,7 +156,8 @@ def meets(row, slot, value, op):
 def random_turn(draw):
     def one():
         kind = draw.choices(
-            "inform people affirm deny dontcare request prefer pick alternatives browse restart thanks bye".split(),
+            "inform people affirm deny dontcare request prefer pick alternatives browse "
+            "restart thanks bye".split(),
             [8, 4, 9, 3, 2, 2, 1, 1, 1, 1, 0.2, 0.3, 0.1],
         )[0]
         match kind:

@@ -56,7 +56,7 @@ def made_up_rows(draw: random.Random) -> tuple[list[Row], dict[str, dict[str, An
 
 
 def made_up_goals(draw: random.Random, rows: list[Row], columns: list[str]) -> list[dict[str, Any]]:
-    """Goals as people's logs give them: plain values, some slots far more wanted than others, often no match."""
+    """Goals as logs give them: plain values, some slots far more wanted than others, often no match."""
     care = {
         name: draw.uniform(0.3, 1) if place < 5 else draw.random() ** 3 for place, name in enumerate(columns)
     }

@@ -35,6 +35,7 @@ THINGS = (
     "Heron Ladle Lantern Quince Thimble Anchor Juniper Kettle Marten Orchard Compass Damson Bellows".split()
 )
 THINGS += "Otter Trellis Sorrel Wren Barrow Medlar Skillet Ferry Almanac Pewter Tansy".split()
+ROADS = ["Lane", "Street", "Row"]
 GENRES = "comedy|action|drama|animation|thriller|horror|science fiction|romance|documentary".split("|")
 DAYS = "Saturday Friday Sunday Thursday Wednesday Tuesday Monday".split()
 TIMES = "19:30 20:00 18:00 21:00 17:15 14:30 15:45 22:15 13:00 11:00".split()
@@ -61,7 +62,7 @@ def restaurants(draw: random.Random) -> Iterator[Row]:
             "rating": f"{min(5, draw.gauss(3.7 + price / 150, 0.4)):.1f}" if draw.random() < 0.93 else "",
             "features": ", ".join(features),
             "parking": draw.choices(["no", "yes", ""], [6, 3, 1])[0],
-            "address": f"{draw.randint(1, 180)} {draw.choice(THINGS)} {draw.choice(['Lane', 'Street', 'Row'])}",
+            "address": f"{draw.randint(1, 180)} {draw.choice(THINGS)} {draw.choice(ROADS)}",
             "phone": f"{draw.randint(201, 989)}-555-01{draw.randint(0, 99):02}",  # a range kept for fiction
         }
 

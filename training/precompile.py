@@ -1,4 +1,4 @@
-"""Compile the smaller kernels into the cache. Training runs this on another core, while it compiles its own."""
+"""Compile the smaller kernels into the cache. Training runs this while it compiles its own."""
 
 import numpy as np
 

@@ -25,8 +25,8 @@ from .run import CurvePoint, Manifest, Run, check_destination, save
 
 POLICIES = ("dqn", "reinforce", "rule")
 _OWN_USER_EFFORT = 0.25  # a user written in Python is some fifty times slower
-_VALIDATE_AT = (0.1, 0.3, 0.6, 0.85, 1.0)
-_VALIDATION_DIALOGUES, _TEST_DIALOGUES = 4000, 10_000
+_VALIDATE_AT = (0.25, 0.6, 0.85, 1.0)
+_VALIDATION_DIALOGUES, _TEST_DIALOGUES = 6000, 10_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def train(
     policy: str = "dqn",
     seed: int = 0,
     effort: float | None = None,
+    from_scratch: bool = False,
     user: str | UserClass | None = None,
     settings: Settings | Mapping[str, Any] | None = None,
     report: Callable[[Progress], None] = lambda _: None,
@@ -50,7 +51,8 @@ def train(
 ) -> Run:
     """Train a policy and save it as a run in `out`. The same arguments give the same run.
 
-    `effort` scales the length of training. Setting `stop` ends it early, with the best policy so far.
+    `effort` scales the length of training. DQN starts from the shipped weights, unless `from_scratch`.
+    Setting `stop` ends it early, with the best policy so far.
     """
     if policy not in POLICIES:
         raise InputError(f"there is no policy {policy!r}; {suggest(policy, POLICIES)}")
@@ -62,7 +64,7 @@ def train(
     training = _Training(users, effort, report, stop or Event())
     with _precompiling():
         rule = training.tuned_rule()
-        weights = None if policy == "rule" else training.learned_weights(policy, rule)
+        weights = None if policy == "rule" else training.learned_weights(policy, rule, from_scratch)
         chosen = policy if weights else "rule"
         policies: dict[str, Policy] = {chosen: NetworkPolicy(weights)} if weights else {}
         report(Progress("Measuring on held-out goals", 0))
@@ -109,16 +111,18 @@ class _Training:
                 break
         return max(rule, RulePolicy(), key=lambda candidate: self._validated(candidate, 0).reward)
 
-    def learned_weights(self, name: str, rule: RulePolicy) -> Weights | None:
-        """The checkpoint that does best on the validation goals. After a stop, None if the rule does better."""
+    def learned_weights(self, name: str, rule: RulePolicy, from_scratch: bool) -> Weights | None:
+        """The checkpoint that does best on the validation goals. After a stop, None if the rule is better."""
         if self.stop.is_set():
             return None
+        from .learners import learner, one_thread
+
         users, due, best = self._users, list(_VALIDATE_AT), None
-        with _learner(name) as (learn, settings):
-            settings = dataclasses.replace(settings, updates=max(1, round(settings.updates * self._effort)))
-            self.learner = dataclasses.asdict(settings)
-            env = DialogueVectorEnv(settings.copies, users.domain, settings=users.settings, user=users.user)
-            for checkpoint in learn([env] if name == "dqn" else env, rule, settings, users.seed):
+        settings, learn = learner(name, self._effort, from_scratch)
+        self.learner = dataclasses.asdict(settings) | {"from_starter": name == "dqn" and not from_scratch}
+        env = DialogueVectorEnv(settings.copies, users.domain, settings=users.settings, user=users.user)
+        with one_thread():
+            for checkpoint in learn(env, rule, users.seed):
                 stopping = self.stop.is_set()
                 if stopping or checkpoint.progress >= due[0]:
                     due = [share for share in due if share > checkpoint.progress]
@@ -126,15 +130,11 @@ class _Training:
                     if all(point.reward >= earlier.reward for earlier in self.curve):
                         best = checkpoint.weights
                     self.curve.append(point)
-                self._report(
-                    Progress(
-                        f"Learning with {name}", checkpoint.progress, self.curve[-1] if self.curve else None
-                    )
-                )
+                latest = self.curve[-1] if self.curve else None
+                self._report(Progress(f"Learning with {name}", checkpoint.progress, latest))
                 if stopping:
-                    return (
-                        best if max(p.reward for p in self.curve) > self._validated(rule, 0).reward else None
-                    )
+                    beats_rule = max(point.reward for point in self.curve) > self._validated(rule, 0).reward
+                    return best if beats_rule else None
         return best
 
     def _validated(self, policy: Policy, trained_on: int) -> CurvePoint:
@@ -143,27 +143,8 @@ class _Training:
 
 
 @contextmanager
-def _learner(name: str) -> Iterator[tuple[Callable[..., Iterator[Any]], Any]]:
-    """A learner and its settings. Only here is torch imported, which takes seconds."""
-    import torch
-
-    from ..policies import dqn, reinforce
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # as fast for matrices this small, and the same sums on any number of cores
-    try:
-        yield (
-            (dqn.learn, dqn.DQNSettings())
-            if name == "dqn"
-            else (reinforce.learn, reinforce.ReinforceSettings())
-        )
-    finally:
-        torch.set_num_threads(threads)
-
-
-@contextmanager
 def _precompiling() -> Iterator[None]:
-    """Fill the kernel cache from another process, so that the first chat starts at once. It may fail unheard."""
+    """Fill the kernel cache from another process, so that even the first chat starts at once."""
     command = [sys.executable, "-P", "-m", f"{__package__}.precompile"]
     helper = subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True

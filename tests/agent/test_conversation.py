@@ -12,7 +12,8 @@ PEOPLE = {"people": {"type": "number"}}
 def test_a_booking_follows_a_yes_to_the_offer(bistro):
     chat = Chat(bistro)
     assert chat.say(inform("name", "lotus")) == {
-        "act": "request", "slot": "people", "echo": {"name": "lotus"}, "heard": [{"slot": "name", "value": "lotus", "op": "="}]
+        "act": "request", "slot": "people", "echo": {"name": "lotus"},
+        "heard": [{"slot": "name", "value": "lotus", "op": "="}]
     }  # fmt: skip
     offer = chat.say(inform("people", "two"))
     assert offer["values"] == {

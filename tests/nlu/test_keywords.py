@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 from rejoinder.agent import acts as a
 from rejoinder.nlu.keywords import Keywords
 
@@ -27,4 +28,5 @@ OFFER = a.Offer({}, 1, "key")
     ],
 )
 def test_typed_text(bistro, text, move, expected):
-    assert Keywords(bistro).parse(text, [move] if move else []) == expected
+    acts = Keywords(bistro).parse(text, [move] if move else [])
+    assert [replace(act, confidence=None) if isinstance(act, a.Inform) else act for act in acts] == expected
