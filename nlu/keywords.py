@@ -84,8 +84,9 @@ class Keywords(Wording):
         if isinstance(move, a.Results | a.NoMatch) and re.fullmatch("[1-9]", phrase):
             return [a.Pick(int(phrase))]
         if (parts := _COMPARISON.fullmatch(clause)) and (name := self._slots.get(" ".join(words(parts[1])))):
-            values = tuple(parts[3].strip().split(" or "))
-            return [_inform(name, values if len(values) > 1 else values[0], cast(Op, parts[2].strip()))]
+            text = parts[3].strip()
+            values = tuple(text.split(" or "))
+            return [_inform(name, values if len(values) > 1 else text, cast(Op, parts[2].strip()))]
         if phrase in self._slots or clause.endswith("?"):
             named = (name for label, name in self._slots.items() if f" {label} " in f" {phrase} ")
             return [a.Question(name) for name in dict.fromkeys(named)]

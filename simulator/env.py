@@ -10,9 +10,10 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from msgspec import to_builtins
 from numpy.typing import NDArray
 
-from ..agent.acts import to_json, user_acts
+from ..agent.acts import user_acts
 from ..agent.codec import read_reply, write_turn
 from ..agent.moves import action_count
 from ..agent.observation import observation_size
@@ -154,7 +155,9 @@ class DialogueVectorEnv(VectorEnv):
         if starting:
             self._users[copy] = make_user(drawn, random.Random(int(simulation["random"])))
         user = self._users[copy]
-        acts = user.respond([] if starting else to_json(read_reply(simulation["dialogue"]["reply"], terms)))
+        acts = user.respond(
+            [] if starting else to_builtins(read_reply(simulation["dialogue"]["reply"], terms))
+        )
         try:
             write_turn(simulation["said"], user_acts(acts), terms)
             if (goal := getattr(user, "goal", drawn)) is not drawn or not starting:
