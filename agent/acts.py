@@ -133,6 +133,7 @@ class NoMatch(Act, frozen=True):
 
     alternatives: tuple[Row, ...]
     constraints: tuple[Constraint, ...]
+    after_refusal: bool = False  # rows that the owner would not book are not counted
 
 
 class ReqMore(Act, frozen=True):

@@ -51,6 +51,8 @@ def _encoded(act: a.UserAct, terms: Terms) -> tuple[int, int, int, float]:
             return kind, domain.ordered_number(act.slot), act.value == "high", r.NO_CONFIDENCE
         case a.Pick():
             return kind, NO_SLOT, act.index - 1, r.NO_CONFIDENCE
+        case a.DontCare() | a.DontKnow() if domain.names[domain.number(act.slot)] in domain.details:
+            return r.UNUSABLE, domain.number(act.slot), r.NO_TOKEN, r.NO_CONFIDENCE
         case a.DontCare() | a.DontKnow() | a.Question():
             return kind, domain.number(act.slot), r.NO_TOKEN, r.NO_CONFIDENCE
         case _:
@@ -62,6 +64,8 @@ def read_turn(turn: Record, terms: Terms) -> list[a.UserAct]:
 
 
 def _decoded(terms: Terms, kind: int, slot: int, value: int, confidence: float) -> a.UserAct:
+    if kind == r.UNUSABLE and value == r.NO_TOKEN:
+        return a.DontCare(terms.domain.names[slot])
     if kind in (r.INFORM, r.UNUSABLE):
         wish, score = terms.constraints[value], round(confidence, 2) if 0 <= confidence <= 1 else None
         return a.Inform(wish.slot, wish.value, wish.op, score, confidence == r.PRESSED)
@@ -101,7 +105,7 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
         case r.RESULTS:
             move = a.Results(listed, matches, again)
         case r.NOMATCH:
-            move = a.NoMatch(listed, stated)
+            move = a.NoMatch(listed, stated, again)
         case r.REQMORE:
             move = a.ReqMore(stated)
         case _:

@@ -22,6 +22,16 @@ def action_count(tracked_slots: int) -> int:
 
 
 @routine
+def _nothing_to_check(dialogue: Record) -> bool:
+    """Whether the user has affirmed the whole conflict, or has been told of it and said nothing new."""
+    heard, doubtful = dialogue["heard"], False
+    for place in range(dialogue["belief_count"]):
+        doubtful |= dialogue["beliefs"][place]["conflict"] > dialogue["beliefs"][place]["affirmed"]
+    insists = heard[r.DENY] | heard[r.ALTERNATIVES] | heard[r.BROWSE]
+    return not doubtful or (dialogue["reply"]["kind"] == r.NOMATCH and insists > heard[r.INFORM])
+
+
+@routine
 def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
     """Set the allowed actions in a cleared mask. At least one always is."""
     task, heard = dialogue["tasks"][dialogue["focus"]], dialogue["heard"]
@@ -31,6 +41,8 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
         mask[on_task + r.FAREWELL] = True
     elif task["booked"]:
         mask[on_task + r.REQMORE] = True
+    elif task["impossible"] and _nothing_to_check(dialogue):
+        mask[on_task + r.NOMATCH] = True
     elif found and task["wants_list"]:
         mask[on_task + r.RESULTS] = True
     else:
@@ -179,6 +191,7 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
             dialogue, index, sets, nearest_set(dialogue, sets, len(index.ranks)), NO_ROW, _ALTERNATIVES
         )
         dialogue["nothing_more"] = task["wants_offer"] = 0
+        reply["again"] = task["refused_count"] > 0
     _answer(dialogue)
 
 

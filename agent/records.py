@@ -14,7 +14,7 @@ NO_TOKEN = -1
 NO_CONFIDENCE = -1.0
 PRESSED = 2.0  # in place of a confidence: a button cannot be misheard
 
-# What a user can do. UNUSABLE is an inform of a detail that no booking could take.
+# What a user can do. UNUSABLE is an answer about a detail that no booking could take.
 INFORM, DONTCARE, DONTKNOW, QUESTION, PREFER, PICK, UNUSABLE = range(7)
 AFFIRM, DENY, ALTERNATIVES, BROWSE, HELLO, THANKS, RESTART, BYE = range(7, 15)
 ACT_KINDS = 15
@@ -107,7 +107,7 @@ REPLY = np.dtype(
         ("matches", "i8"),
         ("prefer_slot", "i8"),  # set if the offer is the very best by the user's preference
         ("prefer_high", "u1"),
-        ("again", "u1"),  # the matches start over, or a slot is asked for once more
+        ("again", "u1"),  # the matches start over, a slot is asked for anew, or "no match" follows a refusal
         ("row_count", "i8"),
         ("answer_count", "i8"),
         ("token_count", "i8"),

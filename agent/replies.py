@@ -13,7 +13,7 @@ BookingResult = Literal["done", "refused", "unknown"]
 class Notice(Struct, frozen=True, omit_defaults=True):
     """Something that the user should hear before the acts, and that expects no answer."""
 
-    kind: Literal["unusable_detail", "not_understood", "booking_refused", "booking_unknown"]
+    kind: Literal["unusable_detail", "not_understood", "booking_refused", "booking_unknown", "booking_stands"]
     slot: str | None = None
     value: Value | tuple[Value, ...] | None = None
 

@@ -42,6 +42,10 @@ class State:
         beliefs = self.dialogues["beliefs"][0, : self.dialogues["belief_count"][0]]
         return [self.terms.constraints[token] for token in beliefs["token"][beliefs["held"] > 0]]
 
+    @property
+    def is_booked(self) -> bool:
+        return bool(self.dialogues["tasks"]["booked"][0, 0])
+
     def to_json(self) -> dict[str, Any]:
         """What `Agent.resume` reads."""
         return msgspec.json.decode(msgspec.json.encode(_saved(self)))
@@ -150,6 +154,8 @@ def restore(document: Any, blank: State) -> State:
         else:
             dialogue["reply"]["kind"] = r.NO_MOVE
     elif isinstance(move, Offer):
+        dialogue["reply"]["prefer_slot"] = task["prefer_slot"] if move.best else NO_SLOT
+        dialogue["reply"]["prefer_high"] = task["prefer_high"]
         details = {wish.slot: wish.values[0] for wish in blank.constraints if wish.slot in domain.details}
         if task["row"] == NO_ROW or move.values != domain.rows.values(task["row"]) | details:
             dialogue["reply"]["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer

@@ -14,7 +14,7 @@ _BLANK_SLOT = np.zeros(1, r.SLOT_STATE)
 
 @routine
 def _clear_task(dialogue: Record) -> None:
-    """Forget what the user wanted. How well they are heard, and which rows are gone, still holds."""
+    """Forget what the user wanted. How well they are heard still holds."""
     for slot in range(dialogue["slot_count"]):
         dialogue["slots"][slot] = _BLANK_SLOT[0]
     dialogue["belief_count"] = dialogue["wish_count"] = dialogue["reqmores"] = dialogue["nothing_more"] = 0
@@ -25,7 +25,7 @@ def _clear_task(dialogue: Record) -> None:
     task["row"] = task["cursor"] = task["page_end"] = NO_ROW
     task["prefer_slot"] = NO_SLOT
     task["offers"] = task["picked"] = task["wants_offer"] = task["wants_list"] = task["booked"] = 0
-    task["listed_count"] = task["passed_count"] = task["prefer_high"] = 0
+    task["listed_count"] = task["passed_count"] = task["refused_count"] = task["prefer_high"] = 0
 
 
 @routine
@@ -33,7 +33,6 @@ def begin(dialogue: Record, slot_count: int) -> None:
     dialogue["slot_count"] = slot_count
     dialogue["focus"] = dialogue["values_heard"] = dialogue["misheard"] = dialogue["verified"] = 0
     dialogue["scores"] = dialogue["score_sum"] = dialogue["accepted"] = 0
-    dialogue["tasks"][0]["refused_count"] = 0
     _clear_task(dialogue)
 
 
@@ -80,7 +79,7 @@ def _hear_verdict(dialogue: Record, yes: bool, no: bool) -> int:
         if reply["kind"] == r.CONFIRM and yes:
             belief["affirmed"] = 1
             dialogue["verified"] += 1
-            dialogue["stale"] |= reply["matches"] == 0
+            dialogue["stale"] |= dialogue["tasks"][dialogue["focus"]]["matches"] == 0
         elif reply["kind"] == r.CONFIRM and no:
             release(dialogue, belief, True)
             denied_slot = belief["slot"]
@@ -119,6 +118,20 @@ def _pass_over(task: Record) -> None:
 
 
 @routine
+def _is_as_offered(dialogue: Record, index: Index, act: Record) -> bool:
+    """Whether an act only says again what the offer showed, as in "yes, the cheapest, for two"."""
+    reply, shown = dialogue["reply"], False
+    if act["kind"] == r.PREFER:
+        return act["slot"] == reply["prefer_slot"] and act["value"] == reply["prefer_high"]
+    if act["kind"] == r.INFORM and index.slots[act["slot"]]["detail"]:
+        for place in range(dialogue["belief_count"]):
+            belief = dialogue["beliefs"][place]
+            if belief["held"]:
+                shown |= index.terms[belief["token"]]["meaning"] == index.terms[act["value"]]["meaning"]
+    return shown
+
+
+@routine
 def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
     """Take in a user's turn. Afterwards `accepted` says whether there is a booking to carry out."""
     first = _note_kinds(dialogue, turn)
@@ -136,6 +149,8 @@ def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
     for place in range(first, turn["count"]):
         act = turn["acts"][place]
         kind, slot = act["kind"], act["slot"]
+        if yes and offered != NO_ROW and _is_as_offered(dialogue, index, act):
+            continue
         if kind == r.INFORM:
             changed = believe(dialogue, index, act["value"], act["confidence"])
             if index.slots[slot]["detail"]:
@@ -159,7 +174,11 @@ def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
     if denied_slot != NO_SLOT:
         fall_back(dialogue, denied_slot)
 
-    turned_down = heard[r.ALTERNATIVES] or (no and offered != NO_ROW and not details_changed)
+    # A no that comes with a new detail, or only with a question, is not a no to the row.
+    row_may_do = details_changed or (heard[r.QUESTION] and not wishes_changed)
+    turned_down = heard[r.ALTERNATIVES] or (no and offered != NO_ROW and not row_may_do)
+    if details_changed and task["refused_count"]:  # another day or party may well be taken
+        task["refused_count"], dialogue["stale"] = 0, 1
     if turned_down and task["row"] != NO_ROW:
         _pass_over(task)
     if wishes_changed:
@@ -170,7 +189,7 @@ def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
             task["row"] = NO_ROW  # a better row may match now
     wants_page = heard[r.ALTERNATIVES] and reply["kind"] == r.RESULTS
     task["wants_list"] = heard[r.BROWSE] or wants_page
-    if heard[r.ALTERNATIVES] or (heard[r.QUESTION] and task["row"] != NO_ROW and not wishes_changed):
+    if heard[r.ALTERNATIVES] or (heard[r.QUESTION] and (offered != NO_ROW or task["row"] != NO_ROW)):
         task["wants_offer"] = 1
     if picked >= 0:
         _pick(dialogue, index, picked)
@@ -185,7 +204,7 @@ def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
 
 @routine
 def refuse(dialogue: Record, index: Index, sets: Array) -> None:
-    """The owner would not book the accepted row. For this dialogue it is gone."""
+    """The owner would not book the accepted row. It is gone until the details change."""
     task = dialogue["tasks"][dialogue["focus"]]
     task["refused"][task["refused_count"] % r.MAX_REFUSED] = task["row"]
     task["refused_count"] += 1

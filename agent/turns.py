@@ -53,12 +53,14 @@ class Agent:
             notices += [] if parsed or not said.strip() else [Notice("not_understood")]
             said = parsed
         turns = self._encoded(user_acts(said), state)
-        for kind, _, token, _ in turns["acts"][0, : turns["count"][0]].tolist():
+        for kind, slot, token, _ in turns["acts"][0, : turns["count"][0]].tolist():
             if kind == r.UNUSABLE:
-                wish = state.terms.constraints[token]
-                notices.append(Notice("unusable_detail", wish.slot, wish.value))
-        state = _copy(state)
+                value = None if token == r.NO_TOKEN else state.terms.constraints[token].value
+                notices.append(Notice("unusable_detail", self.domain.names[slot], value))
+        was_booked, state = state.is_booked, _copy(state)
         seen = self._apply(core.HEAR, state, turns=turns)
+        if was_booked and not state.is_booked:
+            notices.append(Notice("booking_stands"))
         if state.dialogues["accepted"][0]:
             return state, Reply(booking=_booking(state))
         greeting = [Hello()] if state.dialogues["heard"][0, r.HELLO] else []

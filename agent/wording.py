@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..kb.constraints import Constraint
 from ..kb.domain import Domain
-from ..kb.values import spell
+from ..kb.values import Value, spell
 from . import acts as a
 from .replies import Notice
 
@@ -19,6 +19,13 @@ _RELATIONS = {
     "all": "",
 }
 _IN_TIME = {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
+_NEEDED = {
+    "text": "an answer",
+    "number": "a number",
+    "date": "a date like 2030-12-24",
+    "time": "a time like 19:30",
+    "yes/no": "a yes or a no",
+}
 _LISTED_COLUMNS = 6
 
 
@@ -28,7 +35,9 @@ class Wording:
         self._by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
 
     def say(self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = ()) -> str:
-        return " ".join([*map(self._notice, notices), *map(self._act, acts)])
+        move = acts[-1] if acts else None
+        name = move.values[self.domain.task.name_column] if isinstance(move, a.Offer | a.Book) else None
+        return " ".join([*map(self._notice, notices), *(self._act(act, name or "that one") for act in acts)])
 
     def wish(self, wish: Constraint) -> str:
         """A constraint in words: "price at most 30"."""
@@ -58,7 +67,7 @@ class Wording:
             f"\n  {place}. {self._row(row, names, _LISTED_COLUMNS)}" for place, row in enumerate(rows, 1)
         )
 
-    def _act(self, act: a.AgentAct) -> str:
+    def _act(self, act: a.AgentAct, row_name: Value) -> str:
         label = self.domain.label
         match act:
             case a.Request():
@@ -67,16 +76,19 @@ class Wording:
             case a.Confirm():
                 return f"Just to check: {self.wish(Constraint(act.slot, act.value, act.op))}?"
             case a.Answer(value=None):
-                return f"I have no {label(act.slot)} listed for it."
+                return f"I have no {label(act.slot)} listed for {row_name}."
             case a.Answer():
-                return f"Its {label(act.slot)} is {act.value}."
+                return f"For {row_name}, {label(act.slot)}: {act.value}."
             case a.Offer():
                 return f"{self._lead(act)} {self._row(act.values, act.values)}. Shall I book it?"
             case a.Book():
                 return f"Booked: {self._row(act.values, act.values)}."
             case a.Results():
+                shown = "" if len(act.rows) == act.matches else f"{len(act.rows)} of "
                 count = (
-                    "One matches:" if act.matches == 1 else f"{act.matches} match. Here are {len(act.rows)}:"
+                    "Here is the only match:"
+                    if act.matches == 1
+                    else f"Here are {shown}the {act.matches} matches:"
                 )
                 again = "That was all of them, so I am starting over. " if act.again else ""
                 return f"{again}{count}{self._list(act.rows)}\nWhich would you like?"
@@ -84,8 +96,9 @@ class Wording:
                 return "Sorry, there is nothing left to book."
             case a.NoMatch():
                 nearest = self._list(act.alternatives, (wish.slot for wish in act.constraints))
+                nothing = "nothing else that I can book" if act.after_refusal else "nothing"
                 return (
-                    f"Sorry, nothing matches {self._wishes(act.constraints)}. The nearest I have:{nearest}\n"
+                    f"Sorry, {nothing} matches {self._wishes(act.constraints)}. The nearest:{nearest}\n"
                     "Pick one, or change what you are looking for."
                 )
             case a.ReqMore():
@@ -102,7 +115,7 @@ class Wording:
         if slot.type == "yes/no":
             return f"Do you want {label}, yes or no?"
         return (
-            f"What {label} should I put on the booking?"
+            f"For the booking, what shall I put for {label}?"
             if name in self.domain.details
             else f"Which {label} would you like?"
         )
@@ -120,23 +133,22 @@ class Wording:
     def _notice(self, notice: Notice) -> str:
         match notice.kind:
             case "unusable_detail":
-                name = notice.slot or ""
-                slot = self.domain.slots[name]
-                limits = [
-                    f"{word} {n:g}"
-                    for word, n in (("at least", slot.min), ("at most", slot.max))
-                    if n is not None
-                ]
-                needed = f"one {slot.type.replace('text', 'value')}" + (
-                    f", {' and '.join(limits)}" if limits else ""
-                )
-                return f"For {self.domain.label(name)} I need {needed}."
+                return self._requirement(notice.slot or "")
             case "not_understood":
                 return "Sorry, I did not understand that."
             case "booking_refused":
                 return "Sorry, that one could not be booked."
+            case "booking_stands":
+                return "Your booking stands as it is, and this is a new one."
             case "booking_unknown":
                 return "I do not know whether the booking went through. Please check before you book again."
+
+    def _requirement(self, name: str) -> str:
+        slot = self.domain.slots[name]
+        bounds = (("at least", slot.min), ("at most", slot.max))
+        limits = " and ".join(f"{words} {limit:g}" for words, limit in bounds if limit is not None)
+        needed = "a whole number" if slot.whole else _NEEDED[slot.type]
+        return f"For {self.domain.label(name)} I need {needed}{', ' * bool(limits)}{limits}."
 
 
 def _joined(parts: Sequence[str], word: str) -> str:

@@ -3,7 +3,7 @@
     python2.7 tcbot_peer.py CHECKOUT DATA/tcbot SECONDS
 
 Its rule agent, tracker and user run as published, at their fastest: no text, no printing and no noise.
-Prints agent turns a second.
+Prints agent turns a second twice: with the observation that its DQN would be given, and without.
 """
 
 import importlib
@@ -42,17 +42,20 @@ def main(checkout, folder, seconds):
     agent.set_nlg_model(Silent())
     user.set_nlg_model(Silent())
     manager = system.DialogManager(agent, user, acts, slots, table)
-    play(manager, 6)  # its lookups are cached, so let the cache fill
-    print(play(manager, seconds))
+    settings.update(trained_model_path=None, warm_start=0)
+    observe = agents.AgentDQN(table, acts, slots, settings).prepare_state_representation
+    play(manager, 8, observe)  # its lookups are cached, so let the cache fill
+    print(json.dumps([play(manager, seconds, observe), play(manager, seconds, lambda state: None)]))
 
 
-def play(manager, seconds):
+def play(manager, seconds, observe):
     turns, start = 0, time.time()
     while time.time() - start < seconds:
         manager.initialize_episode()
         over = False
         while not over:
             over, _ = manager.next_turn(record_training_data=False)
+            observe(manager.state)
             turns += 1
     return turns / (time.time() - start)
 

@@ -24,6 +24,8 @@ def load_domain(source: "str | PathLike[str] | Domain") -> "Domain":
         return source
     built_in = {folder.name: folder / FILE_NAME for folder in sorted(BUILT_IN.iterdir())}
     path = Path(source) if Path(source).is_file() else Path(source, FILE_NAME)
+    if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"{source} is not a domain: make one with `rejoinder init DIR --table {source}`")
     if not path.is_file():
         if source not in built_in:
             names = ", ".join(built_in)
@@ -106,6 +108,8 @@ class Domain:
         slot, value = self.slots[constraint.slot], self.meaning(constraint.slot, constraint.values[0])
         if isinstance(value, str):
             return slot.type == "text" and value != ""
+        if slot.whole and value % 1:
+            return False
         return (slot.min is None or value >= slot.min) and (slot.max is None or value <= slot.max)
 
     def _fitted(self, goal: Goal) -> Goal:

@@ -95,7 +95,7 @@ class ColumnIndex:
 
     def __init__(self, column: Column, slot: Slot, postings: Postings) -> None:
         keys = [_sort_key(meaning(text, slot), text) for text in column.spellings[1:]]
-        self._keys = sorted(set(keys))
+        self._keys, self._is_date = sorted(set(keys)), slot.type == "date"
         place = {key: number for number, key in enumerate(self._keys)}
         filled = np.flatnonzero(column.codes)
         groups = np.array([0, *(place[key] for key in keys)])[column.codes[filled]]
@@ -115,7 +115,10 @@ class ColumnIndex:
 
     def equal(self, value: Meaning) -> Span:
         """The rows equal to `value`. If there are none, the empty span lies where they would be."""
-        return self._span((isinstance(value, str), value))
+        start, stop = self._span((isinstance(value, str), value))
+        if self._is_date and not isinstance(value, str) and value % 1 == 0:  # a day covers all its hours
+            stop, _ = self._span((False, value + 1))
+        return start, stop
 
     def spelt(self, value: Meaning, text: str) -> Span:
         return self._span(_sort_key(value, text))

@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from .constraints import Goal
-from .errors import brief
+from .errors import InputError, brief
 from .schema import MAX_SLOTS, Slot, Task
 from .table import Column, Table
 from .values import day_and_month, is_blank, items, meaning, normal, quantity, spell, words
@@ -78,6 +78,9 @@ def infer_task(name: str, table: Table, file_name: str, goals: Sequence[Goal]) -
         for slot, count in informed.items()
         if slot not in slots and count >= _DETAIL_SHARE * len(goals)
     }
+    for slot in informed:
+        if slot not in slots and (alike := [column for column in slots if normal(column) == normal(slot)]):
+            raise InputError(f"the goals say {slot!r} and the table says {alike[0]!r}: spell them alike")
     if dropped := sorted((set(informed) | requested) - set(slots) - set(details)):
         notes.append(f"Dropped from the goals, as they are not columns: {', '.join(dropped)}.")
     if sum(slot.use != "hidden" for slot in slots.values()) + len(details) > MAX_SLOTS:
@@ -190,4 +193,6 @@ def _naming_score(name: str, column: Column, slot: Slot) -> tuple[bool, bool, bo
 
 def _infer_detail(name: str, goals: Sequence[Goal]) -> Slot:
     given = Counter(spell(wish.values[0]) for goal in goals for wish in goal.constraints if wish.slot == name)
-    return _typed(given, ",") or Slot()
+    slot = _typed(given, ",") or Slot()
+    numbers = [number for text in given if isinstance(number := meaning(text, slot), float)]
+    return replace(slot, whole=slot.type == "number" and all(number.is_integer() for number in numbers))

@@ -35,7 +35,7 @@ tasks:
     details:
 {details}
 """
-_EXAMPLE_DETAIL = "      # people: {type: number, min: 1, max: 10, ask: 'For how many people?'}"
+_EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
 
 
 def init_domain(

@@ -40,6 +40,7 @@ class Slot(Section, frozen=True, kw_only=True):
     care: Annotated[float, Meta(ge=0, le=1)] | None = None
     min: float | None = None
     max: float | None = None
+    whole: bool = False
 
 
 class Order(Section, frozen=True, kw_only=True):
@@ -91,8 +92,10 @@ class _TextLoader(yaml.BaseLoader):
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is set twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
-        # `details:` with nothing under it is the same as leaving it out.
-        return {key: value for key, value in super().construct_mapping(node, deep).items() if value != ""}
+        # `details:` with nothing under it is an empty mapping.
+        return {
+            key: {} if value == "" else value for key, value in super().construct_mapping(node, deep).items()
+        }
 
 
 def _checked(document: Any) -> Spec:
@@ -149,12 +152,20 @@ def _check_task(task: Task) -> None:
     for name, slot in (visible | task.details).items():
         if slot.decimal == "unknown":
             raise InputError(f"slot {name!r} has numbers like 1.234 or 1,234; set its decimal to '.' or ','")
-        if (slot.min, slot.max) != (None, None) and (name in visible or slot.type != "number"):
-            raise InputError(f"slot {name!r} has min or max, which only a number detail takes; remove them")
+        if (slot.min, slot.max, slot.whole) != (None, None, False) and (
+            name in visible or slot.type != "number"
+        ):
+            raise InputError(
+                f"slot {name!r} has min, max or whole, which only a number detail takes; remove them"
+            )
         if slot.min is not None and slot.max is not None and slot.min > slot.max:
             raise InputError(f"detail {name!r} has its min above its max; swap them")
     for name, detail in task.details.items():
         if name in task.slots:
             raise InputError(f"{name!r} is both a slot and a detail; remove one of them")
+        if detail.use != "search":
+            raise InputError(
+                f"detail {name!r} has `use`, which only a column takes; remove it, or the detail"
+            )
         if detail.type == "list":
             raise InputError(f"detail {name!r} is a list, but a detail holds one value; use `type: text`")

@@ -117,6 +117,8 @@ def _flattened(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 def _cell(value: Any, separator: str) -> str:
     if isinstance(value, list):
         return f"{separator} ".join(_cell(member, separator) for member in value)
+    if isinstance(value, dict):
+        return msgspec.json.encode(value).decode()
     return "" if value is None else spell(value)
 
 
@@ -130,7 +132,7 @@ def _from_csv(text: str, path: Path) -> Table:
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}; check the quotes up to there") from None
     titles = _title_rows(rows)
-    notes = [f"Skipped {titles} line(s) above the column names."] if titles else []
+    notes = [f"Skipped {titles} line(s) above the column names, from {brief(rows[0][0])}."] if titles else []
     header, rows = (rows[titles], rows[titles + 1 :]) if rows else ([], [])
     rows = [row for row in rows if row != header]  # joined exports repeat their header
     if rows and _is_footer(rows[-1], header):
@@ -172,7 +174,16 @@ def _title_rows(rows: Sequence[list[str]]) -> int:
     """Lines above the header fill one cell, or far fewer than the rows below do."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:_PREVIEW_ROWS]]
     widest = max(filled, default=0)
-    return next((place for place, count in enumerate(filled) if count > max(1, widest / 2)), 0)
+    first_full = next((place for place, count in enumerate(filled) if count > max(1, widest / 2)), 0)
+    if first_full and filled[first_full - 1] > 1 and _looks_like_data(rows[first_full:_PREVIEW_ROWS]):
+        return first_full - 1  # a header that leaves most columns unnamed
+    return first_full
+
+
+def _looks_like_data(rows: Sequence[list[str]]) -> bool:
+    """Whether the first row has a number, or a cell that comes again further down its column."""
+    columns = zip_longest(*rows, fillvalue="")
+    return any(top.strip() and (top in below or quantity(top.strip())) for top, *below in columns)
 
 
 def _is_footer(row: list[str], header: list[str]) -> bool:

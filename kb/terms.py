@@ -39,6 +39,8 @@ class Terms:
         name = domain.names[number]
         if number >= len(domain.tracked):
             raise InputError(f"{name!r} can only be asked about; give it `use: search` in domain.yaml")
+        if constraint.op not in _OPS:
+            raise InputError(f"there is no op {brief(constraint.op)}; use one of {' '.join(_OPS)}")
         if not constraint.values:
             raise InputError(f"the list of values for {name!r} is empty; give at least one")
         constraint = Constraint(name, constraint.value, constraint.op)

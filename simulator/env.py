@@ -57,10 +57,12 @@ class DialogueVectorEnv(VectorEnv):
         max_episode_steps: int | None = None,
     ) -> None:
         mode = AutoresetMode(autoreset_mode)
-        if mode == AutoresetMode.SAME_STEP or num_envs < 1 or max_episode_steps:
-            raise InputError(
-                "give num_envs >= 1, autoreset NextStep or Disabled, and the turn limit in settings"
-            )
+        if mode == AutoresetMode.SAME_STEP:
+            raise InputError("this env does not reset in the same step; use NextStep or Disabled")
+        if num_envs < 1:
+            raise InputError(f"num_envs is {num_envs}; give 1 or more")
+        if max_episode_steps:
+            raise InputError("the turn limit is part of the task; give it as settings={'turn_limit': N}")
         self.metadata = {"autoreset_mode": mode, "render_modes": []}
         self.num_envs, self.domain = num_envs, load_domain(domain)
         self.settings = settings_from(settings).with_noise(noise)
@@ -155,9 +157,8 @@ class DialogueVectorEnv(VectorEnv):
         if starting:
             self._users[copy] = make_user(drawn, random.Random(int(simulation["random"])))
         user = self._users[copy]
-        acts = user.respond(
-            [] if starting else to_builtins(read_reply(simulation["dialogue"]["reply"], terms))
-        )
+        reply = [] if starting else read_reply(simulation["dialogue"]["reply"], terms)
+        acts = user.respond(to_builtins(reply))
         try:
             write_turn(simulation["said"], user_acts(acts), terms)
             if (goal := getattr(user, "goal", drawn)) is not drawn or not starting:

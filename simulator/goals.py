@@ -1,5 +1,6 @@
 """Drawing goals from a table, with every kind of constraint, and the values they can be misheard as."""
 
+import math
 import random
 from datetime import date, timedelta
 from typing import get_args
@@ -160,6 +161,7 @@ class GoalMaker:
             case "number":
                 low = slot.min if slot.min is not None else 1 if slot.max is None else min(1, slot.max)
                 high = slot.max if slot.max is not None else low + 9
+                low, high = (math.ceil(low), math.floor(high)) if slot.whole else (low, high)
                 value = min(low + int(draw.expovariate(0.4)), high)
                 return int(value) if float(value).is_integer() else value
             case "date":

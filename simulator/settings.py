@@ -12,6 +12,7 @@ from ..kb.errors import InputError, reading
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 ShareRange: TypeAlias = tuple[Share, Share]
 Amount: TypeAlias = Annotated[float, Meta(ge=0)]
+Reward: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class Traits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -38,10 +39,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     unscored: Share = 0.25  # users whose values come with no confidence
     refusal: Share = 0.03  # bookings that the owner refuses
     turn_limit: Annotated[int, Meta(ge=1, le=1000)] = 30
-    success_reward: float = 20
-    wrong_booking_reward: float = -30
-    failure_reward: float = -10
-    turn_reward: float = -1
+    success_reward: Reward = 20
+    wrong_booking_reward: Reward = -30
+    failure_reward: Reward = -10
+    turn_reward: Reward = -1
 
     def with_noise(self, noise: float | None) -> "Settings":
         """The same settings, with every user misheard equally often."""

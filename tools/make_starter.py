@@ -1,4 +1,4 @@
-"""Train the weights that DQN starts from, on made-up tables of many shapes. It takes about 40 minutes.
+"""Train the weights that DQN starts from, on made-up tables of many shapes. It takes about half an hour.
 
     python tools/make_starter.py
 
@@ -89,7 +89,7 @@ def write_domain(folder: Path, draw: random.Random) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=130_000)
+    parser.add_argument("--updates", type=int, default=85_000)
     parser.add_argument("--out", type=Path, default=STARTER)
     options = parser.parse_args()
     torch.set_num_threads(1)

@@ -1,6 +1,7 @@
 """Training, saving, loading and measuring a run."""
 
-from .run import Run, load
+from .folder import load
+from .run import Run
 from .trainer import Progress, train
 
 __all__ = ["Progress", "Run", "load", "train"]

@@ -21,7 +21,8 @@ from ..simulator.env import DialogueVectorEnv
 from ..simulator.own_user import UserClass, user_class
 from ..simulator.settings import Settings, settings_from
 from .evaluation import Examiner
-from .run import CurvePoint, Manifest, Run, check_destination, save
+from .folder import check_destination, save
+from .run import CurvePoint, Manifest, Run
 
 POLICIES = ("dqn", "reinforce", "rule")
 _OWN_USER_EFFORT = 0.25  # a user written in Python is some fifty times slower
@@ -60,7 +61,7 @@ def train(
     if not 0 < effort <= 1000 or seed < 0:
         raise InputError("give an effort above 0 and at most 1000, and a seed of 0 or more")
     users = Examiner(load_domain(domain), settings_from(settings), "train", user and user_class(user), seed)
-    check_destination(Path(out))
+    check_destination(Path(out), users.domain)
     training = _Training(users, effort, report, stop or Event())
     with _precompiling():
         rule = training.tuned_rule()

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import BISTRO, BISTRO_SLOTS, NO, YES, Chat, act, agent_for, inform, make_domain
+from helpers import BISTRO, BISTRO_SLOTS, NO, YES, Chat, RandomPolicy, act, agent_for, inform, make_domain
 from rejoinder.kb.errors import InputError
 
 TWO = inform("people", 2)
@@ -38,6 +38,7 @@ def test_a_booking_follows_a_yes_to_the_offer(bistro):
         [YES, inform("people", 500)],
         [YES, inform("area", "South")],
         [YES, act("alternatives")],
+        [YES, act("dontknow", "people")],
         [YES, act("browse")],
         [YES, act("restart")],
         [YES, act("prefer", "price", value="low")],
@@ -47,6 +48,29 @@ def test_anything_short_of_a_plain_yes_does_not_book(bistro, turn):
     chat = Chat(bistro)
     chat.say(inform("name", "Lotus"), TWO)
     assert chat.say(*turn)["act"] != "book"
+
+
+def test_a_yes_that_only_repeats_the_offer_books(bistro):
+    chat, cheapest = Chat(bistro), act("prefer", "price", value="low")
+    offer = chat.say(cheapest, TWO)
+    assert chat.say(YES, cheapest, inform("people", "two"))["values"] == offer["values"]
+    assert chat.reply["done"]
+    chat.say(inform("people", 3))
+    assert chat.reply["notices"] == [{"kind": "booking_stands"}]
+
+
+def test_a_question_with_a_no_is_about_the_row_on_offer(bistro):
+    chat = Chat(bistro)
+    offer = chat.say(inform("cuisine", "Italian"), TWO)
+    chat.say(NO, act("request", "phone"))
+    assert chat.reply["acts"][0]["value"] == offer["values"]["phone"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_questions_are_asked_once_nothing_can_match(bistro, seed):
+    chat = Chat(bistro, RandomPolicy(seed))
+    turns = [inform("cuisine", "French", button=True), NO, act("alternatives")]
+    assert [chat.say(turn)["act"] for turn in turns] == ["nomatch"] * 3
 
 
 def test_correcting_a_detail_keeps_the_row(bistro):
@@ -157,7 +181,8 @@ def test_a_refused_row_is_not_offered_again(bistro):
     assert (second["act"], second["matches"]) == ("offer", 1)
     assert second["key"] != first["key"]
     assert "could not be booked" in chat.reply["text"]
-    assert chat.say(YES)["act"] == "nomatch"
+    assert chat.say(YES)["after_refusal"]
+    assert chat.say(inform("people", 1))["matches"] == 2  # a smaller party may be taken
 
 
 def test_a_booking_of_unknown_result_is_not_called_booked(bistro):

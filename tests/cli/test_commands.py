@@ -30,7 +30,7 @@ def test_from_a_table_to_a_booking(tmp_path):
     assert measured["dialogues"] == 300
     assert measured["success"] > 0.9 > measured["wrong_bookings"]
     chat = rejoinder("chat", "run", cwd=tmp_path, input="thai, lowest price\nlist\n1\nphone?\nyes\n")
-    assert "Its phone is 0101" in chat.stdout
+    assert "For Lotus, phone: 0101" in chat.stdout
     assert "Booked: Lotus" in chat.stdout
 
 

@@ -135,13 +135,31 @@ def test_goals_make_columns_searchable_and_bring_details(tmp_path):
     goals[0]["inform_slots"]["greeting"] = "hi"
     task, notes = initialised(tmp_path, "name,phone\na,1\nb,2\n", goals=goals)
     assert task.slots["phone"].use == "search"
-    assert task.details == {"seats": Slot(type="number")}
+    assert task.details == {"seats": Slot(type="number", whole=True)}
     assert notes == ["Dropped from the goals, as they are not columns: greeting, ticket."]
 
 
 def test_awkward_column_names_survive_yaml(tmp_path):
     initialised(tmp_path, 'no,007,"a: b #c",null,<<\nx,y,z,w,v\n')
     assert load_domain(tmp_path / "domain").names == ["no", "007", "a: b #c", "null", "<<"]
+
+
+def test_a_header_that_names_few_columns_is_still_the_header(tmp_path):
+    task, notes = initialised(tmp_path, "name,food,,,\nAroy,Thai,North,good,x\nLotus,Thai,South,bad,y\n")
+    assert (list(task.slots), len(notes)) == (["name", "food"], 3)
+
+
+def test_a_line_of_totals_is_no_row(tmp_path):
+    _, notes = initialised(tmp_path, CLEAN + "Total,,22\n")
+    assert "Total" in notes[0]
+    assert len(load_domain(tmp_path / "domain").rows) == 2
+
+
+def test_a_slot_with_nothing_after_it_has_the_defaults(tmp_path):
+    initialised(tmp_path, CLEAN)
+    path = tmp_path / "domain" / "domain.yaml"
+    path.write_text(path.read_text().replace("town: {type: text, use: search}", "town:") + "      guest:\n")
+    assert load_domain(path).tracked == ["name", "town", "price", "guest"]
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -98,3 +98,14 @@ def test_the_owner_sets_the_order(tmp_path):
 def test_a_constraint_that_makes_no_sense_is_refused(bistro, constraint, cause):
     with pytest.raises(InputError, match=cause):
         names(bistro, constraint)
+
+
+def test_a_date_covers_its_whole_day(tmp_path):
+    table = "name,when\na,2030-03-01 18:00\nb,2030-03-01 20:00\nc,2030-03-02\n"
+    domain = make_domain(tmp_path, table, {"name": {}, "when": {"type": "date"}})
+    found = {
+        op: "".join(sorted(names(domain, ("when", "2030-03-01", op))))
+        for op in ("=", "!=", "<", "<=", ">", ">=")
+    }
+    assert found == {"=": "ab", "!=": "c", "<": "", "<=": "ab", ">": "c", ">=": "abc"}
+    assert names(domain, ("when", "2030-03-01 20:00")) == ["b"]

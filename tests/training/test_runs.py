@@ -57,11 +57,15 @@ def test_stopping_early_leaves_a_usable_run(bistro, tmp_path, stage):
     assert run.evaluate(500).success > 0.85
 
 
-def test_a_run_follows_changes_to_its_table(copy):
+def test_a_run_follows_changes_to_its_table_and_training_does_not_lose_them(bistro, copy):
     with (copy / "table.csv").open("a") as table:
         table.write("Addis,Ethiopian,North,$18,6pm,wifi,0108\n")
     reply = load(copy).conversation().send([inform("cuisine", "ethiopian"), {"act": "browse"}])
     assert [row["name"] for row in reply.acts[-1].rows] == ["Addis"]
+    with pytest.raises(InputError, match="edits that would be lost"):
+        train(bistro, copy)
+    train(copy, copy, policy="rule", effort=0.02)
+    assert len(load(copy).domain.rows) == 8
 
 
 def test_a_run_is_never_written_over_something_else(bistro, tmp_path):

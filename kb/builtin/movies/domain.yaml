@@ -16,4 +16,4 @@ tasks:
       certificate: {type: text, use: show}
       length: {type: number, unit: min, use: show}
     details:
-      tickets: {type: number, min: 1, max: 12, ask: "How many tickets?"}
+      tickets: {type: number, whole: true, min: 1, max: 12, ask: "How many tickets?"}

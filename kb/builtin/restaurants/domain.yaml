@@ -16,5 +16,5 @@ tasks:
       address: {type: text, use: show}
       phone: {type: text, use: show}
     details:
-      people: {type: number, min: 1, max: 12, ask: "For how many people?"}
+      people: {type: number, whole: true, min: 1, max: 12, ask: "For how many people?"}
       time: {type: time, ask: "At what time?"}

@@ -1,0 +1,140 @@
+"""A run as a self-contained folder. Nothing in it is a pickle or code."""
+
+import hashlib
+import shutil
+import tempfile
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+import safetensors.numpy
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..kb.domain import FILE_NAME, Domain, load_domain
+from ..kb.errors import InputError, reading
+from ..kb.scaffold import file_name
+from ..policies.network import Weights, weight_shapes
+from ..policies.rule import THRESHOLDS
+from .run import FORMAT, Manifest, Run
+
+MANIFEST = "run.json"
+WEIGHTS = "policy.safetensors"
+
+
+def load(folder: str | PathLike[str]) -> Run:
+    """Load a run. Raises InputError if the folder is not one, or is damaged."""
+    folder = Path(folder)
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is not a run, as it has no {MANIFEST}: make one with `rejoinder train`")
+    with reading(folder / MANIFEST):
+        text = (folder / MANIFEST).read_text("utf-8-sig")
+    try:
+        version = msgspec.json.decode(text, type=_Version).rejoinder_run
+        if version != FORMAT:
+            raise InputError(
+                f"{folder} has run format {version} and this release reads {FORMAT}: upgrade rejoinder"
+            )
+        manifest = msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise _damaged(folder, f"{MANIFEST}: {error}") from None
+    if missing := [name for name in (FILE_NAME, *manifest.files) if not (folder / name).is_file()]:
+        raise _damaged(folder, f"{missing[0]} is missing")
+    if set(manifest.rule) != set(THRESHOLDS):
+        raise _damaged(folder, f"the rule's thresholds in {MANIFEST} are incomplete")
+    return Run(
+        load_domain(folder), manifest, None if manifest.policy == "rule" else _weights(folder, manifest)
+    )
+
+
+class _Version(Struct):
+    rejoinder_run: int
+
+
+def _damaged(folder: Path, cause: str) -> InputError:
+    return InputError(
+        f"the run {folder} is damaged ({cause}): restore it from a copy, or train into a new folder"
+    )
+
+
+def _weights(folder: Path, manifest: Manifest) -> Weights:
+    with reading(folder / WEIGHTS):
+        stored = (folder / WEIGHTS).read_bytes()
+    if _digest(folder / WEIGHTS) != manifest.files.get(WEIGHTS):
+        raise _damaged(folder, f"{WEIGHTS} has changed since it was written")
+    weights = safetensors.numpy.load(stored)
+    widths = (len(weights.get(name, ())) for name in ("slot_in_bias", "context_in_bias"))
+    if {name: array.shape for name, array in weights.items()} != weight_shapes(*widths):
+        raise _damaged(folder, f"{WEIGHTS} does not fit the network")
+    return weights
+
+
+def check_destination(folder: Path, domain: Domain) -> None:
+    """Raise InputError unless a run may be written here: nothing, an empty folder, or another run."""
+    if folder.exists() and not (folder.is_dir() and (not any(folder.iterdir()) or _files_of(folder))):
+        raise InputError(f"{folder} exists and is not a run: choose another --out, or move it away")
+    if folder.resolve() in Path.cwd().parents or folder.resolve() == Path.cwd():
+        raise InputError(f"{folder} holds the working folder, so it cannot be replaced: choose another --out")
+    sources = [
+        domain.path.parent / name for name in (domain.path.name, domain.task.table, domain.task.goals) if name
+    ]
+    for name, written in _files_of(folder).items():
+        is_editable = name not in (MANIFEST, WEIGHTS) and (folder / name).is_file()
+        if is_editable and _digest(folder / name) not in (written, *map(_digest, sources)):
+            raise InputError(
+                f"{folder / name} has edits that would be lost: move it away, or choose another --out"
+            )
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder.resolve().parent).close()  # fail now, not after training
+
+
+def _digest(path: Path) -> str:
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _files_of(folder: Path) -> dict[str, str]:
+    """The files that belong to the run in `folder`, with their digests; none if it is not a run."""
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes())
+        return {MANIFEST: "", **manifest["files"]} if "rejoinder_run" in manifest else {}
+    except (OSError, msgspec.DecodeError, TypeError, KeyError):
+        return {}
+
+
+def save(run: Run, folder: Path) -> Run:
+    """Write the run beside `folder`, then swap it in. Files that the owner added to an older run stay."""
+    check_destination(folder, run.domain)
+    folder = folder.resolve()
+    staging = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
+    new, old, ours = staging / "new", staging / "old", _files_of(folder)
+    kept = [path.name for path in folder.glob("*") if path.name not in ours]
+    try:
+        manifest = _write(run, new)
+        if clash := next((name for name in kept if (new / name).exists()), None):
+            raise InputError(f"{folder / clash} is in the new run's way: move it, or choose another --out")
+    except BaseException:
+        shutil.rmtree(staging)
+        raise
+    if folder.exists():
+        folder.rename(old)
+    new.rename(folder)
+    for name in kept:
+        (old / name).rename(folder / name)
+    shutil.rmtree(staging)
+    return Run(run.domain, manifest, run.weights)
+
+
+def _write(run: Run, folder: Path) -> Manifest:
+    folder.mkdir()
+    domain, task = run.domain, run.domain.task
+    for field in ("table", "goals"):
+        if source := getattr(task, field):
+            task = replace(task, **{field: file_name(field, Path(source))})
+            shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
+    (folder / FILE_NAME).write_bytes(msgspec.yaml.encode(replace(domain.spec, tasks=(task,))))
+    if run.weights:
+        (folder / WEIGHTS).write_bytes(safetensors.numpy.save(run.weights))
+    manifest = replace(run.manifest, files={path.name: _digest(path) for path in sorted(folder.iterdir())})
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    return manifest
