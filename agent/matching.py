@@ -71,7 +71,7 @@ def _sample_columns(dialogue: Record, index: Index, sets: Array) -> None:
         if count and index.slots[slot]["askable"] and not state["held"]:
             seen, filled = np.uint64(0), 0
             for place in range(count):
-                rank = index.ranks[sample[place], slot]
+                rank = int(index.ranks[sample[place], slot])
                 seen |= bitsets.bit((rank * 0x9E3779B1) >> 20)
                 filled += rank >= 0
             state["narrowing"] = 1 - 1 / bitsets.ones(seen)

@@ -65,9 +65,17 @@ def _note_kinds(dialogue: Record, turn: Record) -> int:
 
 
 @routine
-def _hear_verdict(dialogue: Record, yes: bool, no: bool) -> int:
+def _verdict(dialogue: Record) -> tuple[bool, bool]:
+    """Whether the turn said yes, and whether it said no. Both together say nothing."""
+    heard = dialogue["heard"]
+    return heard[r.AFFIRM] > heard[r.DENY], heard[r.DENY] > heard[r.AFFIRM]
+
+
+@routine
+def _hear_verdict(dialogue: Record) -> int:
     """Apply a yes or no to what the agent last stated. Returns the slot whose value was denied."""
     reply, heard, denied_slot = dialogue["reply"], dialogue["heard"], NO_SLOT
+    yes, no = _verdict(dialogue)
     if reply["kind"] == r.REQMORE:
         dialogue["nothing_more"] = no
     only_no = no and not (heard[r.INFORM] or heard[r.DONTCARE] or heard[r.DONTKNOW])
@@ -132,71 +140,83 @@ def _is_as_offered(dialogue: Record, index: Index, act: Record) -> bool:
 
 
 @routine
-def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
-    """Take in a user's turn. Afterwards `accepted` says whether there is a booking to carry out."""
-    first = _note_kinds(dialogue, turn)
-    task, heard, reply = dialogue["tasks"][dialogue["focus"]], dialogue["heard"], dialogue["reply"]
-    if task["booked"]:
-        for place in range(first, turn["count"]):
-            if turn["acts"][place]["kind"] == r.QUESTION:
-                dialogue["slots"][turn["acts"][place]["slot"]]["unanswered"] = 1
-        return
-    yes, no = heard[r.AFFIRM] > heard[r.DENY], heard[r.DENY] > heard[r.AFFIRM]
-    offered = task["row"] if reply["kind"] == r.OFFER else NO_ROW
-    denied_slot = _hear_verdict(dialogue, yes, no)
-    wishes_changed = denied_slot != NO_SLOT and not index.slots[denied_slot]["detail"]
-    details_changed, picked = heard[r.UNUSABLE] != 0, -1
-    for place in range(first, turn["count"]):
-        act = turn["acts"][place]
-        kind, slot = act["kind"], act["slot"]
-        if yes and offered != NO_ROW and _is_as_offered(dialogue, index, act):
-            continue
-        if kind == r.INFORM:
-            changed = believe(dialogue, index, act["value"], act["confidence"])
-            if index.slots[slot]["detail"]:
-                details_changed |= changed
-            else:
-                wishes_changed |= changed
-                dialogue["stale"] |= task["matches"] == 0  # a repeat can ground a conflict
-        elif (kind == r.DONTCARE or kind == r.DONTKNOW) and slot < index.ranks.shape[1]:
-            wishes_changed |= withdraw(dialogue, slot)
-            if slot == task["prefer_slot"] and not heard[r.PREFER]:
-                task["prefer_slot"] = NO_SLOT
-                task["cursor"] = task["page_end"] = NO_ROW
-        elif kind == r.QUESTION:
-            dialogue["slots"][slot]["asked_about"] = dialogue["slots"][slot]["unanswered"] = 1
-        elif kind == r.PREFER:
-            task["prefer_slot"], task["prefer_high"] = slot, act["value"]
-            task["row"] = task["cursor"] = task["page_end"] = NO_ROW
-            task["passed_count"] = task["picked"] = 0
-        elif kind == r.PICK:
-            picked = act["value"]
-    if denied_slot != NO_SLOT:
-        fall_back(dialogue, denied_slot)
+def _take_in(dialogue: Record, index: Index, act: Record) -> bool:
+    """Apply an act about a slot. Returns whether it changed what the tracker holds."""
+    task, kind, slot = dialogue["tasks"][dialogue["focus"]], act["kind"], act["slot"]
+    if kind == r.INFORM:
+        dialogue["stale"] |= (
+            task["matches"] == 0 and slot < index.ranks.shape[1]
+        )  # a repeat can ground a conflict
+        return believe(dialogue, index, act["value"], act["confidence"])
+    if (kind == r.DONTCARE or kind == r.DONTKNOW) and slot < index.ranks.shape[1]:
+        if slot == task["prefer_slot"] and not dialogue["heard"][r.PREFER]:
+            task["prefer_slot"] = NO_SLOT
+            task["cursor"] = task["page_end"] = NO_ROW
+        return withdraw(dialogue, slot)
+    if kind == r.QUESTION:
+        dialogue["slots"][slot]["asked_about"] = dialogue["slots"][slot]["unanswered"] = 1
+    elif kind == r.PREFER:
+        task["prefer_slot"], task["prefer_high"] = slot, act["value"]
+        task["row"] = task["cursor"] = task["page_end"] = NO_ROW
+        task["passed_count"] = task["picked"] = 0
+    return False
 
+
+@routine
+def _reconsider_row(dialogue: Record, offered: int, wishes_changed: bool, details_changed: bool) -> None:
+    """Decide whether the row on offer still stands, and whether the user is owed an offer or a list."""
+    task, heard = dialogue["tasks"][dialogue["focus"]], dialogue["heard"]
+    yes, no = _verdict(dialogue)
     # A no that comes with a new detail, or only with a question, is not a no to the row.
     row_may_do = details_changed or (heard[r.QUESTION] and not wishes_changed)
     turned_down = heard[r.ALTERNATIVES] or (no and offered != NO_ROW and not row_may_do)
-    if details_changed and task["refused_count"]:  # another day or party may well be taken
-        task["refused_count"], dialogue["stale"] = 0, 1
     if turned_down and task["row"] != NO_ROW:
         _pass_over(task)
+    if details_changed and task["refused_count"]:  # another day or party may well be taken
+        task["refused_count"], dialogue["stale"] = 0, 1
     if wishes_changed:
         task["cursor"] = task["page_end"] = NO_ROW
-        task["wants_offer"] = 0
-        dialogue["stale"] = 1
+        task["wants_offer"], dialogue["stale"] = 0, 1
         if task["prefer_slot"] != NO_SLOT and not task["picked"] and not yes:
             task["row"] = NO_ROW  # a better row may match now
-    wants_page = heard[r.ALTERNATIVES] and reply["kind"] == r.RESULTS
+    wants_page = heard[r.ALTERNATIVES] and dialogue["reply"]["kind"] == r.RESULTS
     task["wants_list"] = heard[r.BROWSE] or wants_page
     if heard[r.ALTERNATIVES] or (heard[r.QUESTION] and (offered != NO_ROW or task["row"] != NO_ROW)):
         task["wants_offer"] = 1
+
+
+@routine
+def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
+    """Take in a user's turn. Afterwards `accepted` says whether there is a booking to carry out."""
+    first = _note_kinds(dialogue, turn)
+    task, (yes, _) = dialogue["tasks"][dialogue["focus"]], _verdict(dialogue)
+    offered = task["row"] if dialogue["reply"]["kind"] == r.OFFER else NO_ROW
+    denied_slot, columns = _hear_verdict(dialogue), index.ranks.shape[1]
+    wishes_changed, details_changed, picked = (
+        0 <= denied_slot < columns,
+        dialogue["heard"][r.UNUSABLE] != 0,
+        -1,
+    )
+    for place in range(first, turn["count"]):
+        act = turn["acts"][place]
+        is_moot = task["booked"] and act["kind"] != r.QUESTION
+        if is_moot or (yes and offered != NO_ROW and _is_as_offered(dialogue, index, act)):
+            continue
+        if act["kind"] == r.PICK:
+            picked = act["value"]
+        elif _take_in(dialogue, index, act):
+            wishes_changed |= act["slot"] < columns
+            details_changed |= act["slot"] >= columns
+    if task["booked"]:
+        return
+    if denied_slot != NO_SLOT:
+        fall_back(dialogue, denied_slot)
+    _reconsider_row(dialogue, offered, wishes_changed, details_changed)
     if picked >= 0:
         _pick(dialogue, index, picked)
     tally(dialogue, index.slots)
     if dialogue["stale"]:
         look_up(dialogue, index, sets)
-
     still_offered = offered != NO_ROW and task["row"] == offered and not details_changed
     wavering = task["wants_list"] or picked >= 0
     dialogue["accepted"] = yes and still_offered and not wavering and has_details(dialogue, index)

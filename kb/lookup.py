@@ -111,8 +111,8 @@ def sort_key(index: Index, row: int, tokens: Array, count: int, slot: int, high_
             rank, part = index.ranks[row, term["slot"]], index.parts[term["first_part"]]
             gap = max(0, part["start"] - rank, rank + 1 - part["stop"])
             distance += gap if 0 <= rank < column["parsed_stop"] else len(index.ranks)
-    first = min(distance + standing(index, row, slot, high_first), _LAST)
-    return (((first << _SPELLING_BITS) + misspelt) << _ROW_BITS) + row
+    first = min(int(distance) + int(standing(index, row, slot, high_first)), _LAST)
+    return (((first << _SPELLING_BITS) + int(misspelt)) << _ROW_BITS) + row
 
 
 @routine

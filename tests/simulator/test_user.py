@@ -10,9 +10,11 @@ from rejoinder.agent import acts as a
 from rejoinder.agent import records as r
 from rejoinder.agent.codec import read_reply, read_turn
 from rejoinder.kb.constraints import Constraint, Goal, Preference
+from rejoinder.kb.lookup import workspace
 from rejoinder.kb.search import find
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.simulator.env import DialogueVectorEnv
+from rejoinder.simulator.judge import judge_booking
 from rejoinder.simulator.population import goal_pool, write_goal
 from rejoinder.simulator.records import Outcome
 from rejoinder.simulator.settings import Settings, settings_from
@@ -242,3 +244,12 @@ def test_your_own_user_can_leave_at_once(bistro):
     assert Examiner(bistro, Settings(), user=Leaves).play(RulePolicy(), 5).measurement().failures == {
         "user_left": 1
     }
+
+
+def test_a_booking_of_a_row_that_was_never_shown_leaves_questions_unanswered(bistro):
+    script = Script(bistro, wanting(("name", "Roma"), requests=("phone",)))
+    assert script.finish() == Outcome.RIGHT_BOOKING
+    simulation, index = script.simulation, script.terms.index
+    simulation["evidence"]["shown_row"] = -1
+    records = simulation["user"]["goal"], simulation["evidence"], simulation["dialogue"]["reply"]
+    assert judge_booking(*records, index, workspace(index, 1)) == Outcome.UNANSWERED
