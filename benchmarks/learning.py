@@ -8,7 +8,8 @@ from rejoinder.training.measurement import Measurement
 
 DIALOGUES, NOISE, USERS_SEED = 40_000, 0.3, 1
 VARIANTS = {
-    "rule, search × 8": "--policy rule --effort 8",  # noqa: RUF001
+    "rule, 8 times the search": "--policy rule --effort 8",
+    "DQN, 6 times as long": "--effort 6",
     "DQN from scratch": "--from-scratch",
     "REINFORCE": "--policy reinforce",
 }

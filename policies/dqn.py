@@ -51,7 +51,7 @@ class DQNSettings:
     context_width: int = 96
 
 
-FINE_TUNING = DQNSettings(updates=1100, learning_rate=3e-4, target_rate=0.03, temperature=(0.2, 0.1))
+FINE_TUNING = DQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03, temperature=(0.2, 0.1))
 
 
 def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
