@@ -7,7 +7,9 @@ from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
 from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SPARE, load_term
 from .beliefs import is_grounded
-from .records import MAX_REFUSED
+from .records import MAX_REFUSED, SAMPLE_ROWS
+
+_NARROWING = 1 - 1 / np.maximum(np.arange(SAMPLE_ROWS + 1), 1)  # by the number of distinct values
 
 
 @routine
@@ -60,22 +62,18 @@ def _find_conflict(dialogue: Record, sets: Array, rows: int) -> bool:
 @routine
 def _sample_columns(dialogue: Record, index: Index, sets: Array) -> None:
     """From the first matches, estimate how varied and how often filled each open column is."""
-    sample, count, row = dialogue["sample"], 0, NO_ROW
-    while count < min(len(sample), dialogue["tasks"][dialogue["focus"]]["matches"]):
-        row = bitsets.next_row(sets, MATCHES, row)
-        sample[count] = row
-        count += 1
+    sample = dialogue["sample"]
+    count = min(len(sample), dialogue["tasks"][dialogue["focus"]]["matches"])
+    bitsets.write_first(sets, MATCHES, sample, count)
     for slot in range(index.ranks.shape[1]):
-        state = dialogue["slots"][slot]
-        state["narrowing"] = state["coverage"] = 0
-        if count and index.slots[slot]["askable"] and not state["held"]:
-            seen, filled = np.uint64(0), 0
-            for place in range(count):
+        if index.slots[slot]["askable"]:
+            state, seen, filled = dialogue["slots"][slot], np.uint64(0), 0
+            for place in range(0 if state["held"] else count):
                 rank = int(index.ranks[sample[place], slot])
                 seen |= bitsets.bit((rank * 0x9E3779B1) >> 20)
                 filled += rank >= 0
-            state["narrowing"] = 1 - 1 / bitsets.ones(seen)
-            state["coverage"] = filled / count
+            state["narrowing"] = _NARROWING[bitsets.ones(seen)]
+            state["coverage"] = filled / max(count, 1)
 
 
 @routine

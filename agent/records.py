@@ -26,10 +26,10 @@ TASK_MOVES = BOOK - OFFER
 
 ACT = np.dtype(
     [
-        ("kind", "i8"),
-        ("slot", "i8"),
-        ("value", "i8"),  # a token; for PREFER whether high comes first; for PICK a place from 0
-        ("confidence", "f8"),
+        ("kind", "i4"),
+        ("slot", "i4"),
+        ("value", "i4"),  # a token; for PREFER whether high comes first; for PICK a place from 0
+        ("confidence", "f4"),
     ]
 )
 TURN = np.dtype([("count", "i8"), ("acts", ACT, MAX_ACTS)])
@@ -130,7 +130,7 @@ DIALOGUE = np.dtype(
         ("slot_count", "i8"),
         ("belief_count", "i8"),
         ("wish_count", "i8"),
-        ("sample", "i4", SAMPLE_ROWS),
+        ("sample", "u4", SAMPLE_ROWS),
         ("wish_order", "u1", MAX_BELIEFS + 1),  # room for the search for a conflict
         ("tasks", TASK_STATE, MAX_TASKS),
         ("reply", REPLY),

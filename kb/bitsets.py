@@ -88,3 +88,15 @@ def next_row(sets: Array, target: int, after: int) -> int:
             return 64 * word + ones(~left & (left - _ONE))
         skipped = np.uint64(0)
     return -1
+
+
+@routine
+def write_first(sets: Array, target: int, rows: Array, count: int) -> None:
+    """Write the lowest `count` rows of a set that has as many."""
+    word, left = 0, sets[target, 0]
+    for place in range(count):
+        while not left:
+            word += 1
+            left = sets[target, word]
+        rows[place] = 64 * word + ones(~left & (left - _ONE))
+        left &= left - _ONE

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import Array
+from .memory import aligned_zeros
 from .schema import Slot
 from .table import Column
 from .values import Meaning, items, meaning, normal, words
@@ -24,9 +25,9 @@ IS, NOT, BELOW, AT_MOST, ABOVE, AT_LEAST, CONTAINS, ALL = range(8)
 
 SLOT = np.dtype(
     [
-        ("start", "i8"),  # the span of the rows in which the column is filled
+        ("start", "i4"),  # the span of the rows in which the column is filled
         ("parsed_stop", "i4"),  # where its unreadable cells begin
-        ("stop", "i8"),
+        ("stop", "i4"),
         ("care", "f4"),  # the chance that a user has a wish for this slot
         ("ordered", "u1"),
         ("list", "u1"),
@@ -51,7 +52,7 @@ TERM = np.dtype(
     align=True,
 )
 # A term holds for a row that is in all the parts of any one group.
-PART = np.dtype([("start", "i8"), ("stop", "i8"), ("value", "i4"), ("ends_group", "u1")], align=True)
+PART = np.dtype([("start", "i4"), ("stop", "i4"), ("value", "i4"), ("ends_group", "u1")], align=True)
 
 
 class Index(NamedTuple):
@@ -84,7 +85,7 @@ class Postings:
         width = (row_count + 1023) // 1024 * 16  # whole vectors, so that no loop ends word by word
         budget = max(_LEAST_BUDGET, 8 * len(postings))
         stride_bits = (8 * width * len(postings) // budget).bit_length()
-        checkpoints = np.zeros(((len(postings) >> stride_bits) + 2, width), np.uint64)
+        checkpoints = aligned_zeros(((len(postings) >> stride_bits) + 2, width), np.uint64)
         bits = np.uint64(1) << (postings % 64).astype(np.uint64)
         np.bitwise_xor.at(checkpoints, ((np.arange(len(postings)) >> stride_bits) + 1, postings // 64), bits)
         return postings, np.bitwise_xor.accumulate(checkpoints, axis=0, out=checkpoints), stride_bits

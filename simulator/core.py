@@ -11,7 +11,7 @@ from ..agent.tracker import begin, hear, refuse
 from ..kb.compiled import Array, Record, kernel, routine
 from ..kb.index import Index
 from ..kb.lookup import NO_ROW
-from ..kb.prefetch import busy_offsets, prefetch
+from ..kb.memory import busy_offsets, prefetch
 from .chance import below, happens, seed_stream, uniform
 from .channel import transmit
 from .judge import can_be_met, judge_booking, judge_leaving, reward

@@ -23,6 +23,7 @@ from ..kb.constraints import Split
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
 from ..kb.lookup import workspace
+from ..kb.memory import aligned_zeros
 from . import core
 from .own_user import User, UserClass, user_class
 from .population import goal_pool, write_goal
@@ -73,7 +74,7 @@ class DialogueVectorEnv(VectorEnv):
             self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP
         )
         self._world = World(record, self.pool.records, self.pool.confusions)
-        self._sets = workspace(self.domain.index, MAX_BELIEFS)
+        self._sets = aligned_zeros(workspace(self.domain.index, MAX_BELIEFS).shape, np.uint64)
         facts, actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
         self.single_observation_space, self.single_action_space = (
             Box(0, 1, (facts,), np.float32),

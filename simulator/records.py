@@ -35,7 +35,7 @@ GOAL = np.dtype(
         ("prefer_high", "i8"),
         ("first_thought", "i8"),  # what a fickle user wants at first, in place of the first want
         ("questions", "u1", MAX_QUESTIONS),
-        ("wants", "i8", MAX_WANTS),  # tokens: constraints, then details
+        ("wants", "i4", MAX_WANTS),  # tokens: constraints, then details
     ]
 )
 

@@ -1,5 +1,6 @@
-"""Asking the processor to fetch a record ahead of time. A large batch does not fit its nearest caches."""
+"""Keeping data near the processor: a large batch does not fit its nearest caches."""
 
+import math
 from typing import Any
 
 import numba
@@ -7,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from .compiled import Record
 
@@ -40,6 +41,14 @@ def _compiled_prefetch(record: Any, offset: Any) -> Any:
     return implementation
 
 
+def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike) -> NDArray:
+    """An array that starts on a cache line, so that no vector read from it straddles two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(kind).reshape(shape)
+
+
 def busy_offsets(record: np.dtype) -> NDArray[np.int64]:
     """The cache lines of a record that most turns touch: its plain fields, and the head of each array."""
     return np.unique(np.array(list(_heads(record, 0))) // _CACHE_LINE * _CACHE_LINE)
@@ -47,7 +56,7 @@ def busy_offsets(record: np.dtype) -> NDArray[np.int64]:
 
 def _heads(kind: Any, start: int) -> set[int]:
     if kind.subdtype:
-        length = 3 * _CACHE_LINE if kind.base.names else _CACHE_LINE
+        length = 2 * _CACHE_LINE if kind.base.names else _CACHE_LINE
         return {
             *range(start, start + min(kind.itemsize, length), _CACHE_LINE // 2),
             *_heads(kind.base, start),
