@@ -42,6 +42,8 @@ def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     peer = [options.python2, Path(__file__).with_name("tcbot_peer.py"), options.tcbot, options.data / "tcbot"]
     cases = {
+        "512 copies, random actions": (512, random_actions),
+        "512 copies, the rule's actions": (512, RulePolicy().act),
         "1,024 copies, random actions": (1024, random_actions),
         "1,024 copies, the rule's actions": (1024, RulePolicy().act),
         "1 copy, random actions": (1, random_actions),
