@@ -138,6 +138,7 @@ class NoMatch(Act, frozen=True):
 
 class ReqMore(Act, frozen=True):
     heard: tuple[Constraint, ...] = ()
+    opening: bool = False  # the user has given no value yet
 
 
 UserAct: TypeAlias = (

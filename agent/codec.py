@@ -105,9 +105,9 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
         case r.RESULTS:
             move = a.Results(listed, matches, again)
         case r.NOMATCH:
-            move = a.NoMatch(listed, stated, again)
+            move = a.NoMatch(listed, stated, after_refusal=again)
         case r.REQMORE:
-            move = a.ReqMore(stated)
+            move = a.ReqMore(stated, opening=not again)
         case _:
             move = a.Bye()
     return [*answers, move]

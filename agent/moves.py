@@ -173,6 +173,7 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
         reply["again"], state["asked"] = state["held"] > 0, bumped(state["asked"])
     elif kind == r.REQMORE:
         dialogue["reqmores"] += 1
+        reply["again"] = dialogue["belief_count"] > 0
     elif kind == r.OFFER:
         if task["row"] == NO_ROW:
             _choose_row(dialogue, index, sets)

@@ -107,7 +107,7 @@ REPLY = np.dtype(
         ("matches", "i8"),
         ("prefer_slot", "i8"),  # set if the offer is the very best by the user's preference
         ("prefer_high", "u1"),
-        ("again", "u1"),  # the matches start over, a slot is asked for anew, or "no match" follows a refusal
+        ("again", "u1"),  # what it means for each kind is in `codec.read_reply`
         ("row_count", "i8"),
         ("answer_count", "i8"),
         ("token_count", "i8"),

@@ -101,6 +101,8 @@ class Wording:
                     f"Sorry, {nothing} matches {self._wishes(act.constraints)}. The nearest:{nearest}\n"
                     "Pick one, or change what you are looking for."
                 )
+            case a.ReqMore(opening=True):
+                return "What are you looking for?"
             case a.ReqMore():
                 return self._echo(act.heard) + "Is there anything else that matters to you?"
             case a.Hello():

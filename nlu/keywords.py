@@ -94,6 +94,8 @@ class Keywords(Wording):
     def _commands(self, clause: str, move: a.AgentAct | None) -> list[a.UserAct]:
         phrase, asked = " ".join(words(clause)), self._asked(move)
         first, _, rest = phrase.partition(" ")
+        if isinstance(move, a.ReqMore) and phrase in _ANY:
+            return [a.Deny()]
         if phrase in _COMMANDS and not clause.endswith("?"):
             return [_COMMANDS[phrase]]
         if asked and phrase in _ANY:

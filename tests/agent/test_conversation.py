@@ -73,6 +73,17 @@ def test_no_questions_are_asked_once_nothing_can_match(bistro, seed):
     assert [chat.say(turn)["act"] for turn in turns] == ["nomatch"] * 3
 
 
+def test_the_first_open_question_does_not_say_else(bistro):
+    class AlwaysOpen:
+        def act(self, observations, masks):
+            return np.array([masks.shape[1] - 3])
+
+    chat = Chat(bistro, AlwaysOpen())
+    assert chat.say(act("hello")) == {"act": "reqmore", "opening": True}
+    assert chat.reply["text"] == "Hello! What are you looking for?"
+    assert "opening" not in chat.say(TWO)
+
+
 def test_correcting_a_detail_keeps_the_row(bistro):
     chat = Chat(bistro)
     first = chat.say(inform("cuisine", "Thai"), TWO)["values"]
