@@ -14,9 +14,13 @@ _ROW_BITS, _SPELLING_BITS = 22, 8
 _LAST = 1 << 31
 
 
-def workspace(index: Index, terms: int) -> Array:
+def workspace_shape(index: Index, terms: int) -> tuple[int, int]:
     """Room for the sets of one lookup of up to `terms` terms."""
-    return np.empty((FIRST_TERM + 2 * terms + 1, index.checkpoints.shape[1]), np.uint64)
+    return FIRST_TERM + 2 * terms + 1, index.checkpoints.shape[1]
+
+
+def workspace(index: Index, terms: int) -> Array:
+    return np.empty(workspace_shape(index, terms), np.uint64)
 
 
 @routine

@@ -21,12 +21,12 @@ from .optimiser import Soap
 from .replay import Replay, Step, Transitions
 from .trainable import (
     CHECKPOINT_UPDATES,
-    FORBIDDEN,
     REWARD_SCALE,
     TORCH,
     Checkpoint,
     Network,
     best_actions,
+    masked,
     random_weights,
     sample_actions,
     to_torch,
@@ -60,7 +60,7 @@ def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> T
     The mean leans to the best actions. A plain one would tie the value to poor actions that are seldom tried.
     """
     advantages, values = forward(weights, batch, TORCH)
-    leaning = (advantages.detach() / _LEANING + FORBIDDEN * (1 - batch.masks)).softmax(1)
+    leaning = masked(advantages.detach() / _LEANING, batch.masks).softmax(1)
     mean = (advantages * leaning).sum(1)
     return values + advantages.gather(1, actions[:, None]).squeeze(1) - mean
 

@@ -17,11 +17,11 @@ from ..agent.protocols import Policy
 from .network import forward, pack
 from .optimiser import Soap
 from .trainable import (
-    FORBIDDEN,
     REWARD_SCALE,
     TORCH,
     Checkpoint,
     Network,
+    masked,
     random_weights,
     sample_actions,
     to_torch,
@@ -49,7 +49,7 @@ class Turns(NamedTuple):
 
 
 def log_policy(scores: Tensor, masks: Tensor) -> Tensor:
-    return (scores + FORBIDDEN * (1 - masks)).log_softmax(1)
+    return masked(scores, masks).log_softmax(1)
 
 
 def policy_loss(

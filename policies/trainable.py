@@ -1,6 +1,7 @@
 """The slot-shared network as torch parameters, and what its learners have in common."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from .network import Backend, Packed, Weights, forward, weight_shapes
 
-FORBIDDEN = -1e9
+_FORBIDDEN = -1e9
 CHECKPOINT_UPDATES = 20
 REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 
@@ -70,8 +71,13 @@ def to_torch(batch: Packed) -> Packed:
     return Packed(dialogues.contiguous(), *middle, masks.float())  # pyright: ignore[reportCallIssue]
 
 
+def masked(scores: Any, masks: Any) -> Any:
+    """Scores, as arrays or tensors, with those of forbidden actions too low to be chosen."""
+    return scores + _FORBIDDEN * (1 - masks)
+
+
 def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
-    return (scores + FORBIDDEN * (1 - masks)).argmax(1)
+    return masked(scores, masks).argmax(1)
 
 
 def sample_actions(scores: NDArray, masks: NDArray, random: np.random.Generator) -> NDArray[np.int64]:

@@ -22,12 +22,12 @@ from ..kb.compiled import specialised
 from ..kb.constraints import Split
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
-from ..kb.lookup import workspace
+from ..kb.lookup import workspace_shape
 from ..kb.memory import aligned_zeros
 from . import core
 from .own_user import User, UserClass, user_class
 from .population import goal_pool, write_goal
-from .records import SIMULATION, Outcome, World
+from .records import SIMULATION, World, is_success
 from .settings import Settings, settings_from, settings_record
 
 Info = dict[str, Any]
@@ -74,7 +74,7 @@ class DialogueVectorEnv(VectorEnv):
             self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP
         )
         self._world = World(record, self.pool.records, self.pool.confusions)
-        self._sets = aligned_zeros(workspace(self.domain.index, MAX_BELIEFS).shape, np.uint64)
+        self._sets = aligned_zeros(workspace_shape(self.domain.index, MAX_BELIEFS), np.uint64)
         facts, actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
         self.single_observation_space, self.single_action_space = (
             Box(0, 1, (facts,), np.float32),
@@ -191,7 +191,7 @@ class DialogueEnv(gymnasium.Env):
         outcome = outcomes.item()
         info = {"action_mask": self.action_masks(), "outcome": outcome}
         if outcome:
-            info["is_success"] = outcome <= Outcome.HONEST_NO_MATCH
+            info["is_success"] = is_success(outcome)
         return observations[0], rewards.item(), outcome > 0, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from ..kb import bitsets
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
 from ..kb.lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
-from .records import Outcome
+from .records import Outcome, is_success, is_wrong_booking
 from .user import is_met
 
 
@@ -56,8 +56,8 @@ def reward(settings: Record, outcome: int) -> float:
     """What the agent is paid for a turn that left the dialogue with this outcome."""
     if outcome == Outcome.RUNNING.value:
         return settings["turn_reward"]
-    if outcome <= Outcome.HONEST_NO_MATCH.value:
+    if is_success(outcome):
         return settings["turn_reward"] + settings["success_reward"]
-    if outcome <= Outcome.NOT_THE_BEST.value:
+    if is_wrong_booking(outcome):
         return settings["turn_reward"] + settings["wrong_booking_reward"]
     return settings["turn_reward"] + settings["failure_reward"]

@@ -1,12 +1,12 @@
 """One simulated dialogue as a NumPy record: the user, the agent's dialogue and the verdict."""
 
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agent.records import DIALOGUE, MAX_REFUSED, TURN
-from ..kb.compiled import Array
+from ..kb.compiled import Array, routine
 from ..kb.schema import MAX_SLOTS
 from .settings import TRAITS
 
@@ -25,6 +25,17 @@ class Outcome(IntEnum):
     FALSE_NO_MATCH = auto()
     USER_LEFT = auto()
     TURN_LIMIT = auto()
+
+
+@routine
+def is_success(outcome: Any) -> Any:
+    """For one outcome, or for each of an array."""
+    return (outcome >= Outcome.RIGHT_BOOKING.value) & (outcome <= Outcome.HONEST_NO_MATCH.value)
+
+
+@routine
+def is_wrong_booking(outcome: Any) -> Any:
+    return (outcome >= Outcome.WRONG_ROW.value) & (outcome <= Outcome.NOT_THE_BEST.value)
 
 
 GOAL = np.dtype(

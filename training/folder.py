@@ -58,11 +58,9 @@ def _damaged(folder: Path, cause: str) -> InputError:
 
 
 def _weights(folder: Path, manifest: Manifest) -> Weights:
-    with reading(folder / WEIGHTS):
-        stored = (folder / WEIGHTS).read_bytes()
     if _digest(folder / WEIGHTS) != manifest.files.get(WEIGHTS):
         raise _damaged(folder, f"{WEIGHTS} has changed since it was written")
-    weights = safetensors.numpy.load(stored)
+    weights = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
     widths = (len(weights.get(name, ())) for name in ("slot_in_bias", "context_in_bias"))
     if {name: array.shape for name, array in weights.items()} != weight_shapes(*widths):
         raise _damaged(folder, f"{WEIGHTS} does not fit the network")
@@ -80,7 +78,7 @@ def check_destination(folder: Path, domain: Domain) -> None:
     ]
     for name, written in _files_of(folder).items():
         is_editable = name not in (MANIFEST, WEIGHTS) and (folder / name).is_file()
-        if is_editable and _digest(folder / name) not in (written, *map(_digest, sources)):
+        if is_editable and (now := _digest(folder / name)) != written and now not in map(_digest, sources):
             raise InputError(
                 f"{folder / name} has edits that would be lost: move it away, or choose another --out"
             )

@@ -21,16 +21,13 @@ class Learner(NamedTuple):
 
 
 def learner(name: str, effort: float, from_scratch: bool) -> Learner:
-    usual = (
-        reinforce.ReinforceSettings()
-        if name == "reinforce"
-        else dqn.DQNSettings()
-        if from_scratch
-        else dqn.FINE_TUNING
-    )
-    settings: Any = dataclasses.replace(usual, updates=max(1, round(usual.updates * effort)))
+    def scaled(usual: Any) -> Any:
+        return dataclasses.replace(usual, updates=max(1, round(usual.updates * effort)))
+
     if name == "reinforce":
+        settings = scaled(reinforce.ReinforceSettings())
         return Learner(settings, lambda env, rule, seed: reinforce.learn(env, rule, settings, seed))
+    settings = scaled(dqn.DQNSettings() if from_scratch else dqn.FINE_TUNING)
     start = None if from_scratch else safetensors.numpy.load_file(STARTER)
     return Learner(settings, lambda env, rule, seed: dqn.learn([env], rule, settings, seed, start))
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..simulator.records import Outcome
+from ..simulator.records import Outcome, is_success, is_wrong_booking
 
 _Z = 1.96
 
@@ -46,15 +46,14 @@ class Played:
 
     @property
     def successes(self) -> NDArray[np.bool_]:
-        return self.outcomes <= Outcome.HONEST_NO_MATCH
+        return is_success(self.outcomes)
 
     def measurement(self) -> Measurement:
-        wrong = (self.outcomes >= Outcome.WRONG_ROW) & (self.outcomes <= Outcome.NOT_THE_BEST)
         series = {
             "success": self.successes,
             "turns": self.turns,
             "reward": self.returns,
-            "wrong_bookings": wrong,
+            "wrong_bookings": is_wrong_booking(self.outcomes),
         }
         reasons = Counter(self.outcomes[~self.successes].tolist()).most_common()
         return Measurement(

@@ -25,7 +25,7 @@ from .folder import check_destination, save
 from .run import CurvePoint, Manifest, Run
 
 POLICIES = ("dqn", "reinforce", "rule")
-_OWN_USER_EFFORT = 0.25  # a user written in Python is some fifty times slower
+_OWN_USER_EFFORT = 0.25  # a user written in Python is much slower
 _VALIDATE_AT = (0.25, 0.6, 0.85, 1.0)
 _VALIDATION_DIALOGUES, _TEST_DIALOGUES = 6000, 10_000
 

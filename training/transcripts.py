@@ -10,7 +10,7 @@ from ..agent.codec import read_reply, read_turn
 from ..agent.protocols import Policy
 from ..kb.constraints import Goal
 from ..simulator.population import read_goal
-from ..simulator.records import Outcome
+from ..simulator.records import Outcome, is_success
 from .evaluation import Examiner
 from .measurement import Played
 
@@ -43,7 +43,7 @@ class Transcript:
 
     @property
     def success(self) -> bool:
-        return self.outcome <= Outcome.HONEST_NO_MATCH
+        return is_success(self.outcome)
 
 
 def transcripts(examiner: Examiner, policy: Policy, played: Played, count: int) -> Iterator[Transcript]:
