@@ -50,7 +50,10 @@ class DontKnow(Act, frozen=True):
 
 
 class Question(Act, frozen=True, tag="request"):
+    """`value` is set if the user asks whether the row has just that, as in "does it have a terrace?"."""
+
     slot: str
+    value: str | None = None
 
 
 class Prefer(Act, frozen=True):
@@ -86,6 +89,72 @@ class Thanks(Act, frozen=True): ...
 class Bye(Act, frozen=True): ...
 
 
+class Aside(Act, frozen=True):
+    """Something that the agent answers in passing. The tracker never hears it."""
+
+
+class Options(Aside, frozen=True):
+    """Asks which values a column has."""
+
+    slot: str
+
+
+class Compare(Aside, frozen=True):
+    """Asks which of the listed rows has the lowest or highest value."""
+
+    slot: str
+    value: Direction
+
+
+class Unsearchable(Aside, frozen=True):
+    """A wish that fits no column."""
+
+    text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+
+
+class Ambiguous(Aside, frozen=True):
+    """Words that could be any one of several wishes."""
+
+    text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+    readings: Annotated[tuple[Inform | Prefer, ...], Meta(min_length=2, max_length=5)]
+
+
+class Entity(Struct, frozen=True):
+    """`start` and `end` count the text's characters."""
+
+    entity: str
+    value: str
+    start: int
+    end: int
+
+
+class Intent(Aside, frozen=True):
+    """One of the owner's own intents."""
+
+    name: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    entities: tuple[Entity, ...] = ()
+
+
+class Cancel(Aside, frozen=True): ...
+
+
+class Help(Aside, frozen=True): ...
+
+
+class Human(Aside, frozen=True): ...
+
+
+class Repeat(Aside, frozen=True): ...
+
+
+class Unsure(Aside, frozen=True): ...
+
+
+class Unclear(Aside, frozen=True):
+    """Stands for a text in which the parser found no act."""
+
+
 class Request(Act, frozen=True):
     """`heard` is all that is repeated in passing, and `echo` the part of it that is plain values."""
 
@@ -104,6 +173,7 @@ class Confirm(Act, frozen=True):
 class Answer(Act, frozen=True, tag="inform"):
     slot: str
     value: Value | None
+    about: str | None = None  # the member of a list that the user asked about
 
 
 class Offer(Act, frozen=True):
@@ -141,14 +211,35 @@ class ReqMore(Act, frozen=True):
     opening: bool = False  # the user has given no value yet
 
 
+class Choose(Act, frozen=True):
+    """Asks which wish the user meant by `text`."""
+
+    text: str
+    readings: tuple[Inform | Prefer, ...]
+
+
 UserAct: TypeAlias = (
     Inform | DontCare | DontKnow | Question | Prefer | Pick
     | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye
+    | Options | Compare | Unsearchable | Ambiguous | Intent
+    | Cancel | Help | Human | Repeat | Unsure | Unclear
 )  # fmt: skip
-AgentAct: TypeAlias = Request | Confirm | Answer | Offer | Book | Results | NoMatch | ReqMore | Hello | Bye
+AgentAct: TypeAlias = (
+    Request | Confirm | Answer | Offer | Book | Results | NoMatch | ReqMore | Choose | Hello | Bye
+)
 ActLike: TypeAlias = UserAct | Mapping[str, Any]
 
 _USER_ACTS = {str(kind.__struct_config__.tag): kind for kind in get_args(UserAct)}
+_AGENT_ACTS = {str(kind.__struct_config__.tag): kind for kind in get_args(AgentAct)}
+_UNSAID = {
+    "echo": {},
+    "op": "=",
+    "values": {},
+    "matches": 1,
+    "key": "",
+    "alternatives": [],
+    "constraints": [],
+}
 
 
 def to_json(acts: Iterable[Struct]) -> list[dict[str, Any]]:
@@ -166,12 +257,28 @@ def user_acts(acts: Iterable[ActLike]) -> list[UserAct]:
     return [_user_act(msgspec.to_builtins(act) if isinstance(act, Act) else act) for act in acts]
 
 
+def agent_acts(acts: Any) -> list[AgentAct]:
+    """Check the agent's acts, given as JSON. Fields that only its own acts would have may be left out."""
+    try:
+        given = msgspec.convert(acts, list[dict[str, Any]])
+        return [msgspec.convert(_completed(act), AgentAct) for act in given]  # pyright: ignore
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("$.", "")[:200]
+        raise InputError(f"in the agent's acts, {cause}; see docs/conversation.md") from None
+
+
+def _completed(act: dict[str, Any]) -> dict[str, Any]:
+    kind = _AGENT_ACTS.get(str(act.get("act")))
+    fields = {"act", *kind.__struct_fields__} if kind else set(act)
+    return {field: value for field, value in (_UNSAID | act).items() if field in fields}
+
+
 def _user_act(given: Any) -> UserAct:
     if not isinstance(given, Mapping) or not isinstance(name := given.get("act"), str):
         raise InputError(f'{brief(given)} is not an act; write one like {{"act": "affirm"}}')
     if name not in _USER_ACTS:
         raise InputError(f"users have no act {brief(name)}; {suggest(name, _USER_ACTS)}")
-    if name != "inform":  # a recogniser may score every act, but only values are weighed
+    if name not in ("inform", "intent"):  # a recogniser may score every act, but only values are weighed
         given = {field: value for field, value in given.items() if field != "confidence"}
     try:
         act = msgspec.convert(given, _USER_ACTS[name])

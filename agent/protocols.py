@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .acts import AgentAct, UserAct
-from .replies import Notice
+from .acts import ActLike, AgentAct
+from .replies import History, Notice
 
 
 class Policy(Protocol):
@@ -17,8 +17,8 @@ class Policy(Protocol):
 
 
 class Language(Protocol):
-    def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[UserAct]:
+    def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[ActLike]:
         """The acts in a user's text, given the agent's last acts."""
         ...
 
-    def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice]) -> str: ...
+    def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice], history: History) -> str: ...

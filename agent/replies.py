@@ -2,20 +2,45 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
+from ..kb.constraints import Constraint
 from ..kb.values import Value
-from .acts import AgentAct, Book, to_json
+from .acts import AgentAct, Book, UserAct, to_json
 
 BookingResult = Literal["done", "refused", "unknown"]
+NoticeKind = Literal[
+    "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "help", "human", "intent",
+    "options", "span", "lowest", "highest", "cancelled", "already_booked",
+    "booking_refused", "booking_unknown", "booking_stands",
+]  # fmt: skip
 
 
 class Notice(Struct, frozen=True, omit_defaults=True):
     """Something that the user should hear before the acts, and that expects no answer."""
 
-    kind: Literal["unusable_detail", "not_understood", "booking_refused", "booking_unknown", "booking_stands"]
+    kind: NoticeKind
     slot: str | None = None
     value: Value | tuple[Value, ...] | None = None
+    wishes: tuple[Constraint, ...] = ()
+    count: int = 0
+
+
+class Decision(Struct, frozen=True):
+    """What the policy saw, what it could do, and what was done."""
+
+    observation: NDArray[np.float32]
+    mask: NDArray[np.bool_]
+    action: int
+
+
+class History(Struct, frozen=True):
+    """What the agent has said. Wording counts its uses of each sentence here, so as not to repeat one."""
+
+    last_acts: tuple[AgentAct, ...] = ()
+    sentences: dict[str, int] = {}
 
 
 class Reply(Struct, frozen=True):
@@ -26,6 +51,8 @@ class Reply(Struct, frozen=True):
     done: bool = False
     notices: tuple[Notice, ...] = ()
     booking: Book | None = None
+    heard: tuple[UserAct, ...] = ()
+    decision: Decision | None = None  # None if the policy was not asked
 
     def to_json(self) -> dict[str, Any]:
         """The object that `rejoinder chat --json` writes."""

@@ -1,6 +1,6 @@
 """A conversation between turns, and its lasting form: JSON of slot names, spelt values and row keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
@@ -35,6 +35,8 @@ class State:
     dialogues: np.ndarray  # one DIALOGUE
     terms: Terms
     last_acts: tuple[AgentAct, ...] = ()
+    sentences: dict[str, int] = field(default_factory=dict)  # how often the wording has used each
+    stalls: int = 0  # turns in a row that brought the conversation no further
 
     @property
     def constraints(self) -> list[Constraint]:
@@ -77,10 +79,12 @@ class _Saved(Struct):
     slots: dict[str, _Counts]
     beliefs: Annotated[list[_Belief], Meta(max_length=r.MAX_BELIEFS)]
     last_acts: tuple[AgentAct, ...]
+    sentences: _Counts = {}
+    stalls: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
 def _counts(record: Record, fields: tuple[str, ...]) -> dict[str, int]:
-    return {field: int(record[field]) for field in fields if record[field]}
+    return {name: int(record[name]) for name in fields if record[name]}
 
 
 def _saved(state: State) -> _Saved:
@@ -124,6 +128,8 @@ def _saved(state: State) -> _Saved:
             for b in dialogue["beliefs"][: dialogue["belief_count"]]
         ],
         last_acts=state.last_acts,
+        sentences=state.sentences,
+        stalls=state.stalls,
     )
 
 
@@ -160,13 +166,13 @@ def restore(document: Any, blank: State) -> State:
         if task["row"] == NO_ROW or move.values != domain.rows.values(task["row"]) | details:
             dialogue["reply"]["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer
             task["wants_offer"] = 1
-    return State(blank.dialogues, blank.terms, saved.last_acts)
+    return State(blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls)
 
 
 def _set_counts(record: Record, fields: tuple[str, ...], counts: dict[str, int]) -> None:
-    for field in fields:
-        if field in counts:
-            record[field] = min(counts[field], np.iinfo(record.dtype[field]).max)
+    for name in fields:
+        if name in counts:
+            record[name] = min(counts[name], np.iinfo(record.dtype[name]).max)
 
 
 def _restore_belief(dialogue: Record, saved: _Belief, terms: Terms) -> None:

@@ -1,25 +1,29 @@
 """The agent: a turn is a pure function from a state and what the user said to a new state and a reply."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
 
+from ..kb.compiled import Record
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..kb.lookup import workspace
 from ..kb.terms import Terms
+from . import acts as a
 from . import core
 from . import records as r
-from .acts import MAX_VALUE_LENGTH, ActLike, AgentAct, Book, Bye, Hello, Offer, user_acts
+from .asides import answer_asides, for_tracker
 from .codec import read_reply, write_turn
 from .moves import action_count
 from .observation import observation_size
 from .protocols import Language, Policy
-from .replies import BookingResult, Notice, Reply
+from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
 
 _NO_TURN = np.zeros(1, r.TURN)
+_STUCK_AFTER = 2  # turns in a row that lead nowhere
 
 
 class Agent:
@@ -39,32 +43,48 @@ class Agent:
         self._apply(core.RESUME, state)
         return state
 
-    def turn(self, state: State, said: str | Iterable[ActLike]) -> tuple[State, Reply]:
+    def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
+        """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
+        if not isinstance(said, str):
+            return a.user_acts(said)
+        return self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
+
+    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
+        """The checked acts in a text, given the agent's last acts. Raises InputError."""
+        if len(text) > a.MAX_VALUE_LENGTH:
+            raise InputError(f"a message holds at most {a.MAX_VALUE_LENGTH} characters; send a shorter one")
+        return a.user_acts(self.language.parse(text, context))
+
+    def turn(self, state: State, said: str | Iterable[a.ActLike]) -> tuple[State, Reply]:
         """Reply to text or acts. Raises InputError for input that cannot be used."""
         if state.terms.domain is not self.domain:
             state = self.resume(state.to_json())
         if state.dialogues["accepted"][0]:
             raise InputError("a booking is waiting for its result; call settle() before the next turn")
-        notices = []
-        if isinstance(said, str):
-            if len(said) > MAX_VALUE_LENGTH:
-                raise InputError(f"a message holds at most {MAX_VALUE_LENGTH} characters; send a shorter one")
-            parsed = self.language.parse(said, state.last_acts)
-            notices += [] if parsed or not said.strip() else [Notice("not_understood")]
-            said = parsed
-        turns = self._encoded(user_acts(said), state)
-        for kind, slot, token, _ in turns["acts"][0, : turns["count"][0]].tolist():
-            if kind == r.UNUSABLE:
-                value = None if token == r.NO_TOKEN else state.terms.constraints[token].value
-                notices.append(Notice("unusable_detail", self.domain.names[slot], value))
-        was_booked, state = state.is_booked, _copy(state)
-        seen = self._apply(core.HEAR, state, turns=turns)
-        if was_booked and not state.is_booked:
-            notices.append(Notice("booking_stands"))
-        if state.dialogues["accepted"][0]:
-            return state, Reply(booking=_booking(state))
-        greeting = [Hello()] if state.dialogues["heard"][0, r.HELLO] else []
-        return self._reply(state, [*greeting, *self._move(state, *seen)], notices)
+        heard = self.understand(state, said)
+        on_task = for_tracker(heard, state.is_booked)
+        before, state, notices = state, _copy(state), []
+        doubt = next((act for act in heard if isinstance(act, a.Ambiguous)), None)
+        if heard and not on_task and not doubt and _is_open(before):
+            acts, decision = [before.last_acts[-1]], None  # the question stands
+        else:
+            turns = self._encoded(on_task, state)
+            seen = self._apply(core.HEAR, state, turns=turns)
+            if state.dialogues["accepted"][0]:
+                return state, Reply(booking=_booking(state), heard=tuple(heard))
+            notices += self._unusable_details(turns[0], state)
+            notices += [Notice("booking_stands")] if before.is_booked and not state.is_booked else []
+            if doubt:
+                state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
+                acts, decision = [a.Choose(doubt.text, doubt.readings)], None
+            else:
+                acts, decision = self._move(state, *seen)
+            acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
+        notices = [*answer_asides(heard, state), *notices]
+        state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
+        if state.stalls >= _STUCK_AFTER:
+            notices.append(Notice("stuck", wishes=tuple(state.constraints)))
+        return self._reply(state, acts, notices, heard, decision)
 
     def settle(self, state: State, result: BookingResult) -> tuple[State, Reply]:
         """Tell the agent what came of `Reply.booking`. Only "done" yields a `book` act."""
@@ -76,15 +96,14 @@ class Agent:
             state = self.resume(state.to_json())
         if not state.dialogues["accepted"][0]:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
-        booking, state = _booking(state), _copy(state)
+        booking, state = _booking(state), replace(_copy(state), stalls=0)
         if result == "refused":
-            return self._reply(
-                state, self._move(state, *self._apply(core.REFUSE, state)), [Notice("booking_refused")]
-            )
+            acts, decision = self._move(state, *self._apply(core.REFUSE, state))
+            return self._reply(state, acts, [Notice("booking_refused")], decision=decision)
         self._apply(core.BOOK, state)
         *answers, _ = read_reply(state.dialogues["reply"][0], state.terms)
         if result == "unknown":
-            return self._reply(state, [*answers, Bye()], [Notice("booking_unknown")])
+            return self._reply(state, [*answers, a.Bye()], [Notice("booking_unknown")])
         return self._reply(state, [*answers, booking], [])
 
     def _encoded(self, acts: Sequence[Any], state: State) -> np.ndarray:
@@ -96,6 +115,12 @@ class Agent:
                 f"a conversation holds at most {r.MAX_BELIEFS} wishes; withdraw some, or restart"
             )
         return turns
+
+    def _unusable_details(self, turn: Record, state: State) -> Iterator[Notice]:
+        for kind, slot, token, _ in turn["acts"][: turn["count"]].tolist():
+            if kind == r.UNUSABLE:
+                value = None if token == r.NO_TOKEN else state.terms.constraints[token].value
+                yield Notice("unusable_detail", self.domain.names[slot], value)
 
     def _apply(
         self, event: int, state: State, number: int = 0, turns: np.ndarray = _NO_TURN
@@ -111,28 +136,56 @@ class Agent:
         )
         return facts, masks
 
-    def _move(self, state: State, facts: np.ndarray, masks: np.ndarray) -> list[AgentAct]:
+    def _move(self, state: State, facts: np.ndarray, masks: np.ndarray) -> tuple[list[a.AgentAct], Decision]:
         allowed = np.flatnonzero(masks).tolist()
         action = int(self.policy.act(facts, masks)[0]) if len(allowed) > 1 else allowed[0]
-        self._apply(
-            core.MOVE, state, action if action in allowed else allowed[-1]
-        )  # whatever the policy does
-        return read_reply(state.dialogues["reply"][0], state.terms)
+        action = action if action in allowed else allowed[-1]  # whatever the policy does
+        self._apply(core.MOVE, state, action)
+        return read_reply(state.dialogues["reply"][0], state.terms), Decision(facts[0], masks[0], action)
 
     def _reply(
-        self, state: State, acts: Sequence[AgentAct], notices: Sequence[Notice]
+        self,
+        state: State,
+        acts: Sequence[a.AgentAct],
+        notices: Sequence[Notice],
+        heard: Sequence[a.UserAct] = (),
+        decision: Decision | None = None,
     ) -> tuple[State, Reply]:
-        reply = Reply(
-            tuple(acts), self.language.say(acts, notices), isinstance(acts[-1], Book | Bye), tuple(notices)
-        )
-        return State(state.dialogues, state.terms, reply.acts), reply
+        history = History(state.last_acts, dict(state.sentences))
+        text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
+        reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)
+        return State(state.dialogues, state.terms, reply.acts, history.sentences, state.stalls), reply
 
 
 def _copy(state: State) -> State:
-    return State(state.dialogues.view(np.uint8).copy().view(r.DIALOGUE), state.terms, state.last_acts)
+    dialogues = state.dialogues.view(np.uint8).copy().view(r.DIALOGUE)
+    return State(dialogues, state.terms, state.last_acts, state.sentences, state.stalls)
 
 
-def _booking(state: State) -> Book:
+def _booking(state: State) -> a.Book:
     offer = state.last_acts[-1]
-    assert isinstance(offer, Offer)
-    return Book(offer.values, offer.matches, offer.key)
+    assert isinstance(offer, a.Offer)
+    return a.Book(offer.values, offer.matches, offer.key)
+
+
+def _is_open(state: State) -> bool:
+    """Whether the agent's last move still waits for an answer."""
+    if state.last_acts and isinstance(state.last_acts[-1], a.Choose):
+        return not state.stalls  # a user who cannot choose is not held up
+    return bool(state.last_acts) and state.dialogues["reply"]["kind"][0] < r.FAREWELL
+
+
+def _about(acts: list[a.AgentAct], heard: Sequence[a.UserAct]) -> list[a.AgentAct]:
+    """Tell each answer which member of a list the user asked about."""
+    asked = {act.slot: act.value for act in heard if isinstance(act, a.Question)}
+    return [
+        a.Answer(act.slot, act.value, asked.get(act.slot)) if isinstance(act, a.Answer) else act
+        for act in acts
+    ]
+
+
+def _is_stalled(before: State, after: State, acts: Sequence[a.AgentAct], notices: Sequence[Notice]) -> bool:
+    kinds = {notice.kind for notice in notices}
+    is_lost = bool(kinds & {"not_understood", "unusable_detail"})
+    goes_round = kinds <= {"unsure", "unsearchable"} and tuple(acts) == before.last_acts[-1:]
+    return (is_lost or goes_round) and before.constraints == after.constraints

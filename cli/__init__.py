@@ -73,6 +73,10 @@ def _parser() -> argparse.ArgumentParser:
     chat = command("chat", "talk to a run")
     chat.add_argument("run", metavar="RUN")
     chat.add_argument("--json", action="store_true", help="read and write one JSON object a line")
+    chat.add_argument("--explain", action="store_true", help="show the acts, the state and each move's value")
+
+    parse = command("parse", "turn lines of text into acts")
+    parse.add_argument("run", metavar="RUN")
     return parser
 
 

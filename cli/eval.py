@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from ..agent.acts import Inform, UserAct, to_json
-from ..agent.wording import Wording
 from ..kb.constraints import Constraint
+from ..nlu.wording import Wording
 from ..training import load
 from ..training.transcripts import REASONS, Transcript, transcripts
 from .output import show, side_by_side

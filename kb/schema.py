@@ -54,15 +54,31 @@ class Task(Section, frozen=True, kw_only=True):
     name_column: str
     slots: dict[str, Slot]
     details: dict[str, Slot] = {}
+    noun: str | None = None
     key: str | None = None
+    stock: str | None = None
     order: Order | None = None
     goals: str | None = None
     lookup: Literal["exact"] = "exact"
     ending: Literal["booking"] = "booking"
 
 
+class LanguageSpec(Section, frozen=True, kw_only=True):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    parser: str | None = None
+    examples: tuple[str, ...] = ()
+    intents: dict[str, tuple[str, ...]] = {}
+    data: tuple[str, ...] = ()
+    replies: dict[str, str] = {}
+    wording: dict[str, str | tuple[str, ...]] = {}
+
+
 class Spec(Section, frozen=True, kw_only=True):
     format: int
+    timezone: str = "UTC"
+    currency: str | None = None
+    contact: str | None = None
+    language: LanguageSpec = LanguageSpec()
     tasks: tuple[Task, ...]
 
 
@@ -112,6 +128,7 @@ def _checked(document: Any) -> Spec:
                 for name, slot in task[group].items() if isinstance(task.get(group), dict) else ():
                     _convert(slot, Slot, f"slot {name!r}")
             _convert(task, Task, "the task")
+    _convert(document.get("language", {}), LanguageSpec, "language")
     spec = _convert(document, Spec, "the top level")
     if len(spec.tasks) != 1:
         raise InputError(f"it lists {len(spec.tasks)} tasks; list exactly one")

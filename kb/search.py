@@ -1,8 +1,10 @@
 """Exact lookup, for callers in Python."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import bitsets
 from .compiled import Array, kernel
@@ -12,18 +14,34 @@ from .errors import InputError
 from .index import Index
 from .lookup import FIRST_TERM, MATCHES, load_term, workspace
 from .terms import Terms
+from .values import items
 
 
 def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, str | None]]:
     """The rows that meet every constraint, in the task's order."""
+    return [domain.rows.values(row) for row in matching_rows(domain, constraints).tolist()]
+
+
+def common_values(domain: Domain, name: str, constraints: Sequence[Constraint] = ()) -> list[str]:
+    """A column's values, or its lists' members, in the rows that meet the constraints. Commonest first."""
+    column, slot = domain.rows.columns[name], domain.slots[name]
+    codes = column.codes[matching_rows(domain, constraints)] if constraints else column.codes
+    counts, totals, spellings = np.bincount(codes), Counter[str](), {}
+    for code in np.flatnonzero(counts[1:]).tolist():
+        cell = column.spellings[code + 1]
+        for value in items(cell, slot) if slot.type == "list" else [cell]:
+            totals[spellings.setdefault(value.casefold(), value)] += int(counts[code + 1])
+    return [value for value, _ in totals.most_common()]
+
+
+def matching_rows(domain: Domain, constraints: Iterable[Constraint]) -> NDArray[np.intp]:
     terms = Terms(domain)
     tokens = np.array([terms.token(constraint) for constraint in constraints], np.int64)
     if detail := next((wish.slot for wish in terms.constraints if wish.slot in domain.details), None):
         raise InputError(f"{detail!r} is a detail of the booking, and no column; leave it out")
     sets = workspace(terms.index, 1)
     _load_matches(terms.index, sets, tokens)
-    bits = np.unpackbits(sets[MATCHES].astype("<u8").view(np.uint8), bitorder="little")
-    return [domain.rows.values(row) for row in np.flatnonzero(bits).tolist()]
+    return np.flatnonzero(np.unpackbits(sets[MATCHES].astype("<u8").view(np.uint8), bitorder="little"))
 
 
 @kernel

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import cast
 
 from ..agent import acts as a
-from ..agent.wording import Wording
 from ..kb.constraints import Constraint, Op
 from ..kb.values import Value, items, normal, words
+from .wording import Wording
 
 HELP = (
     "Type values as the table spells them, or `slot = value` (also != < <= > >= contains), `slot?`, "

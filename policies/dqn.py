@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..agent.protocols import Policy
-from .network import Packed, Weights, forward, pack
+from .network import REWARD_SCALE, Packed, Weights, forward, pack
 from .optimiser import Soap
 from .replay import Replay, Step, Transitions
 from .trainable import (
     CHECKPOINT_UPDATES,
-    REWARD_SCALE,
     TORCH,
     Checkpoint,
     Network,

@@ -16,6 +16,7 @@ from ..agent.records import REQUEST, SLOT_MOVES, TASK_MOVES
 
 Tensor: TypeAlias = Any  # a NumPy array or a torch tensor
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
+REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 STARTER = Path(__file__).with_name(
     "starter.safetensors"
 )  # trained on made-up tables by tools/make_starter.py
@@ -114,3 +115,13 @@ class NetworkPolicy:
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
         scores, _ = forward(self.weights, pack(observations, masks), NUMPY)
         return np.where(masks, scores, -np.inf).argmax(1)
+
+
+class ValuePolicy(NetworkPolicy):
+    """A network that has learned what each action is worth."""
+
+    def values(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """[batch, actions]: the reward to come, taking the state's value as the best action's."""
+        scores, worth = forward(self.weights, pack(observations, masks), NUMPY)
+        best = np.where(masks, scores, -np.inf).max(1)
+        return (scores + (worth - best)[:, None]) / REWARD_SCALE

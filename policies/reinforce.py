@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..agent.protocols import Policy
-from .network import forward, pack
+from .network import REWARD_SCALE, forward, pack
 from .optimiser import Soap
 from .trainable import (
-    REWARD_SCALE,
     TORCH,
     Checkpoint,
     Network,

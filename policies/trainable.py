@@ -12,7 +12,6 @@ from .network import Backend, Packed, Weights, forward, weight_shapes
 
 _FORBIDDEN = -1e9
 CHECKPOINT_UPDATES = 20
-REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 
 
 def _linear(addend: Tensor, inputs: Tensor, weights: Tensor) -> Tensor:

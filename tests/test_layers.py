@@ -12,8 +12,10 @@ MAY_IMPORT = {
     "nlu": {"kb", "agent"},
     "policies": {"kb", "agent", "nlu"},
     "simulator": {"kb", "agent", "nlu"},
-    "training": {"kb", "agent", "nlu", "policies", "simulator"},
-    "cli": {"kb", "agent", "nlu", "policies", "simulator", "training"},
+    "store": {"kb", "agent"},
+    "training": {"kb", "agent", "nlu", "policies", "simulator", "store"},
+    "server": {"kb", "agent", "nlu", "policies", "simulator", "store", "training"},
+    "cli": {"kb", "agent", "nlu", "policies", "simulator", "store", "training", "server"},
 }
 
 

@@ -11,7 +11,7 @@ from ..agent import Agent, BookingResult, Conversation, Policy
 from ..agent.acts import Book
 from ..kb.domain import Domain
 from ..nlu.keywords import Keywords
-from ..policies.network import NetworkPolicy, Weights
+from ..policies.network import NetworkPolicy, ValuePolicy, Weights
 from ..policies.rule import RulePolicy
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
@@ -60,7 +60,9 @@ class Run:
 
     @cached_property
     def policy(self) -> Policy:
-        return NetworkPolicy(self.weights) if self.weights else self.rule
+        if not self.weights:
+            return self.rule
+        return (ValuePolicy if self.manifest.policy == "dqn" else NetworkPolicy)(self.weights)
 
     @cached_property
     def agent(self) -> Agent:

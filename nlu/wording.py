@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..agent import acts as a
+from ..agent.replies import History, Notice
 from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.values import Value, spell
-from . import acts as a
-from .replies import Notice
 
 _RELATIONS = {
     "=": "",
@@ -34,7 +34,9 @@ class Wording:
         self.domain = domain
         self._by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
 
-    def say(self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = ()) -> str:
+    def say(
+        self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = (), history: History | None = None
+    ) -> str:
         move = acts[-1] if acts else None
         name = move.values[self.domain.task.name_column] if isinstance(move, a.Offer | a.Book) else None
         return " ".join([*map(self._notice, notices), *(self._act(act, name or "that one") for act in acts)])
@@ -144,6 +146,7 @@ class Wording:
                 return "Your booking stands as it is, and this is a new one."
             case "booking_unknown":
                 return "I do not know whether the booking went through. Please check before you book again."
+        return ""
 
     def _requirement(self, name: str) -> str:
         slot = self.domain.slots[name]

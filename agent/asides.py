@@ -1,0 +1,78 @@
+"""Answers to what a user says on the side. None of it reaches the tracker."""
+
+from collections.abc import Iterator, Sequence
+
+from ..kb.search import common_values
+from . import acts as a
+from .replies import Notice
+from .state import State
+
+_MOST_OPTIONS = 12
+
+
+def for_tracker(acts: Sequence[a.UserAct], is_booked: bool) -> list[a.UserAct]:
+    """The acts about the task. A yes that comes with a doubt or a condition does not count."""
+    if any(isinstance(act, a.Cancel) for act in acts):
+        return [] if is_booked else [a.Restart()]
+    is_hedged = any(isinstance(act, a.Aside) and not isinstance(act, a.Intent) for act in acts)
+    return [act for act in acts if not isinstance(act, a.Aside) and not (is_hedged and act == a.Affirm())]
+
+
+def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
+    """`state` has heard the rest of the turn."""
+    for act in acts:
+        match act:
+            case a.Options():
+                yield _options(act, state)
+            case a.Compare():
+                yield _comparison(act, state)
+            case a.Unsearchable():
+                yield Notice("unsearchable", value=act.text)
+            case a.Intent():
+                yield Notice("intent", value=act.name)
+            case a.Cancel():
+                yield Notice("already_booked" if state.is_booked else "cancelled")
+            case a.Help():
+                yield Notice("help", wishes=tuple(state.constraints))
+            case a.Human():
+                yield Notice("human")
+            case a.Unsure():
+                yield Notice("unsure")
+            case a.Unclear():
+                yield Notice("not_understood")
+
+
+def listed_rows(acts: Sequence[a.AgentAct]) -> tuple[a.Row, ...]:
+    """The rows that the agent's last move listed by number."""
+    move = acts[-1] if acts else None
+    return (
+        move.rows if isinstance(move, a.Results) else move.alternatives if isinstance(move, a.NoMatch) else ()
+    )
+
+
+def _options(act: a.Options, state: State) -> Notice:
+    """A column's values among the rows that meet the user's other wishes, or else among all rows."""
+    domain = state.terms.domain
+    name = domain.names[domain.number(act.slot)]
+    if name in domain.details:
+        return Notice("unusable_detail", name)
+    wishes = tuple(w for w in state.constraints if w.slot != name and w.slot not in domain.details)
+    if not (values := common_values(domain, name, wishes)):
+        wishes, values = (), common_values(domain, name)
+    if name in domain.ordered and len(values) > _MOST_OPTIONS:
+        readable = [value for value in values if not isinstance(domain.meaning(name, value), str)]
+        ends = sorted(readable, key=lambda value: domain.meaning(name, value))
+        return Notice("span", name, (*ends[:1], *ends[-1:]), wishes, len(values))
+    return Notice("options", name, tuple(values[:_MOST_OPTIONS]), wishes, len(values))
+
+
+def _comparison(act: a.Compare, state: State) -> Notice:
+    """The places, from 1, of the listed rows that have the lowest or highest value."""
+    domain = state.terms.domain
+    name = domain.names[domain.ordered_number(act.slot)]
+    cells = (row.get(name) for row in listed_rows(state.last_acts))
+    meanings = [None if cell is None else domain.meaning(name, cell) for cell in cells]
+    numbers = [number for number in meanings if isinstance(number, float)]
+    best = (max if act.value == "high" else min)(numbers, default=None)
+    places = tuple(place for place, number in enumerate(meanings, 1) if numbers and number == best)
+    return Notice("highest" if act.value == "high" else "lowest", name, places)

@@ -1,0 +1,1 @@
+"""Sockets, the widget and custom actions: a run in front of real users."""

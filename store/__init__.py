@@ -1,0 +1,1 @@
+"""Conversations, turns, bookings and ratings in a database."""
