@@ -107,9 +107,10 @@ class Compare(Aside, frozen=True):
 
 
 class Unsearchable(Aside, frozen=True):
-    """A wish that fits no column."""
+    """A wish that fits no column, or a question that none answers."""
 
     text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+    asked: bool = False
 
 
 class Ambiguous(Aside, frozen=True):

@@ -27,7 +27,7 @@ def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
             case a.Compare():
                 yield _comparison(act, state)
             case a.Unsearchable():
-                yield Notice("unsearchable", value=act.text)
+                yield Notice("unanswerable" if act.asked else "unsearchable", value=act.text)
             case a.Intent():
                 yield Notice("intent", value=act.name)
             case a.Cancel():

@@ -1,11 +1,12 @@
 """One message of the JSON-lines protocol."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from ..kb.errors import InputError
+from .acts import AgentAct, agent_acts
 
 MAX_LINE_BYTES = 1 << 20
 _REMEDY = 'send one object a line, such as {"acts": [{"act": "hello"}]} or {"text": "hello"}'
@@ -17,14 +18,32 @@ class _Line(Struct):
     new: bool = False
 
 
-def read_line(line: bytes) -> tuple[str | list[Any], bool]:
-    """What the user said, and whether it opens a new conversation. Raises InputError."""
+class _Question(Struct):
+    text: str
+    context: list[Any] | None = None
+
+
+Message = TypeVar("Message", _Line, _Question)
+
+
+def _decoded(line: bytes, kind: type[Message], remedy: str) -> Message:
     if len(line) > MAX_LINE_BYTES:
         raise InputError(f"a line holds at most {MAX_LINE_BYTES} bytes; send a shorter one")
     try:
-        message = msgspec.json.decode(line, type=_Line)
+        return msgspec.json.decode(line, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{str(error).replace('$.', '')}; {_REMEDY}") from None
+        raise InputError(f"{str(error).replace('$.', '')}; {remedy}") from None
+
+
+def read_question(line: bytes) -> tuple[str, list[AgentAct]]:
+    """A text to parse, and the agent's acts before it. Raises InputError."""
+    question = _decoded(line, _Question, 'send one object a line, such as {"text": "hello", "context": []}')
+    return question.text, agent_acts(question.context or [])
+
+
+def read_line(line: bytes) -> tuple[str | list[Any], bool]:
+    """What the user said, and whether it opens a new conversation. Raises InputError."""
+    message = _decoded(line, _Line, _REMEDY)
     if message.acts is None and message.text is None and not message.new:
         raise InputError(f"the line has neither acts nor text; {_REMEDY}")
     if message.acts and message.text:

@@ -16,9 +16,11 @@ class Policy(Protocol):
         ...
 
 
-class Language(Protocol):
+class Listener(Protocol):
     def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[ActLike]:
         """The acts in a user's text, given the agent's last acts."""
         ...
 
+
+class Language(Listener, Protocol):
     def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice], history: History) -> str: ...

@@ -12,8 +12,8 @@ from .acts import AgentAct, Book, UserAct, to_json
 
 BookingResult = Literal["done", "refused", "unknown"]
 NoticeKind = Literal[
-    "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "help", "human", "intent",
-    "options", "span", "lowest", "highest", "cancelled", "already_booked",
+    "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "unanswerable",
+    "help", "human", "intent", "options", "span", "lowest", "highest", "cancelled", "already_booked",
     "booking_refused", "booking_unknown", "booking_stands",
 ]  # fmt: skip
 
@@ -41,6 +41,7 @@ class History(Struct, frozen=True):
 
     last_acts: tuple[AgentAct, ...] = ()
     sentences: dict[str, int] = {}
+    booked: bool = False
 
 
 class Reply(Struct, frozen=True):

@@ -151,7 +151,7 @@ class Agent:
         heard: Sequence[a.UserAct] = (),
         decision: Decision | None = None,
     ) -> tuple[State, Reply]:
-        history = History(state.last_acts, dict(state.sentences))
+        history = History(state.last_acts, dict(state.sentences), state.is_booked)
         text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
         reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)
         return State(state.dialogues, state.terms, reply.acts, history.sentences, state.stalls), reply

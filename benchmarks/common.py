@@ -1,10 +1,11 @@
 """What the benchmarks share: the three public tables, the command line, and intervals over seeds."""
 
 import argparse
+import json
 import statistics
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    made.add_argument("data", type=Path, help=f"a folder that holds {', '.join(TABLES.values())}")
+    made.add_argument("data", type=Path, help="the folder of public data sets; see docs/benchmarks.md")
     made.add_argument("work", type=Path, help="a folder for domains and runs; those already there are reused")
     return made
 
@@ -45,6 +46,20 @@ def trained(options: argparse.Namespace, table: str, seed: int = 0, flags: str =
         command = ["train", domain(options, table), "--out", folder, "--seed", seed, *flags.split()]
         output_of(*REJOINDER, *command, stderr=subprocess.DEVNULL)
     return folder
+
+
+def parse_with(run: Path) -> Callable[[list[dict[str, Any]]], list[list[dict[str, Any]]]]:
+    """From objects with a `text` and a `context` to their acts, through `rejoinder parse`."""
+
+    def parse(turns: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+        lines = "".join(
+            json.dumps({"text": turn["text"], "context": turn["context"]}) + "\n" for turn in turns
+        )
+        return [
+            json.loads(line)["acts"] for line in output_of(*REJOINDER, "parse", run, input=lines).splitlines()
+        ]
+
+    return parse
 
 
 def over_seeds(values: Sequence[float], digits: int = 2) -> str:

@@ -43,9 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--simulator", metavar="FILE", help="YAML with the traits, rewards or turn limit to change"
     )
-    train.add_argument(
-        "--acts-only", action="store_true", help="train no language model (none is trained yet)"
-    )
+    train.add_argument("--acts-only", action="store_true", help="skip the language side")
     train.add_argument("--from-scratch", action="store_true", help="start dqn from random weights")
 
     evaluate = command("eval", "measure a run on held-out goals")
@@ -57,7 +55,10 @@ def _parser() -> argparse.ArgumentParser:
         help="the chance that a value is misheard (default: as in training)",
     )
     evaluate.add_argument(
-        "--dialogues", type=int, default=10_000, metavar="N", help="how many to play (default 10000)"
+        "--dialogues", type=int, metavar="N", help="how many to play (default 10000, or 2000 with --text)"
+    )
+    evaluate.add_argument(
+        "--text", action="store_true", help="users type, in wording that the parser never trained on"
     )
     evaluate.add_argument(
         "--show", type=int, default=0, metavar="N", help="print N dialogues, failures first"
@@ -90,8 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal may lack characters that the table has
-    if getattr(options, "user", None):
-        sys.path.append("")
+    sys.path.append("")  # the owner's own classes may be in the working folder
     try:
         import_module(f"{__name__}.{options.command}").run(options)
         sys.stdout.flush()

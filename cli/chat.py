@@ -2,47 +2,101 @@
 
 import contextlib
 import json
+import os
+import shutil
 import sys
+import textwrap
 from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
 
-from ..agent.lines import MAX_LINE_BYTES, read_line
+from ..agent import Conversation, Reply
+from ..agent.acts import to_json
+from ..agent.insight import explain
+from ..agent.lines import read_line
 from ..kb.errors import InputError
-from ..nlu.keywords import HELP
 from ..training import Run, load
-from .output import show
+from .output import answer_lines, show
+
+_SWITCH = "/explain"
 
 
 def run(options: Namespace) -> None:
-    (_chat_in_json if options.json else _chat_in_text)(load(options.run))
+    (_chat_in_json if options.json else _chat_in_text)(load(options.run), options.explain)
 
 
-def _chat_in_json(loaded: Run) -> None:
+def _explanation(loaded: Run, conversation: Conversation, reply: Reply) -> dict[str, Any]:
+    return {"heard": to_json(reply.heard), **explain(conversation.state, reply.decision, loaded.policy)}
+
+
+def _chat_in_json(loaded: Run, explains: bool) -> None:
     conversation = loaded.conversation()
-    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
-        rest = line
-        while rest and not rest.endswith(b"\n"):  # pass over what is left of a line that is too long
-            rest = sys.stdin.buffer.readline(MAX_LINE_BYTES)
-        try:
-            said, new = read_line(line)
-            current = loaded.conversation() if new else conversation
-            answer, conversation = current.send(said).to_json(), current
-        except InputError as error:
-            answer = {"error": str(error)}
-        print(json.dumps(answer), flush=True)
+
+    def answer(line: bytes) -> dict[str, Any]:
+        nonlocal conversation
+        said, new = read_line(line)
+        current = loaded.conversation() if new else conversation
+        reply, conversation = current.send(said), current
+        return reply.to_json() | ({"explain": _explanation(loaded, current, reply)} if explains else {})
+
+    answer_lines(answer)
 
 
-def _chat_in_text(loaded: Run) -> None:
+def _chat_in_text(loaded: Run, explains: bool) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (line editing, where the platform has it)
 
     conversation = loaded.conversation()
-    show(f"Slots: {', '.join(loaded.domain.names)}.", HELP, "")
+    _print(
+        "",
+        f"Type as you would to a person. Say help for hints and bye to leave; {_SWITCH} shows the workings.",
+        "2",
+    )
     reply = conversation.send("hello")
-    show(f"bot> {reply.text}")
+    _print("bot> ", reply.text, "36")
     with contextlib.suppress(EOFError):
         while not reply.done:
+            if (text := input("you> ")).strip() == _SWITCH:
+                explains = not explains
+                _print("     ", f"Explaining is {'on' if explains else 'off'}.", "2")
+                continue
             try:
-                reply = conversation.send(input("you> "))
-                show(f"bot> {reply.text}")
+                reply = conversation.send(text)
             except InputError as error:
-                show(f"     ({error})")
+                _print("     ", f"({error})", "2")
+                continue
+            if explains:
+                _print("     ", "\n".join(_workings(_explanation(loaded, conversation, reply), reply)), "2")
+            _print("bot> ", reply.text, "36")
+
+
+def _workings(found: dict[str, Any], reply: Reply) -> Iterator[str]:
+    def brief(act: dict[str, Any]) -> str:
+        fields = ", ".join(
+            f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in act.items() if name != "act"
+        )
+        return f"{act['act']}({fields})" if fields else act["act"]
+
+    beliefs = [f"{b['slot']} {b['op']} {b['value']} ({b['confidence']:.2f})" for b in found["beliefs"]]
+    moves = [m["move"] + ("" if m["value"] is None else f" {m['value']:.1f}") for m in found["moves"]]
+    yield f"heard  {'; '.join(map(brief, found['heard'])) or 'nothing'}"
+    state = [*beliefs, *(f"any {name}" for name in found["any"]), f"{found['matches']:,} rows"]
+    yield f"state  {'; '.join(state)}"
+    yield f"moves  {'; '.join(moves) or 'the policy was not asked'}"
+    yield f"acts   {'; '.join(' '.join(filter(None, (act['act'], act.get('slot')))) for act in to_json(reply.acts))}"
+
+
+def _print(lead: str, text: str, colour: str) -> None:
+    """On a terminal, wrapped to its width and in colour."""
+    indent, lines = " " * len(lead), text.split("\n")
+    if sys.stdout.isatty():
+        width = max(20, min(shutil.get_terminal_size().columns, 110) - len(lead) - 1)
+        lines = [
+            part
+            for line in lines
+            for part in textwrap.wrap(line, width, subsequent_indent="     " * line.startswith(" "))
+        ]
+    show(
+        lead + f"\n{indent}".join(lines),
+        colour=colour if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else "",
+    )

@@ -16,8 +16,9 @@ from .output import show, side_by_side
 
 def run(options: Namespace) -> None:
     loaded = load(options.run)
-    examiner = loaded.examiner(options.noise, options.user, options.seed)
-    played = examiner.play(loaded.policy, options.dialogues)
+    examiner = loaded.examiner(options.noise, options.user, options.seed, options.text)
+    dialogues = (2000 if options.text else 10_000) if options.dialogues is None else options.dialogues
+    played = examiner.play(loaded.policy, dialogues)
     shown = list(transcripts(examiner, loaded.policy, played, max(0, options.show)))
     measurement = played.measurement()
     if options.json:
@@ -32,7 +33,7 @@ def run(options: Namespace) -> None:
         show(*_lines(transcript, Wording(loaded.domain)), "")
     measurements = {loaded.manifest.policy: measurement}
     if loaded.policy is not loaded.rule:
-        measurements["rule"] = examiner.play(loaded.rule, options.dialogues).measurement()
+        measurements["rule"] = examiner.play(loaded.rule, dialogues).measurement()
     show(side_by_side(measurements))
     if measurement.failures:
         reasons = ", ".join(
@@ -43,7 +44,7 @@ def run(options: Namespace) -> None:
 
 def _lines(transcript: Transcript, wording: Wording) -> Iterator[str]:
     goal = transcript.goal
-    wishes = [*map(wording.wish, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
+    wishes = [*map(_formula, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
     wishes += [f"the {goal.preference.value}est {goal.preference.slot}"] if goal.preference else []
     verdict = "succeeded" if transcript.success else "failed"
     yield f"Dialogue {transcript.number} {verdict}: {REASONS[transcript.outcome]}."
@@ -51,14 +52,18 @@ def _lines(transcript: Transcript, wording: Wording) -> Iterator[str]:
     for exchange in transcript.exchanges:
         if exchange.agent:
             yield "  agent  " + wording.say(exchange.agent).replace("\n", "\n         ")
-        said, heard = _in_brief(exchange.said, wording), _in_brief(exchange.heard, wording)
+        said, heard = _in_brief(exchange.said), _in_brief(exchange.heard)
         if exchange.said:
-            yield f"  user   {said}" + (f"   [heard: {heard}]" if heard != said else "")
+            yield f"  user   {exchange.text or said}" + (f"   [heard: {heard}]" if heard != said else "")
 
 
-def _in_brief(acts: Sequence[UserAct], wording: Wording) -> str:
+def _formula(wish: Constraint) -> str:
+    return f"{wish.slot} {wish.op} {', '.join(map(str, wish.values))}"
+
+
+def _in_brief(acts: Sequence[UserAct]) -> str:
     parts = [
-        wording.wish(Constraint(act.slot, act.value, act.op))
+        _formula(Constraint(act.slot, act.value, act.op))
         if isinstance(act, Inform)
         else " ".join(map(str, to_json([act])[0].values()))
         for act in acts

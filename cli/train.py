@@ -39,6 +39,7 @@ def run(options: Namespace) -> None:
             seed=options.seed,
             effort=options.effort,
             from_scratch=options.from_scratch,
+            acts_only=options.acts_only,
             user=options.user,
             settings=read_settings(Path(options.simulator)) if options.simulator else None,
             report=report,
@@ -48,6 +49,8 @@ def run(options: Namespace) -> None:
         display.close()
     manifest = trained.manifest
     show("", side_by_side(manifest.measurements), "")
+    if typists := manifest.simulator.typists:
+        show(f"In wording that it has not seen, the parser misses or mistakes {typists.noise:.1%} of values.")
     if manifest.interrupted:
         show(f"Stopped early. The run uses the best policy so far: {manifest.policy}.")
     show(f"Saved {options.out} after {time.monotonic() - started:.0f} s. Try it:")

@@ -101,7 +101,8 @@ def _infer_slot(name: str, table: Table) -> Slot:
     name_words = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
     if column.separator:
         slot = Slot(type="list", separator=column.separator)
-        if all(re.fullmatch(r"-?\d+\.\d{4,}", item) for text in cells for item in items(text, slot)):
+        precise = [bool(re.fullmatch(r"-?\d+\.\d{4,}", item)) for text in cells for item in items(text, slot)]
+        if sum(precise) >= 0.8 * len(precise):
             return replace(slot, use="show")  # coordinates
     elif name_words & _LOOKED_UP:
         slot = Slot()

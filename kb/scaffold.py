@@ -22,6 +22,7 @@ tasks:
   - name: {name}
     table: {table}{goals}
     name_column: {name_column}  # what a row is called
+    # noun: restaurant                  # what one row is
     # key: id                           # a column that tells rows apart, if there is one
     # order: {{slot: price, first: low}}  # which match is offered first
 
@@ -34,6 +35,10 @@ tasks:
     # What a booking needs and the table lacks.
     details:
 {details}
+
+# timezone: Europe/London  # for "tomorrow"; the default is UTC
+# currency: GBP
+# Example sentences, intents of your own and the bot's wording go under `language`. See docs/language.md.
 """
 _EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
+from zoneinfo import available_timezones
 
 import msgspec
 import yaml
@@ -133,6 +134,10 @@ def _checked(document: Any) -> Spec:
     if len(spec.tasks) != 1:
         raise InputError(f"it lists {len(spec.tasks)} tasks; list exactly one")
     _check_task(spec.tasks[0])
+    if spec.timezone != "UTC" and spec.timezone not in (zones := available_timezones()):
+        raise InputError(f"there is no timezone {spec.timezone!r}; {suggest(spec.timezone, sorted(zones))}")
+    if spec.currency and not re.fullmatch("[A-Z]{3}", spec.currency):
+        raise InputError(f"the currency is {spec.currency!r}; give a code such as USD, EUR or INR")
     return spec
 
 

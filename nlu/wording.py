@@ -1,160 +1,315 @@
-"""Plain template wording for the agent's acts."""
+"""The agent's acts as sentences, from the templates in english/replies.yaml and the owner's."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from string import Formatter
+
+import yaml
 
 from ..agent import acts as a
+from ..agent.asides import listed_rows
 from ..agent.replies import History, Notice
-from ..kb.constraints import Constraint
+from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
-from ..kb.values import Value, spell
+from ..kb.errors import InputError, suggest
+from ..kb.values import items, spell, words
+from .phrases import Phrases, joined
+from .tokens import ENGLISH
+from .topics import Profile, profiles
 
-_RELATIONS = {
-    "=": "",
-    "!=": "not ",
-    "<": "under ",
-    "<=": "at most ",
-    ">": "over ",
-    ">=": "at least ",
-    "contains": "with ",
-    "all": "",
-}
-_IN_TIME = {"<": "before ", "<=": "no later than ", ">": "after ", ">=": "no earlier than "}
 _NEEDED = {
     "text": "an answer",
     "number": "a number",
-    "date": "a date like 2030-12-24",
-    "time": "a time like 19:30",
+    "date": "one day, such as 24 December",
+    "time": "a time, such as 7:30pm",
     "yes/no": "a yes or a no",
 }
+_ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
 _LISTED_COLUMNS = 6
+
+
+@cache
+def usual_templates() -> dict[str, list[str]]:
+    return yaml.load((ENGLISH / "replies.yaml").read_text("utf-8"), yaml.CBaseLoader)
+
+
+def templates(domain: Domain) -> dict[str, Sequence[str]]:
+    """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
+    usual, own = usual_templates(), {}
+    for name, given in domain.spec.language.wording.items():
+        if name not in usual:
+            raise InputError(f"{domain.path}: wording has no sentence {name!r}; {suggest(name, usual)}")
+        own[name], known = [given] if isinstance(given, str) else given, _placeholders(usual[name])
+        try:
+            is_usable = own[name] and _placeholders(own[name]) <= known
+        except ValueError:
+            is_usable = False
+        if not is_usable:
+            allowed = ", ".join(f"{{{field}}}" for field in sorted(known)) or "no placeholders"
+            raise InputError(
+                f"{domain.path}: the wording of {name!r} takes a sentence with {allowed}; write other braces twice"
+            )
+    return usual | own
+
+
+def _placeholders(sentences: Iterable[str]) -> set[str]:
+    parts = (part for sentence in sentences for part in Formatter().parse(sentence))
+    return {f"{name}{spec}{conversion or ''}" for _, name, spec, conversion in parts if name is not None}
 
 
 class Wording:
     def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-        self._by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
+        self.domain, self.templates = domain, templates(domain)
+        self.by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return profiles(self.domain)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return Phrases(self.domain, self.profiles)
+
+    def label(self, name: str) -> str:
+        """What the bot calls a slot."""
+        return self.phrases.label(name)
+
+    def wish(self, wish: Constraint) -> str:
+        """A constraint in words: "at most $30"."""
+        return self.phrases.wish(wish)
 
     def say(
         self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = (), history: History | None = None
     ) -> str:
-        move = acts[-1] if acts else None
-        name = move.values[self.domain.task.name_column] if isinstance(move, a.Offer | a.Book) else None
-        return " ".join([*map(self._notice, notices), *(self._act(act, name or "that one") for act in acts)])
+        reply = _Reply(self, acts, notices, history or History())
+        first = [act for act in acts[:-1] if isinstance(act, a.Hello)]
+        parts = [*map(reply.act, first), *map(reply.notice, notices), *map(reply.act, acts[len(first) :])]
+        return " ".join(filter(None, parts))
 
-    def wish(self, wish: Constraint) -> str:
-        """A constraint in words: "price at most 30"."""
-        is_temporal = self.domain.slots[wish.slot].type in ("date", "time")
-        relation = (_RELATIONS | _IN_TIME if is_temporal else _RELATIONS)[wish.op]
-        values = _joined([spell(value) for value in wish.values], "and" if wish.op == "all" else "or")
-        return f"{self.domain.label(wish.slot)} {relation}{values}"
 
-    def _wishes(self, wishes: Iterable[Constraint]) -> str:
-        return _joined([self.wish(wish) for wish in wishes], "and")
+class _Reply:
+    """One reply while it is being worded."""
+
+    def __init__(
+        self, wording: Wording, acts: Sequence[a.AgentAct], notices: Sequence[Notice], history: History
+    ) -> None:
+        self._wording, self._domain, self._phrases = wording, wording.domain, wording.phrases
+        self._acts, self._notices, self._history = acts, notices, history
+        self._move, self._last = (
+            acts[-1] if acts else None,
+            history.last_acts[-1] if history.last_acts else None,
+        )
+        self._is_repeated = self._move == self._last
+
+    def _sentence(self, name: str, /, first: str | None = None, subject: str = "", **fields: object) -> str:
+        """The next variant of a template, starting with `first` if there is one."""
+        variants, counts, key = self._wording.templates[name], self._history.sentences, name + subject
+        place, counts[key] = counts.get(key, 0), counts.get(key, 0) + 1
+        place = place % (len(variants) + bool(first)) - bool(first)
+        text = first if first and place < 0 else variants[place].format_map(fields)
+        is_ours = not variants[place].startswith("{name}") or text.startswith(("the one", "one with"))
+        return text[:1].upper() + text[1:] if is_ours else text
 
     def _echo(self, heard: Sequence[Constraint]) -> str:
-        return f"Noted: {self._wishes(heard)}. " if heard else ""
-
-    def _row(self, row: a.Row, names: Iterable[str], most: int | None = None) -> str:
-        title = self.domain.task.name_column
-        facts = [
-            f"{self.domain.label(n)}: {spell(v)}" for n in names if n != title and (v := row[n]) is not None
-        ]
-        return f"{row[title] or 'one with no name'}" + (f" ({'; '.join(facts[:most])})" if facts else "")
+        return (
+            self._sentence("echo", wishes=self._phrases.wishes(heard)) + " "
+            if heard and not self._is_repeated
+            else ""
+        )
 
     def _list(self, rows: Sequence[a.Row], first: Iterable[str] = ()) -> str:
         """Rows by number, with the columns that matter now, then those that tell them apart."""
-        varied = [name for name in self._by_care if len({row[name] for row in rows}) > 1]
-        names = dict.fromkeys([*first, *varied, *self._by_care])
-        return "".join(
-            f"\n  {place}. {self._row(row, names, _LISTED_COLUMNS)}" for place, row in enumerate(rows, 1)
-        )
+        by_care = self._wording.by_care
+        varied = [name for name in by_care if len({row.get(name) for row in rows}) > 1]
+        names = dict.fromkeys([*first, *varied, *by_care])
+        lines = (self._phrases.row(row, names, _LISTED_COLUMNS) for row in rows)
+        return "".join(f"\n  {place}. {line}" for place, line in enumerate(lines, 1))
 
-    def _act(self, act: a.AgentAct, row_name: Value) -> str:
-        label = self.domain.label
+    def act(self, act: a.AgentAct) -> str:
+        say, phrases = self._sentence, self._phrases
         match act:
             case a.Request():
-                doubt = f"I am not sure that I got the {label(act.slot)}. " if act.again else ""
+                doubt = (
+                    say("doubt", label=phrases.label(act.slot)) + " "
+                    if act.again and not self._is_repeated
+                    else ""
+                )
                 return self._echo(act.heard) + doubt + self._question(act.slot)
             case a.Confirm():
-                return f"Just to check: {self.wish(Constraint(act.slot, act.value, act.op))}?"
-            case a.Answer(value=None):
-                return f"I have no {label(act.slot)} listed for {row_name}."
+                return say("confirm", wish=phrases.wish(Constraint(act.slot, act.value, act.op)))
+            case a.Choose():
+                return say(
+                    "choose",
+                    text=act.text,
+                    readings=joined([self._reading(one) for one in act.readings], "or"),
+                )
             case a.Answer():
-                return f"For {row_name}, {label(act.slot)}: {act.value}."
+                return self._answer(act)
             case a.Offer():
-                return f"{self._lead(act)} {self._row(act.values, act.values)}. Shall I book it?"
+                return self._offer(act)
             case a.Book():
-                return f"Booked: {self._row(act.values, act.values)}."
+                return say("booked", row=self._row(act.values), details=phrases.details(act.values))
+            case a.Results() | a.NoMatch() if self._is_repeated and self._notices and listed_rows([act]):
+                return say("which_one" if isinstance(act, a.Results) else "pick_or_change")
             case a.Results():
-                shown = "" if len(act.rows) == act.matches else f"{len(act.rows)} of "
-                count = (
-                    "Here is the only match:"
-                    if act.matches == 1
-                    else f"Here are {shown}the {act.matches} matches:"
+                kind, again = (
+                    "results_all" if len(act.rows) == act.matches else "results",
+                    say("results_again") + " " if act.again else "",
                 )
-                again = "That was all of them, so I am starting over. " if act.again else ""
-                return f"{again}{count}{self._list(act.rows)}\nWhich would you like?"
+                listing = say(
+                    kind, shown=len(act.rows), matches=f"{act.matches:,}", rows=self._list(act.rows)
+                )
+                return f"{again}{listing}\n{say('which_one')}"
             case a.NoMatch(alternatives=()):
-                return "Sorry, there is nothing left to book."
+                return say("nothing_left")
             case a.NoMatch():
-                nearest = self._list(act.alternatives, (wish.slot for wish in act.constraints))
-                nothing = "nothing else that I can book" if act.after_refusal else "nothing"
+                rows = self._list(act.alternatives, (wish.slot for wish in act.constraints))
+                kind = "no_match_left" if act.after_refusal else "no_match"
                 return (
-                    f"Sorry, {nothing} matches {self._wishes(act.constraints)}. The nearest:{nearest}\n"
-                    "Pick one, or change what you are looking for."
+                    f"{say(kind, wishes=phrases.wishes(act.constraints), rows=rows)}\n{say('pick_or_change')}"
                 )
-            case a.ReqMore(opening=True):
-                return "What are you looking for?"
+            case a.ReqMore() if self._history.booked:
+                return say("after_booking")
             case a.ReqMore():
-                return self._echo(act.heard) + "Is there anything else that matters to you?"
-            case a.Hello():
-                return "Hello!"
+                return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
             case _:
-                return "Goodbye!"
+                return say("hello" if isinstance(act, a.Hello) else "bye")
+
+    def _row(self, row: a.Row) -> str:
+        return self._phrases.row(row, (name for name in row if name not in self._domain.details))
 
     def _question(self, name: str) -> str:
-        slot, label = self.domain.slots[name], self.domain.label(name)
-        if slot.ask:
-            return slot.ask
-        if slot.type == "yes/no":
-            return f"Do you want {label}, yes or no?"
-        return (
-            f"For the booking, what shall I put for {label}?"
-            if name in self.domain.details
-            else f"Which {label} would you like?"
+        profile, label = self._wording.profiles[name], self._phrases.label(name)
+        is_alone = sum(other.topic is profile.topic for other in self._wording.profiles.values()) == 1
+        is_apt = is_alone and (
+            profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
+        )
+        usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None
+        kind = "ask_yes_no" if profile.slot.type == "yes/no" else "ask_detail" if profile.is_detail else "ask"
+        first = profile.slot.ask or (None if kind in self._domain.spec.language.wording else usual)
+        return self._sentence(kind, first, f" {name}", label=label)
+
+    def _reading(self, reading: a.Inform | a.Prefer) -> str:
+        label = self._phrases.label(reading.slot)
+        return f"the {label}" if isinstance(reading, a.Inform) else f"the {reading.value}est {label}"
+
+    def _answer(self, act: a.Answer) -> str:
+        move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
+        row = move.values if isinstance(move, a.Offer | a.Book) else getattr(self._last, "values", None)
+        is_known = (
+            row
+            and row.get(act.slot) == act.value
+            and self._wording.profiles[self._domain.task.name_column].topic.name == "name"
+        )
+        fields = {
+            "name": phrases.name(row) if row and is_known else "that one",
+            "label": phrases.label(act.slot),
+        }
+        if act.value is None:
+            return self._sentence("answer_empty", **fields)
+        fields["value"] = phrases.value(act.slot, act.value)
+        if act.about:
+            members = [
+                one for one in items(spell(act.value), slot) if set(words(act.about)) <= set(words(one))
+            ]
+            return self._sentence(
+                "answer_has" if members else "answer_lacks", about=joined(members) or act.about, **fields
+            )
+        return self._sentence(
+            {"list": "answer_list", "yes/no": "answer_yes_no"}.get(slot.type, "answer"), **fields
         )
 
-    def _lead(self, offer: a.Offer) -> str:
-        if offer.matches == 1:
-            return "The only match is"
-        if offer.again:
-            return f"That was all {offer.matches} matches, so back to"
-        if offer.best:
-            quality = f"{offer.best.value}est {self.domain.label(offer.best.slot)}"
-            return f"Of {offer.matches} matches, the one with the {quality} is"
-        return f"One of {offer.matches} matches is"
+    def _offer(self, offer: a.Offer) -> str:
+        say, last, details = self._sentence, self._last, self._phrases.details(offer.values)
+        if (
+            isinstance(last, a.Offer)
+            and last.key == offer.key
+            and not offer.again
+            and (self._notices or len(self._acts) > 1 or last.values != offer.values)
+        ):
+            return say(
+                "book_this", name=self._phrases.name(offer.values), details=details
+            )  # it has just been described
+        fields = {"row": self._row(offer.values), "matches": f"{offer.matches:,}"}
+        if any(row.items() <= offer.values.items() for row in listed_rows(self._history.last_acts)):
+            lead = say("offer_picked", **fields)
+        elif offer.matches == 1 or offer.again:
+            lead = say("offer_only" if offer.matches == 1 else "offer_again", **fields)
+        elif offer.best:
+            lead = say("offer_best", best=self._phrases.best(offer.best), **fields)
+        else:
+            is_next = isinstance(last, a.Offer) and last.matches == offer.matches
+            lead = say("offer_next" if is_next else "offer", **fields)
+        return f"{lead} {say('book_it', details=details)}"
 
-    def _notice(self, notice: Notice) -> str:
+    def notice(self, notice: Notice) -> str:
+        say, phrases, spec = self._sentence, self._phrases, self._domain.spec
+        name, values = notice.slot or "", Constraint("", notice.value or ()).values
         match notice.kind:
             case "unusable_detail":
-                return self._requirement(notice.slot or "")
-            case "not_understood":
-                return "Sorry, I did not understand that."
-            case "booking_refused":
-                return "Sorry, that one could not be booked."
-            case "booking_stands":
-                return "Your booking stands as it is, and this is a new one."
-            case "booking_unknown":
-                return "I do not know whether the booking went through. Please check before you book again."
-        return ""
+                return say(notice.kind, label=phrases.label(name), needed=self._requirement(name))
+            case "stuck":
+                return self._guidance(notice.wishes)
+            case "help":
+                noun, by_care = self._domain.task.noun, self._wording.by_care
+                thing = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" if noun else "what you need"
+                columns = joined(
+                    [phrases.label(column) for column in by_care[:6]] + ["more"] * (len(by_care) > 6)
+                )
+                return f"{say('help', thing=thing, columns=columns)} {self._guidance(notice.wishes)}"
+            case "human":
+                return say("human", contact=spec.contact) if spec.contact else say("no_human")
+            case "intent":
+                is_alone = self._is_repeated and len(self._notices) == 1
+                return spec.language.replies.get(str(notice.value)) or (say("no_reply") if is_alone else "")
+            case "unsearchable" | "unanswerable":
+                return say(notice.kind, text=" ".join(str(notice.value).split())[:80])
+            case "options" | "span" if values:
+                shown = [phrases.value(name, value) for value in values]
+                more = [f"{notice.count - len(shown):,} more"] * (notice.count > len(shown))
+                fields = {
+                    "label": phrases.label(name),
+                    "among": f" ({phrases.wishes(notice.wishes)})" * bool(notice.wishes),
+                }
+                return say(notice.kind, values=joined(shown + more), low=shown[0], high=shown[-1], **fields)
+            case "options" | "span":
+                return say("no_options", label=phrases.label(name))
+            case "lowest" | "highest" if values:
+                rows = listed_rows(self._history.last_acts)
+                found = [f"number {place}, {phrases.row(rows[int(place) - 1], [name])}" for place in values]
+                best = phrases.best(Preference(name, "low" if notice.kind == "lowest" else "high"))
+                return say("comparison", best=best, rows=joined(found, "or equally"))
+            case "lowest" | "highest":
+                return say("no_comparison", label=phrases.label(name))
+            case _:
+                return say(notice.kind)
+
+    def _guidance(self, wishes: Sequence[Constraint]) -> str:
+        """What the bot has so far, and answers that it would understand now."""
+        so_far = self._sentence("so_far", wishes=self._phrases.wishes(wishes)) + " " if wishes else ""
+        examples = [f"“{example}”" for example in self._examples()]
+        return so_far + (self._sentence("examples", examples=joined(examples, "or")) if examples else "")
+
+    def _examples(self) -> list[str]:
+        match self._move:
+            case a.Request(slot=name):
+                profile = self._wording.profiles[name]
+                listed = [self._phrases.value(name, value) for value in profile.values[:2]]
+                usual = _ANSWERS.get(profile.slot.type, profile.topic.samples[:1])
+                lowest = [spell(profile.slot.min)] if profile.slot.min and profile.slot.min > 2 else []
+                return [*(listed or lowest or usual), "cancel" if profile.is_detail else "I don't mind"]
+            case a.Offer():
+                return ["yes", "another one", "show me a few"]
+            case a.Confirm():
+                return ["yes", "no"]
+            case a.Results() | a.NoMatch() | a.Choose():
+                return ["the first one", "start over"]
+        columns = [self._wording.profiles[name] for name in self._wording.by_care]
+        wishes = [Constraint(p.name, p.values[0]) for p in columns if p.values and not p.is_ordered][:2]
+        return [*(self._phrases.wish(wish) for wish in wishes), "show me a few"]
 
     def _requirement(self, name: str) -> str:
-        slot = self.domain.slots[name]
+        slot = self._domain.slots[name]
         bounds = (("at least", slot.min), ("at most", slot.max))
-        limits = " and ".join(f"{words} {limit:g}" for words, limit in bounds if limit is not None)
-        needed = "a whole number" if slot.whole else _NEEDED[slot.type]
-        return f"For {self.domain.label(name)} I need {needed}{', ' * bool(limits)}{limits}."
-
-
-def _joined(parts: Sequence[str], word: str) -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+        limits = " and ".join(f"{relation} {limit:g}" for relation, limit in bounds if limit is not None)
+        return ("a whole number" if slot.whole else _NEEDED[slot.type]) + f", {limits}" * bool(limits)

@@ -45,6 +45,17 @@ def _mishear_value(simulation: Record, terms: Array, confusions: Array, act: Rec
 
 
 @routine
+def hear_as_measured(simulation: Record, typists: Record) -> None:
+    """Replace the user's drawn errors and confidences by the parser's."""
+    traits, scale = simulation["user"]["traits"], 0.5 + 2.5 * uniform(simulation) ** 2
+    traits["noise"], traits["substitution"] = typists["noise"] * scale, typists["substitution"]
+    traits["intent_noise"] = typists["intent_noise"] / max(typists["noise"], 1e-3)
+    traits["confidence"] = (typists["right_confidence"] + typists["wrong_confidence"]) / 2
+    traits["confidence_gap"] = typists["right_confidence"] - typists["wrong_confidence"]
+    simulation["user"]["scored"] = 1
+
+
+@routine
 def transmit(simulation: Record, terms: Array, confusions: Array) -> None:
     """Fill `heard` from `said`."""
     user, said, heard = simulation["user"], simulation["said"], simulation["heard"]

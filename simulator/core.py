@@ -13,7 +13,7 @@ from ..kb.index import Index
 from ..kb.lookup import NO_ROW
 from ..kb.memory import busy_offsets, prefetch
 from .chance import below, happens, seed_stream, uniform
-from .channel import transmit
+from .channel import hear_as_measured, transmit
 from .judge import can_be_met, judge_booking, judge_leaving, reward
 from .records import SIMULATION, Outcome, World
 from .settings import TRAIT_COUNT
@@ -22,7 +22,7 @@ from .user import open_dialogue, respond
 # What a dialogue does in a step.
 START, MOVE, WASTE, WAIT = range(4)
 # Which parts of the step to run.
-CHOOSE_TASK, AGENT_HALF, BUILT_IN_USER, USER_HALF = 1, 2, 4, 8
+CHOOSE_TASK, AGENT_HALF, BUILT_IN_USER, USER_HALF, ERROR_CHANNEL = 1, 2, 4, 8, 16
 _BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
@@ -41,6 +41,8 @@ def _start(simulation: Record, world: World) -> None:
         low, high = settings["traits"][trait, 0], settings["traits"][trait, 1]
         user["traits"]["all"][trait] = low + (high - low) * uniform(simulation)
     user["scored"] = not happens(simulation, settings["unscored"])
+    if settings["share"] > 0 and happens(simulation, settings["share"]):
+        hear_as_measured(simulation, settings)
     for slot in range(slot_count):
         user["answered"][slot], simulation["mistakes"][slot] = 0, r.NO_TOKEN
     begin(simulation["dialogue"], slot_count)
@@ -52,7 +54,6 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
     dialogue, evidence, goal = simulation["dialogue"], simulation["evidence"], simulation["user"]["goal"]
     if dialogue["reply"]["kind"] == r.OFFER:
         evidence["shown_row"] = dialogue["reply"]["row"]
-    transmit(simulation, index.terms, world.confusions)
     hear(dialogue, index, sets, simulation["heard"])
     if dialogue["accepted"] and happens(simulation, world.settings[0]["refusal"]):
         evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = evidence["shown_row"]
@@ -106,6 +107,8 @@ def advance(
         if not parts & USER_HALF:
             continue
         if simulation["task"] <= MOVE:
+            if parts & ERROR_CHANNEL:
+                transmit(simulation, index.terms, world.confusions)
             _deliver(simulation, world, index, sets)
         rewards[place] = 0
         if simulation["task"] == MOVE or simulation["task"] == WASTE:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -26,9 +26,12 @@ from ..kb.lookup import workspace_shape
 from ..kb.memory import aligned_zeros
 from . import core
 from .own_user import User, UserClass, user_class
-from .population import goal_pool, write_goal
+from .population import GoalPool, goal_pool, write_goal
 from .records import SIMULATION, World, is_success
 from .settings import Settings, settings_from, settings_record
+
+if TYPE_CHECKING:
+    from .text import TextLevel
 
 Info = dict[str, Any]
 
@@ -54,6 +57,7 @@ class DialogueVectorEnv(VectorEnv):
         noise: float | None = None,
         settings: Settings | Mapping[str, Any] | None = None,
         user: str | UserClass | None = None,
+        text: "TextLevel | None" = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
@@ -69,7 +73,8 @@ class DialogueVectorEnv(VectorEnv):
         self.settings = settings_from(settings).with_noise(noise)
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
-        self.pool = goal_pool(self.domain, split)
+        self.pool = (GoalPool if text else goal_pool)(self.domain, split)  # text adds to the pool's terms
+        self._text = text and text.channel(self.pool.terms)
         record = settings_record(
             self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP
         )
@@ -118,15 +123,22 @@ class DialogueVectorEnv(VectorEnv):
         actions, count = np.array(actions, np.int64), self.num_envs
         results = np.empty(self._shape, np.float32), np.empty(count), np.empty(count, np.int64)
         parts = core.AGENT_HALF | (0 if resetting else core.CHOOSE_TASK)
-        if not self._user_class:
-            parts |= core.BUILT_IN_USER | core.USER_HALF
+        parts |= 0 if self._user_class else core.BUILT_IN_USER
+        second_half, pauses = (
+            core.USER_HALF | (0 if self._text else core.ERROR_CHANNEL),
+            self._user_class or self._text,
+        )
+        parts |= 0 if pauses else second_half
         if actions.shape != (count,) or not self._run(actions, results, parts):
             raise InputError(f"give {count} action(s), each from 0 to {self._masks.shape[1] - 1}")
-        if self._user_class:
+        if pauses:
             tasks = self.simulations["task"]
             for copy in np.flatnonzero(tasks <= core.MOVE).tolist():
-                self._let_own_user_speak(self._user_class, copy, tasks[copy] == core.START)
-            self._run(actions, results, core.USER_HALF)
+                if self._user_class:
+                    self._let_own_user_speak(self._user_class, copy, tasks[copy] == core.START)
+                if self._text:
+                    self._text.transmit(self.simulations[copy], tasks[copy] == core.START)
+            self._run(actions, results, second_half)
         return results
 
     def _info(self, outcomes: NDArray) -> Info:

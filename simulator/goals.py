@@ -10,6 +10,7 @@ from ..kb.domain import Domain
 from ..kb.values import Value, items, words
 from .records import MAX_WANTS
 
+UNLISTED = "unlisted"  # starts a value that the table lacks
 _OFF_THE_ROW = 0.2  # goals with a wish taken from elsewhere, so that many cannot be met
 _WITH_PREFERENCE = 0.12
 _UNKNOWN_VALUE = 0.1
@@ -132,9 +133,7 @@ class GoalMaker:
     def _cell(self, name: str) -> str:
         codes = self._filled[name]
         return (
-            self._domain.rows.columns[name].spellings[self._random.choice(codes)]
-            if len(codes)
-            else "unlisted"
+            self._domain.rows.columns[name].spellings[self._random.choice(codes)] if len(codes) else UNLISTED
         )
 
     def _member(self, name: str, cell: str | None = None) -> str:
@@ -143,7 +142,7 @@ class GoalMaker:
 
     def _cell_or_unknown(self, name: str) -> str:
         if self._domain.slots[name].type in ("text", "list") and self._random.random() < 2 * _UNKNOWN_VALUE:
-            return f"unlisted{self._random.randrange(100)}"
+            return f"{UNLISTED}{self._random.randrange(100)}"
         return self._cell(name)
 
     def _misheard_value(self, name: str) -> str:

@@ -34,6 +34,17 @@ class Traits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     confidence_gap: ShareRange = (0.05, 0.4)  # between those means; each has a spread of 0.15
 
 
+class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Users who are heard as the run's parser was measured to hear. Each has from half to three times its errors."""
+
+    share: Share = 0.5  # of all users
+    noise: Share
+    substitution: Share
+    intent_noise: Share
+    right_confidence: Share
+    wrong_confidence: Share
+
+
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     traits: Traits = Traits()
     unscored: Share = 0.25  # users whose values come with no confidence
@@ -43,6 +54,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     wrong_booking_reward: Reward = -30
     failure_reward: Reward = -10
     turn_reward: Reward = -1
+    typists: Typists | None = None
 
     def with_noise(self, noise: float | None) -> "Settings":
         """The same settings, with every user misheard equally often."""
@@ -51,7 +63,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if not 0 <= noise <= 1:
             raise InputError(f"noise is a chance, and {noise} is not; give a number from 0 to 1")
         return msgspec.structs.replace(
-            self, traits=msgspec.structs.replace(self.traits, noise=(noise, noise))
+            self, traits=msgspec.structs.replace(self.traits, noise=(noise, noise)), typists=None
         )
 
 
@@ -76,7 +88,8 @@ TRAIT_COUNT = len(Traits.__struct_fields__)
 SETTINGS = np.dtype(
     [
         ("traits", "f8", (TRAIT_COUNT, 2)),
-        *((name, "f8") for name in Settings.__struct_fields__[1:]),
+        *((name, "f8") for name in Settings.__struct_fields__[1:-1]),
+        *((name, "f8") for name in Typists.__struct_fields__),
         *((name, "i8") for name in ("slot_count", "copies", "autoreset", "seed")),
     ]
 )
@@ -91,5 +104,6 @@ TRAITS = np.dtype(
 
 
 def settings_record(settings: Settings, slot_count: int, copies: int, autoreset: bool) -> np.ndarray:
-    traits, *rest = msgspec.structs.astuple(settings)
+    traits, *rest, typists = msgspec.structs.astuple(settings)
+    rest += msgspec.structs.astuple(typists) if typists else [0] * len(Typists.__struct_fields__)
     return np.array([(msgspec.structs.astuple(traits), *rest, slot_count, copies, autoreset, 0)], SETTINGS)

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 os.environ.setdefault(
     "NUMBA_BOUNDSCHECK", "1"
@@ -7,6 +8,9 @@ os.environ.setdefault(
 import pytest
 from helpers import BISTRO, BISTRO_SLOTS, make_domain
 from rejoinder.kb.domain import load_domain
+from rejoinder.kb.schema import LanguageSpec
+from rejoinder.nlu.model import Model
+from rejoinder.nlu.pretrained import encoder_files, load_encoder
 from rejoinder.training import train
 
 
@@ -19,6 +23,12 @@ def bistro(tmp_path_factory):
 @pytest.fixture(scope="session")
 def restaurants():
     return load_domain("restaurants")
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The shipped tagger with its encoder. Unlike a fitted one, it is the same on every machine."""
+    return Model(encoder=load_encoder(encoder_files(LanguageSpec().encoder, Path())))
 
 
 @pytest.fixture(scope="session")

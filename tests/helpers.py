@@ -8,7 +8,7 @@ import numpy as np
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import records as r
 from rejoinder.kb.domain import load_domain
-from rejoinder.nlu.keywords import Keywords
+from rejoinder.nlu.language import English
 
 BISTRO = """\
 name,cuisine,area,price,opens,features,phone
@@ -31,13 +31,13 @@ BISTRO_SLOTS = {
 }
 
 
-def make_domain(folder, table, slots, **task):
-    """`table` is CSV text or a list of rows. JSON is YAML too."""
+def make_domain(folder, table, slots, top=None, **task):
+    """`table` is CSV text or a list of rows. `top` is domain.yaml's top level. JSON is YAML too."""
     name = "table.csv" if isinstance(table, str) else "table.json"
     folder.mkdir(exist_ok=True)
     (folder / name).write_text(table if isinstance(table, str) else json.dumps(table), "utf-8")
     task = {"name": "test", "table": name, "name_column": next(iter(slots)), "slots": slots, **task}
-    (folder / "domain.yaml").write_text(json.dumps({"format": 1, "tasks": [task]}), "utf-8")
+    (folder / "domain.yaml").write_text(json.dumps({"format": 1, "tasks": [task], **(top or {})}), "utf-8")
     return load_domain(folder)
 
 
@@ -76,7 +76,7 @@ class RandomPolicy:
 
 
 def agent_for(domain, policy=None):
-    return Agent(domain, policy or Eager(), Keywords(domain))
+    return Agent(domain, policy or Eager(), English(domain))
 
 
 class Chat:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.kb.schema import Slot, Task, read_spec
-from rejoinder.simulator.settings import Settings, Traits, read_settings
+from rejoinder.kb.schema import LanguageSpec, Slot, Task, read_spec
+from rejoinder.simulator.settings import Settings, Traits, Typists, read_settings
 from rejoinder.training import load
 
 ROOT = Path(__file__).parent.parent
@@ -28,11 +28,16 @@ def test_the_yaml_examples_load(tmp_path):
     path = tmp_path / "example.yaml"
     path.write_text(*blocks("docs/domain.md", "yaml"))
     assert read_spec(path).tasks[0].details["people"].max == 10
+    path.write_text(blocks("docs/domain.md", "yaml")[0] + blocks("docs/language.md", "yaml")[0])
+    assert read_spec(path).language.replies == {"gift_cards": "Yes, at the counter."}
     path.write_text(*blocks("docs/simulator.md", "yaml"))
     assert read_settings(path).traits.patience == (8, 15)
 
 
-@pytest.mark.parametrize(("page", "sections"), [("domain", (Task, Slot)), ("simulator", (Settings, Traits))])
+@pytest.mark.parametrize(
+    ("page", "sections"),
+    [("domain", (Task, Slot)), ("language", (LanguageSpec,)), ("simulator", (Settings, Traits, Typists))],
+)
 def test_every_setting_is_documented(page, sections):
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     fields = {field for section in sections for field in section.__struct_fields__} - {"traits"}

@@ -1,7 +1,7 @@
 """Measuring a policy against simulated users."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
@@ -14,6 +14,9 @@ from ..simulator.env import DialogueVectorEnv
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
 from .measurement import Played
+
+if TYPE_CHECKING:
+    from ..simulator.text import TextLevel
 
 MAX_DIALOGUES = 10_000_000
 _COPIES = 256
@@ -28,11 +31,14 @@ class Examiner:
     split: Split = "test"
     user: str | UserClass | None = None
     seed: int = 0
+    text: "TextLevel | None" = None
 
     def env(self, copies: int) -> DialogueVectorEnv:
         """An env whose ended copies wait."""
         options: dict[str, Any] = {"split": self.split, "settings": self.settings, "user": self.user}
-        return DialogueVectorEnv(copies, self.domain, autoreset_mode=AutoresetMode.DISABLED, **options)
+        return DialogueVectorEnv(
+            copies, self.domain, autoreset_mode=AutoresetMode.DISABLED, text=self.text, **options
+        )
 
     def play(self, policy: Policy, dialogues: int) -> Played:
         """Play dialogues 0 to `dialogues - 1`, each to its end."""

@@ -14,12 +14,14 @@ from msgspec.structs import replace
 from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
 from ..kb.scaffold import file_name
+from ..nlu.model import Arrays, Model
 from ..policies.network import Weights, weight_shapes
 from ..policies.rule import THRESHOLDS
 from .run import FORMAT, Manifest, Run
 
 MANIFEST = "run.json"
 WEIGHTS = "policy.safetensors"
+LANGUAGE = "language.safetensors"
 
 
 def load(folder: str | PathLike[str]) -> Run:
@@ -42,9 +44,9 @@ def load(folder: str | PathLike[str]) -> Run:
         raise _damaged(folder, f"{missing[0]} is missing")
     if set(manifest.rule) != set(THRESHOLDS):
         raise _damaged(folder, f"the rule's thresholds in {MANIFEST} are incomplete")
-    return Run(
-        load_domain(folder), manifest, None if manifest.policy == "rule" else _weights(folder, manifest)
-    )
+    weights = None if manifest.policy == "rule" else _weights(folder, manifest)
+    language = Model.from_flat(_arrays(folder, LANGUAGE, manifest)) if LANGUAGE in manifest.files else None
+    return Run(load_domain(folder), manifest, weights, language)
 
 
 class _Version(Struct):
@@ -57,10 +59,16 @@ def _damaged(folder: Path, cause: str) -> InputError:
     )
 
 
+def _arrays(folder: Path, name: str, manifest: Manifest) -> Arrays:
+    with reading(folder / name):
+        content = (folder / name).read_bytes()
+    if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
+        raise _damaged(folder, f"{name} has changed since it was written")
+    return safetensors.numpy.load(content)
+
+
 def _weights(folder: Path, manifest: Manifest) -> Weights:
-    if _digest(folder / WEIGHTS) != manifest.files.get(WEIGHTS):
-        raise _damaged(folder, f"{WEIGHTS} has changed since it was written")
-    weights = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
+    weights = _arrays(folder, WEIGHTS, manifest)
     widths = (len(weights.get(name, ())) for name in ("slot_in_bias", "context_in_bias"))
     if {name: array.shape for name, array in weights.items()} != weight_shapes(*widths):
         raise _damaged(folder, f"{WEIGHTS} does not fit the network")
@@ -73,11 +81,10 @@ def check_destination(folder: Path, domain: Domain) -> None:
         raise InputError(f"{folder} exists and is not a run: choose another --out, or move it away")
     if folder.resolve() in Path.cwd().parents or folder.resolve() == Path.cwd():
         raise InputError(f"{folder} holds the working folder, so it cannot be replaced: choose another --out")
-    sources = [
-        domain.path.parent / name for name in (domain.path.name, domain.task.table, domain.task.goals) if name
-    ]
+    names = (domain.path.name, domain.task.table, domain.task.goals, *domain.spec.language.data)
+    sources = [domain.path.parent / name for name in names if name]
     for name, written in _files_of(folder).items():
-        is_editable = name not in (MANIFEST, WEIGHTS) and (folder / name).is_file()
+        is_editable = name not in (MANIFEST, WEIGHTS, LANGUAGE) and (folder / name).is_file()
         if is_editable and (now := _digest(folder / name)) != written and now not in map(_digest, sources):
             raise InputError(
                 f"{folder / name} has edits that would be lost: move it away, or choose another --out"
@@ -120,7 +127,7 @@ def save(run: Run, folder: Path) -> Run:
     for name in kept:
         (old / name).rename(folder / name)
     shutil.rmtree(staging)
-    return Run(run.domain, manifest, run.weights)
+    return Run(run.domain, manifest, run.weights, run.language)
 
 
 def _write(run: Run, folder: Path) -> Manifest:
@@ -130,7 +137,17 @@ def _write(run: Run, folder: Path) -> Manifest:
         if source := getattr(task, field):
             task = replace(task, **{field: file_name(field, Path(source))})
             shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
-    (folder / FILE_NAME).write_bytes(msgspec.yaml.encode(replace(domain.spec, tasks=(task,))))
+    sources = domain.spec.language.data
+    language = replace(
+        domain.spec.language, data=tuple(f"nlu-{place}.yml" for place in range(1, len(sources) + 1))
+    )
+    for source, name in zip(sources, language.data, strict=True):
+        shutil.copyfile(domain.path.parent / source, folder / name)
+    (folder / FILE_NAME).write_bytes(
+        msgspec.yaml.encode(replace(domain.spec, tasks=(task,), language=language))
+    )
+    if run.language:
+        (folder / LANGUAGE).write_bytes(safetensors.numpy.save(run.language.flat()))
     if run.weights:
         (folder / WEIGHTS).write_bytes(safetensors.numpy.save(run.weights))
     manifest = replace(run.manifest, files={path.name: _digest(path) for path in sorted(folder.iterdir())})

@@ -1,7 +1,7 @@
 """A run: a domain, the policy trained for it, and how that went."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,9 @@ from msgspec import Struct
 from ..agent import Agent, BookingResult, Conversation, Policy
 from ..agent.acts import Book
 from ..kb.domain import Domain
-from ..nlu.keywords import Keywords
+from ..kb.errors import InputError
+from ..nlu.language import English
+from ..nlu.model import Model
 from ..policies.network import NetworkPolicy, ValuePolicy, Weights
 from ..policies.rule import RulePolicy
 from ..simulator.own_user import UserClass
@@ -52,6 +54,7 @@ class Run:
     domain: Domain
     manifest: Manifest
     weights: Weights | None
+    language: Model | None = None
 
     @cached_property
     def rule(self) -> Policy:
@@ -66,7 +69,7 @@ class Run:
 
     @cached_property
     def agent(self) -> Agent:
-        return Agent(self.domain, self.policy, Keywords(self.domain))
+        return Agent(self.domain, self.policy, English(self.domain, self.language))
 
     def conversation(
         self, saved: Any = None, *, book: Callable[[Book], BookingResult] | None = None
@@ -75,10 +78,23 @@ class Run:
         return Conversation(self.agent, saved, book=book)
 
     def examiner(
-        self, noise: float | None = None, user: str | UserClass | None = None, seed: int = 0
+        self,
+        noise: float | None = None,
+        user: str | UserClass | None = None,
+        seed: int = 0,
+        text: bool = False,
     ) -> Examiner:
-        """Users like those in training, with goals that were held out."""
-        return Examiner(self.domain, self.manifest.simulator.with_noise(noise), "test", user, seed)
+        """Users like those in training, with goals that were held out. With `text`, their wording is too."""
+        users = Examiner(self.domain, self.manifest.simulator.with_noise(noise), "test", user, seed)
+        if not text:
+            return users
+        if noise is not None:
+            raise InputError(
+                "typing users are misheard by the parser alone; leave out either the noise or text"
+            )
+        from ..simulator.text import TextLevel
+
+        return replace(users, text=TextLevel(self.agent.language))
 
     def evaluate(
         self,
@@ -87,5 +103,6 @@ class Run:
         noise: float | None = None,
         user: str | UserClass | None = None,
         seed: int = 0,
+        text: bool = False,
     ) -> Measurement:
-        return self.examiner(noise, user, seed).play(self.policy, dialogues).measurement()
+        return self.examiner(noise, user, seed, text).play(self.policy, dialogues).measurement()

@@ -1,4 +1,4 @@
-"""From a domain to a saved run: tune the rule, learn, pick a checkpoint, measure."""
+"""From a domain to a saved run: learn the language, tune the rule, learn, pick a checkpoint, measure."""
 
 import dataclasses
 import subprocess
@@ -11,15 +11,20 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from msgspec import structs
+
 from ..agent import Policy
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError, suggest
+from ..nlu.labelled import read_labelled
+from ..nlu.language import English
+from ..nlu.pretrained import encoder_files, load_encoder
 from ..policies.network import NetworkPolicy, Weights
 from ..policies.rule import RulePolicy
 from ..policies.search import SearchSettings, tune_rule
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.own_user import UserClass, user_class
-from ..simulator.settings import Settings, settings_from
+from ..simulator.settings import Settings, Traits, settings_from
 from .evaluation import Examiner
 from .folder import check_destination, save
 from .run import CurvePoint, Manifest, Run
@@ -45,6 +50,7 @@ def train(
     seed: int = 0,
     effort: float | None = None,
     from_scratch: bool = False,
+    acts_only: bool = False,
     user: str | UserClass | None = None,
     settings: Settings | Mapping[str, Any] | None = None,
     report: Callable[[Progress], None] = lambda _: None,
@@ -53,7 +59,7 @@ def train(
     """Train a policy and save it as a run in `out`. The same arguments give the same run.
 
     `effort` scales the length of training. DQN starts from the shipped weights, unless `from_scratch`.
-    Setting `stop` ends it early, with the best policy so far.
+    `acts_only` skips the language side. Setting `stop` ends it early, with the best policy so far.
     """
     if policy not in POLICIES:
         raise InputError(f"there is no policy {policy!r}; {suggest(policy, POLICIES)}")
@@ -62,8 +68,25 @@ def train(
         raise InputError("give an effort above 0 and at most 1000, and a seed of 0 or more")
     users = Examiner(load_domain(domain), settings_from(settings), "train", user and user_class(user), seed)
     check_destination(Path(out), users.domain)
-    training = _Training(users, effort, report, stop or Event())
-    with _precompiling():
+    domain, language = users.domain, None
+    English(domain).check()
+    labelled = read_labelled(domain)
+    learns_language = not (acts_only or domain.spec.language.parser)
+    with _precompiling(learns_language):
+        if learns_language:
+            encoder = load_encoder(encoder_files(domain.spec.language.encoder, domain.path.parent))
+            from .hearing import build_language
+
+            for note in labelled.notes:
+                report(Progress(note, 0))
+            language, typists = build_language(
+                domain, labelled, encoder, effort, seed, lambda *now: report(Progress(*now))
+            )
+            if (
+                users.settings.traits == Traits() and not users.settings.typists
+            ):  # the owner's own noise stands
+                users = dataclasses.replace(users, settings=structs.replace(users.settings, typists=typists))
+        training = _Training(users, effort, report, stop or Event())
         rule = training.tuned_rule()
         weights = None if policy == "rule" else training.learned_weights(policy, rule, from_scratch)
         chosen = policy if weights else "rule"
@@ -86,7 +109,7 @@ def train(
             curve=training.curve,
             measurements=measurements,
         )
-        return save(Run(users.domain, manifest, weights), Path(out))
+        return save(Run(users.domain, manifest, weights, language), Path(out))
 
 
 class _Training:
@@ -144,9 +167,9 @@ class _Training:
 
 
 @contextmanager
-def _precompiling() -> Iterator[None]:
+def _precompiling(simulator_first: bool) -> Iterator[None]:
     """Fill the kernel cache from another process, so that even the first chat starts at once."""
-    command = [sys.executable, "-P", "-m", f"{__package__}.precompile"]
+    command = [sys.executable, "-P", "-m", f"{__package__}.precompile", *["simulator"] * simulator_first]
     helper = subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
     )

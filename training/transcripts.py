@@ -1,7 +1,8 @@
 """Simulated dialogues written out, to see why they went as they did."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Exchange:
     agent: list[AgentAct]  # empty on the first turn
     said: list[UserAct]
     heard: list[UserAct]
+    text: str | None = None  # what the user typed, at the text level
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,14 @@ def transcripts(examiner: Examiner, policy: Policy, played: Played, count: int) 
 
 
 def transcript(examiner: Examiner, policy: Policy, number: int) -> Transcript:
-    env = examiner.env(1)
+    typed: list[Any] = []
+    env = replace(examiner, text=examiner.text and replace(examiner.text, log=typed.append)).env(1)
     simulation, terms = env.simulations[0], env.pool.terms
     observations, _ = env.reset(seed=examiner.seed, options={"first": number})
 
     def exchange(acts: list[AgentAct]) -> Exchange:
-        return Exchange(acts, read_turn(simulation["said"], terms), read_turn(simulation["heard"], terms))
+        said, heard = (read_turn(simulation[side], terms) for side in ("said", "heard"))
+        return Exchange(acts, said, heard, typed[-1].text if typed else None)
 
     exchanges = [exchange([])]
     while simulation["outcome"] == Outcome.RUNNING:

@@ -4,6 +4,7 @@ tasks:
   - name: movies
     table: table.csv
     name_column: movie
+    noun: film
     slots:
       movie: {type: text, aliases: [film], care: 0.65, ask: "Which film would you like to see?"}
       genre: {type: text, care: 0.25, ask: "What kind of film do you like?", synonyms: {science fiction: [sci-fi]}}
@@ -12,7 +13,7 @@ tasks:
       day: {type: text, care: 0.75, ask: "On which day?"}
       time: {type: time, care: 0.5, ask: "At what time?"}
       screen: {type: text, care: 0.15, ask: "2D, 3D or giant screen?"}
-      price: {type: number, unit: $, care: 0.1, ask: "What would you like to pay for a ticket?"}
+      price: {type: number, unit: $, care: 0.1, ask: "What is the most you would pay for a ticket?"}
       certificate: {type: text, use: show}
       length: {type: number, unit: min, use: show}
     details:

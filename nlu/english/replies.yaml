@@ -1,0 +1,71 @@
+# What the bot says. It takes a sentence's variants in turn, so as not to repeat itself.
+# domain.yaml can replace any of them under `language: wording:`, with any of the placeholders that it has here.
+hello: [Hello!, Hi again!, "Hello, I'm still here."]
+opening: [What are you looking for?, What can I find for you?, Tell me what you have in mind.]
+bye: [Goodbye!, Take care!, Bye for now!]
+echo: ["{wishes}, got it.", "Okay, {wishes}.", "{wishes}, noted.", "Right, {wishes}."]
+doubt: ["I'm not sure that I got the {label}.", "Let me make sure of the {label}.", "I may have the {label} wrong."]
+ask: ["Which {label} would you like?", "Do you have a preference for the {label}?", "What about the {label}?"]
+ask_yes_no: ["{label}: yes, no, or don't you mind?", "What about {label}, yes or no?", "Should it be yes or no for {label}?"]
+ask_detail:
+  - For the booking, what shall I put for the {label}?
+  - I still need the {label} for the booking.
+  - Could you give me the {label}?
+confirm: ["Just to check: {wish}?", "So that's {wish}, is that right?", "Did you mean {wish}?"]
+anything_else:
+  - Is there anything else that matters to you?
+  - Any other wishes?
+  - Anything more before I look?
+  - Is there more that I should know?
+after_booking: [Is there anything else I can do for you?, Can I help with anything more?, Anything else?]
+choose: ["By “{text}”, do you mean {readings}?", "Is “{text}” {readings}?", "Which is “{text}”: {readings}?"]
+offer: ["I found {matches} matches. How about {row}?", "One of {matches} that fit is {row}.", "Out of {matches} matches, I suggest {row}."]
+offer_next: ["Another of the {matches} is {row}.", "There is also {row}.", "Or how about {row}?"]
+offer_only: ["The only match is {row}.", "Just one fits: {row}.", "That leaves {row}."]
+offer_best: ["Of {matches} matches, the {best} is {row}.", "The {best} is {row}.", "For the {best}, I have {row}."]
+offer_picked: ["Here is {row}.", "That's {row}.", "This is {row}."]
+offer_again: ["That was all {matches} matches, so back to {row}.", "You have seen all {matches}. The first was {row}.", "There are no more, so here is {row} again."]
+book_it: ["Shall I book it{details}?", "Would you like it{details}?", "Should I book this one{details}?", "Do you want me to book it{details}?"]
+book_this: ["Shall I book {name}{details}?", "Would you like to book {name}{details}?", "Should I go ahead with {name}{details}?"]
+booked: ["Done! I have booked {row}{details}.", "That's booked: {row}{details}.", "All set: I have booked {row}{details}."]
+answer: ["The {label} for {name} is {value}.", "For {name}, the {label} is {value}.", "{name} has the {label} {value}."]
+answer_list: ["{name} lists {value}.", "For {name} I have {value}.", "What {name} lists is {value}."]
+answer_yes_no: ["{label} at {name}: {value}.", "For {name}, {label} is a {value}.", "On {label}, {name} says {value}."]
+answer_has: ["Yes, {name} lists {about}.", "It does: {about} is listed for {name}.", "Yes, {about} is on the list for {name}."]
+answer_lacks:
+  - "{about} isn't listed for {name}, so I can't say. It lists {value}."
+  - I see no {about} for {name}, only {value}.
+  - The list for {name} has {value}, and doesn't mention {about}.
+answer_empty: ["I have no {label} listed for {name}.", "The {label} isn't listed for {name}.", "Sorry, I don't know the {label} for {name}."]
+results: ["Here are {shown} of the {matches} matches:{rows}", "These are {shown} of the {matches}:{rows}", "Take a look at {shown} of the {matches}:{rows}"]
+results_all: ["Here is all that matches:{rows}", "This is the whole list:{rows}", "That comes to just this:{rows}"]
+results_again: [That was all of them., There are no more., You have seen them all.]
+which_one: [Which would you like?, Does one of them appeal?, Tell me the number of one that you like.]
+no_match: ["Sorry, I have nothing that matches {wishes}. The nearest:{rows}", "There is no match for {wishes}. These come closest:{rows}", "I'm afraid that nothing fits {wishes}. Close to it:{rows}"]
+no_match_left: ["Sorry, nothing else that I can book matches {wishes}. The nearest:{rows}", "There is no other match for {wishes}. These come closest:{rows}", "No others fit {wishes}. Close to it:{rows}"]
+nothing_left: ["Sorry, there is nothing left to book.", I have nothing more to offer., Everything is gone for now.]
+pick_or_change: ["Pick one, or change what you are looking for.", "Would one of those do, or shall we change something?", You can take one of these or ask for something different.]
+not_understood: ["Sorry, I didn't understand that.", "I'm afraid I didn't follow.", "That one is beyond me, sorry.", "I couldn't make that out."]
+so_far: ["So far I have {wishes}.", "You have told me {wishes}.", "What I know is {wishes}."]
+examples: ["You could say {examples}.", "Try something like {examples}.", "I would understand {examples}."]
+help:
+  - I can help you find and book {thing}, and I can search by {columns}.
+  - Tell me what you want by {columns}, and I will find {thing} for you.
+  - I look for {thing} by {columns}. You can also ask for a list, start over or cancel.
+unsure: ["No hurry: I will go on when you say yes or no.", "Take your time, and give me a clear yes or no when you are ready.", Nothing is settled until you say so.]
+unsearchable: ["I can't search by “{text}”.", "I have no way to take “{text}” into account.", "“{text}” isn't something I can look for."]
+unanswerable: ["I have no information about “{text}”.", "I can't tell you about “{text}”.", "“{text}” isn't in my records."]
+human: ["You can reach a person here: {contact}", "For a person, try this: {contact}", "A person can help you at {contact}"]
+no_human: ["I'm a bot, and I can't put you through to a person.", "Sorry, there is no person that I can hand you to.", I have no way to reach a person for you.]
+no_reply: ["Sorry, I can't help with that.", That isn't something I can do., I have no answer to that one.]
+options: ["For {label}{among} I have {values}.", "The choices for {label}{among} are {values}.", "{label}{among} can be {values}."]
+span: ["The {label}{among} runs from {low} to {high}.", "For {label}{among} I have from {low} up to {high}.", "{label}{among} lies between {low} and {high}."]
+no_options: ["I have no {label} listed.", "The {label} isn't filled in anywhere.", "There is nothing under {label}."]
+comparison: ["The {best} is {rows}.", "Of those, the {best} is {rows}.", "For the {best}, take {rows}."]
+no_comparison: ["I have no {label} to compare.", "I can't compare those by {label}.", "The {label} isn't listed for them."]
+unusable_detail: ["For the {label} I need {needed}.", "The {label} has to be {needed}.", "I can only take {needed} as the {label}."]
+cancelled: ["All right, that's cancelled, and nothing was booked.", "Okay, I have dropped that. Nothing was booked.", Cancelled.]
+already_booked: ["That is booked already, and I can't cancel it here.", "Sorry, I can't undo a booking.", The booking has been made and I can't take it back.]
+booking_refused: ["Sorry, that one could not be booked.", That one wasn't available after all., "I couldn't get that one, sorry."]
+booking_stands: ["Your booking stands as it is, and this is a new one.", "That booking is unchanged, and we are starting another.", "I'll keep that booking and begin a new one."]
+booking_unknown: [I do not know whether the booking went through. Please check before you book again.]

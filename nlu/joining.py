@@ -1,0 +1,77 @@
+"""Making one wish of "Thai or Indian" and of "wifi and a terrace", and dropping what a sentence overrules."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from ..agent import acts as a
+from ..kb.constraints import Constraint
+from .lexicon import Scan
+from .linking import Way
+from .spans import Heard
+from .topics import Profile
+
+_ADDING, _REPLACING = {"also", "too", "well", "plus", "add"}, {"instead", "rather", "change", "switch"}
+_CORRECTING = {"no", "actually", "sorry", "mean", "wait", "rather"}
+
+
+def join_wishes(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile]) -> list[Heard]:
+    wanted = [
+        (h.act.slot, h.way) for h in found if isinstance(h.act, a.Inform) and h.act.op in ("=", "contains")
+    ]
+    joined: list[Heard] = []
+    latest: dict[str, int] = {}  # for each slot, the place in `joined` of its last wish
+    for heard in found:
+        if not isinstance(act := heard.act, a.Inform):
+            joined += [heard] if all(act != earlier.act for earlier in joined) else []
+            continue
+        profile, ways = profiles[act.slot], {way for slot, way in wanted if slot == act.slot}
+        is_list, place = profile.slot.type == "list", latest.get(act.slot)
+        if act.op == "!=" and (profile.is_detail or (ways and not is_list and not profile.is_ordered)):
+            continue  # "Greek, not Thai" wants Greek
+        if place is not None and (merged := _merged(scan, joined[place], heard, profile)):
+            joined[place] = Heard(merged, joined[place].start, heard.stop, heard.way)
+            continue
+        if (
+            heard.way == Way.UNLISTED
+            and ways - {Way.UNLISTED}
+            and not is_list
+            and not _opens_a_choice(scan, heard)
+        ):
+            continue  # "the north of Leeds" wants the north
+        adds_up = profile.topic.name == "feature" or not _ADDING.isdisjoint(scan.words)
+        if is_list and act.op == "=" and adds_up and _REPLACING.isdisjoint(scan.words):
+            heard = heard._replace(act=replace(act, op="all"))
+        latest[act.slot] = len(joined)
+        joined.append(heard)
+    return joined
+
+
+def _opens_a_choice(scan: Scan, heard: Heard) -> bool:
+    return scan.words[heard.stop : heard.stop + 1] in (["or"], ["/"])
+
+
+def _merged(scan: Scan, earlier: Heard, later: Heard, profile: Profile) -> a.Inform | None:
+    first, second = earlier.act, later.act
+    assert isinstance(first, a.Inform) and isinstance(second, a.Inform)
+    ops, between = {first.op, second.op}, set(scan.words[earlier.stop : later.start])
+    values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", second.value).values))
+    if (
+        profile.is_detail
+        or len(values) > a.MAX_VALUES
+        or not (ops == {"!="} or ops <= {"=", "all", "contains"})
+    ):
+        return None
+    is_list = profile.slot.type == "list"
+    goes_on_to_or = between == {","} and "or" in scan.words[later.stop : later.stop + 2]
+    is_pair = not is_list and between <= {",", "and"} and Way.UNLISTED not in (earlier.way, later.way)
+    if ops == {"!="}:
+        op = "!="
+    elif between & {"or", "/"} or goes_on_to_or or is_pair:
+        op = "contains" if "contains" in ops else "="
+    elif is_list and "contains" not in ops:
+        op = "all"
+    else:
+        return second if between & _CORRECTING else None
+    confidence = min(first.confidence or 1, second.confidence or 1)
+    return a.Inform(first.slot, values if len(values) > 1 else values[0], op, confidence)

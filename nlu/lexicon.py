@@ -1,0 +1,181 @@
+"""The phrases that mean something in a domain, and finding them in a text despite typos and endings."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..kb.domain import Domain
+from .tokens import ENGLISH, FUNCTION_WORDS, Token, commonness, key, split, stem, tokenise
+from .topics import Profile, profiles, row_nouns
+
+_LONGEST_PHRASE = 14  # tokens
+
+
+class Sense(IntEnum):
+    """What a phrase is to a slot."""
+
+    VALUE = 0
+    SYNONYM = auto()  # of a value
+    OWN_NAME = auto()
+    NAME_WORD = auto()
+    TOPIC_NOUN = auto()
+    ADJECTIVE = auto()
+    UNIT = auto()
+    THING = auto()  # what a row is; it has no slot
+
+
+class Entry(NamedTuple):
+    sense: Sense
+    slot: str
+    value: str = ""
+
+
+class Mention(NamedTuple):
+    start: int  # in tokens
+    stop: int
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class Scan:
+    text: str
+    tokens: list[Token]
+    words: list[str]  # with typos mended
+    mentions: list[Mention]
+
+    def quote(self, start: int, stop: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[stop - 1].end]
+
+    def typed(self, start: int, stop: int) -> list[str]:
+        return [token.word for token in self.tokens[start:stop]]
+
+
+@cache
+def synonym_groups() -> list[list[str]]:
+    lines = (ENGLISH / "synonyms.txt").read_text("utf-8").splitlines()
+    return [line.split(", ") for line in lines if not line.startswith("#")]
+
+
+@cache
+def _synonyms() -> dict[str, list[str]]:
+    return {key(split(phrase)): group for group in synonym_groups() for phrase in group}
+
+
+def synonyms(phrase: str) -> list[str]:
+    return _synonyms().get(key(split(phrase)), [])
+
+
+class Lexicon:
+    """`vocabulary` holds ordinary words, to which typos are mended too. `taught` maps phrases to values."""
+
+    def __init__(
+        self, domain: Domain, vocabulary: Collection[str] = (), taught: Mapping[str, str] | None = None
+    ) -> None:
+        self.domain, self.profiles = domain, profiles(domain)
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        # For each stem, the places in `Profile.values` of the values that have it, by slot.
+        self.holders: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self.neighbours: set[tuple[str, str]] = set()  # stems that follow each other in some value
+        self._openings: set[str] = set()  # the keys of phrases' first tokens, first two, and so on
+        self._spellings: dict[str, None] = {}
+        for profile in self.profiles.values():
+            self._add_values(profile)
+            self._add_names(profile)
+        for phrase, value in (taught or {}).items():
+            for entry in [
+                entry for entry in self.entries.get(key(split(value)), ()) if entry.sense <= Sense.SYNONYM
+            ]:
+                self._add(phrase, entry)
+        for noun in row_nouns(domain):
+            for phrase in synonyms(noun) or [noun]:
+                self._add(phrase, Entry(Sense.THING, ""))
+        self.entries, self.holders = dict(self.entries), dict(self.holders)
+        self._spellings |= dict.fromkeys(vocabulary)
+        self._targets = [word for word in self._spellings if len(word) > 2 and word.isalpha()]
+        self.mended = lru_cache(maxsize=1 << 14)(self._mended)
+
+    def scan(self, text: str) -> Scan:
+        tokens = tokenise(text)
+        words = [self.mended(token.word) for token in tokens]
+        return Scan(text, tokens, words, list(self._mentions([stem(word) for word in words])))
+
+    def values_with(self, words: Sequence[str], slot: str) -> list[int]:
+        """The places in `Profile.values` of the values that have all these words."""
+        stems = [one for word in words if word not in FUNCTION_WORDS and (one := stem(word))]
+        lists = sorted((self.holders.get(one, {}).get(slot, []) for one in stems), key=len)
+        return sorted(set(lists[0]).intersection(*lists[1:])) if len(lists) > 1 else lists[0] if lists else []
+
+    def _mentions(self, stems: list[str]) -> Iterator[Mention]:
+        for start, phrase in enumerate(stems):
+            stop = start + 1
+            while phrase:
+                if stems[stop - 1] and (entries := self.entries.get(phrase)):
+                    yield Mention(start, stop, entries)
+                # The first token alone may be half of a value that the table writes as one word.
+                goes_on = phrase in self._openings or not any(stems[start + 1 : stop])
+                if not goes_on or stop == min(len(stems), start + _LONGEST_PHRASE):
+                    break
+                phrase, stop = phrase + stems[stop], stop + 1
+
+    def _mended(self, word: str) -> str:
+        """The word that was meant. A real word is never a typo of another, so Austrian is not Australian."""
+        if len(word) < 4 or len(word) > 30 or not word.isalpha() or word in self._spellings:
+            return word
+        zipf = commonness(word)
+        if zipf >= 2.9 or stem(word) in self.holders or stem(word) in self.entries:
+            return word
+        most = 2 if len(word) >= 7 and zipf < 2 else 1
+        found = process.extractOne(word, self._targets, scorer=OSA.distance, score_cutoff=most)
+        return found[0] if found and (zipf < 2 or commonness(found[0]) >= zipf + 1.5) else word
+
+    def _add(self, phrase: str, entry: Entry) -> list[str]:
+        words, joined = split(phrase), ""
+        stems = [one for one in map(stem, words) if one]
+        for one in stems:
+            self._openings.add(joined)
+            joined += one
+        written_as_one = stem("".join(words)) if len(words) == 2 and words[0].isalpha() else joined
+        for form in {joined, written_as_one} - {""}:
+            if entry not in self.entries[form][-4:]:
+                self.entries[form].append(entry)
+        self._spellings |= dict.fromkeys(words)
+        return stems
+
+    def _add_values(self, profile: Profile) -> None:
+        name, is_text = profile.name, profile.slot.type in ("text", "list")
+        values = profile.values if profile.is_searchable and is_text else []
+        if len(values) == 1 and self.domain.rows.columns[name].codes.all() and len(self.domain.rows) > 3:
+            values = []  # every row has it, so it is what a row is
+        for place, value in enumerate(values):
+            stems = self._add(value, Entry(Sense.VALUE, name, value))
+            self.neighbours.update(pairwise(stems))
+            for one in dict.fromkeys(stems):
+                self.holders[one][name].append(place)
+        for value in values if profile.topic.name != "name" else ():
+            for other in synonyms(value):
+                self._add(other, Entry(Sense.SYNONYM, name, value))
+        owners: Mapping[str, Sequence[str]] = profile.slot.synonyms if profile.slot.use == "search" else {}
+        for sense, given in ((Sense.VALUE, owners), (Sense.SYNONYM, profile.topic.words)):
+            for value, others in given.items():
+                for other in others:
+                    self._add(other, Entry(sense, name, value))
+
+    def _add_names(self, profile: Profile) -> None:
+        name, is_flag = profile.name, profile.slot.type == "yes/no"
+        related = [other for own in (profile.label, *profile.name_words) for other in synonyms(own)]
+        for sense, phrases in (
+            (Sense.OWN_NAME, [*profile.own_names, *(related if is_flag else ())]),
+            (Sense.NAME_WORD, [*profile.name_words, *related]),
+            (Sense.TOPIC_NOUN, profile.topic.nouns),
+            (Sense.ADJECTIVE, [form for adjective in profile.topic.adjectives for form in adjective[:3]]),
+            (Sense.UNIT, profile.units),
+        ):
+            for phrase in phrases:
+                self._add(phrase, Entry(sense, name))

@@ -1,0 +1,98 @@
+"""From text to acts: the tagger marks the words, the spans are read, and this settles what the whole means."""
+
+from collections.abc import Sequence
+
+from ..agent import acts as a
+from ..agent.records import MAX_ACTS
+from .choosing import chosen_reading
+from .commands import Formulas
+from .consent import is_clear_yes
+from .features import Features, asked_slot
+from .joining import join_wishes
+from .labels import PLAIN_ACTS
+from .lexicon import Scan
+from .model import Arrays
+from .spans import USUAL_CALIBRATION, Heard, SpanReader
+from .tagger import Tagger
+from .topics import Profile
+from .wishes import Wishes
+
+_THRESHOLDS = {"restart": 0.8, "cancel": 0.8, "bye": 0.75, "human": 0.7}  # these cost more when wrong
+_ABOUT_THE_SLOT = {"dontcare": a.DontCare, "dontknow": a.DontKnow, "options": a.Options}
+_OPENINGS = ("hello", "restart", "affirm", "deny")
+_VERDICTS = {"affirm", "deny"}
+
+
+class Parser:
+    def __init__(self, features: Features, weights: Arrays, wishes: Wishes) -> None:
+        self._lexicon, self._profiles = features.lexicon, features.profiles
+        self._tagger, self._formulas = Tagger(weights, features), Formulas(features.profiles)
+        self.calibration = weights.get("calibration", USUAL_CALIBRATION)
+        self._spans = SpanReader(features, wishes, self.calibration)
+
+    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
+        move = context[-1] if context else None
+        formulas, text = self._formulas.take_out(text)
+        if not (scan := self._lexicon.scan(text)).tokens:
+            return formulas[:MAX_ACTS]
+        if isinstance(move, a.Choose) and (chosen := chosen_reading(scan, move, self._profiles)):
+            return [chosen, *formulas][:MAX_ACTS]
+        spans, chances = self._tagger.tag(scan, move)
+        labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
+        found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
+        if isinstance(move, a.Request) and move.slot in self._profiles and not labels:
+            found = self._whole_answer(scan, self._profiles[move.slot], found) or found
+        acts = [heard.act for heard in join_wishes(scan, found, self._profiles)] + formulas
+        if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
+            labels = labels - {"affirm"} | (set() if acts else {"unsure"})
+        labels, acts = self._in_context(labels, acts, move)
+        first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
+        last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]
+        return [*first, *acts, *last][:MAX_ACTS]
+
+    def _whole_answer(self, scan: Scan, asked: Profile, found: list[Heard]) -> list[Heard]:
+        """The whole text as the answer, where the tagger has made nothing better of it."""
+        acts, count = [heard.act for heard in found], len(scan.tokens)
+        if not (asked.is_detail and asked.slot.type == "text"):
+            is_short = not acts and count <= 4 and asked.slot.type != "yes/no"
+            return self._spans.read_whole(scan, asked) if is_short else []
+        is_free = asked.topic.name in ("other", "description")
+        is_name = (
+            asked.topic.name == "guest"
+            and count <= 6
+            and not any(getattr(act, "slot", None) == asked.name for act in acts)
+        )
+        is_other_business = any(
+            isinstance(act, a.Question)
+            or (isinstance(act, a.Inform) and act.slot != asked.name and (act.confidence or 0) > 0.9)
+            for act in acts
+        )
+        if (is_free or is_name) and not is_other_business and any(word[0].isalnum() for word in scan.words):
+            return [Heard(a.Inform(asked.name, scan.text.strip(), confidence=0.8))]
+        return []
+
+    def _in_context(
+        self, labels: set[str], acts: list[a.UserAct], move: a.AgentAct | None
+    ) -> tuple[set[str], list[a.UserAct]]:
+        """Turn "don't mind", "yes" and "no" into answers about the slot at hand, and drop labels that clash."""
+        if not (asked := self._profiles.get(asked_slot(move) or "")):
+            labels |= {"browse"} if "options" in labels else set()
+            labels |= {"deny"} if "dontcare" in labels and isinstance(move, a.ReqMore) and not acts else set()
+        elif all(getattr(act, "slot", None) != asked.name for act in acts):
+            answer = next(
+                (kind(asked.name) for name, kind in _ABOUT_THE_SLOT.items() if name in labels), None
+            )
+            if not answer and isinstance(move, a.Request) and len(verdicts := labels & _VERDICTS) == 1:
+                if asked.slot.type == "yes/no":
+                    answer = a.Inform(asked.name, "yes" if "affirm" in verdicts else "no", confidence=0.97)
+                elif verdicts == {"deny"} and not (
+                    acts or move.echo or move.heard or move.again or asked.is_detail
+                ):
+                    answer = a.DontCare(asked.name)  # "Do you have one in mind?" "No."
+            if answer:
+                labels, acts = labels - _VERDICTS - {"unsure"}, [answer, *acts]
+        if acts:
+            labels -= {"help", "repeat"} | (set() if isinstance(move, a.Offer) else {"unsure"})
+        if any(isinstance(act, a.Inform | a.Prefer | a.DontCare) for act in acts):
+            labels -= {"cancel", "bye"}  # "cancel the Thai, make it Greek" is a change of mind
+        return labels, acts

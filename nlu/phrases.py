@@ -1,0 +1,166 @@
+"""Values, wishes and rows in words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+
+from babel.dates import format_date
+from babel.numbers import get_currency_symbol
+
+from ..agent.acts import Row
+from ..kb.constraints import Constraint, Preference
+from ..kb.domain import Domain
+from ..kb.values import CURRENCIES, Value, items, spell, words
+from .topics import Profile
+
+_RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at least"}
+_IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
+_PREPOSITION = re.compile(r"\{(at|on|from)\} ")
+_SINGULARS = {"people": "person"}
+
+
+def joined(parts: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+class Phrases:
+    def __init__(self, domain: Domain, profiles: Mapping[str, Profile]) -> None:
+        self._domain, self._profiles = domain, profiles
+        shares = Counter(profile.topic.say or profile.topic.name for profile in profiles.values())
+        by_topic = Counter(profile.topic.name for profile in profiles.values())
+        # "In Soho" says which column is meant only if no other is worded so. "$20" may not hide "per night".
+        self._forms = {
+            name: p.topic.say
+            for name, p in profiles.items()
+            if p.topic.say
+            and by_topic[p.topic.name] == 1
+            and (p.topic.name != "price" or (self._sign(p) and not {"per", "for"} & set(words(p.label))))
+            and (shares[p.topic.say] == 1 or p.topic.say.startswith(("{", "in ", "for ", "with ")))
+            and (p.units or "{unit}" not in p.topic.say)
+        }
+
+    def label(self, name: str) -> str:
+        profile = self._profiles[name]
+        return "number of people" if profile.label == "people" else profile.label
+
+    def value(self, name: str, value: Value) -> str:
+        """A date in full, and a number with its currency or unit."""
+        profile, text = self._profiles[name], spell(value)
+        if profile.slot.type == "list":
+            return joined(items(text, profile.slot)) or text
+        if profile.slot.type not in ("date", "number", "yes/no") or isinstance(
+            number := self._domain.meaning(name, value), str
+        ):
+            return text
+        if profile.slot.type == "yes/no":
+            return "yes" if number else "no"
+        if profile.slot.type == "date":
+            day = format_date(date.fromordinal(int(number)), "EEEE d MMMM y", "en")
+            return (
+                f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
+                if number % 1
+                else day
+            )
+        if not re.fullmatch(r"-?[\d.]+", text) or text.startswith("0"):
+            return text
+        text = f"{int(number):,}" if number.is_integer() and number >= 10_000 else text
+        text = f"{number:.2f}" if self._sign(profile) and round(number, 2) == number != int(number) else text
+        unit = profile.slot.unit
+        return (
+            self._sign(profile) + text
+            if self._sign(profile) or not unit
+            else f"{text}{' ' * unit[0].isalpha()}{unit}"
+        )
+
+    def _sign(self, profile: Profile) -> str:
+        unit, currency = profile.slot.unit, self._domain.spec.currency
+        if unit or not (currency and profile.topic.name == "price" and profile.is_ordered):
+            return unit if unit and unit in CURRENCIES else ""
+        return get_currency_symbol(currency, "en")
+
+    def fact(self, name: str, said: str, is_range: bool = False) -> str:
+        """ "in Soho", "for 2 people", or else the label and the value."""
+        profile, form = self._profiles[name], self._forms.get(name)
+        if profile.slot.type == "yes/no" and said in ("yes", "no"):
+            is_thing = tuple(words(profile.label)) == profile.name_words[:1]
+            return (
+                f"{'with' if said == 'yes' else 'no'} {profile.label}"
+                if is_thing
+                else f"{profile.label}: {said}"
+            )
+        if not form or (profile.topic.name == "cuisine" and said.casefold().endswith("food")):
+            return said if form or profile.topic.name == "name" else f"{profile.label} {said}"
+        unit = profile.units[0] if profile.units and not profile.slot.unit else ""
+        unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1] == "1" else unit
+        form = _PREPOSITION.sub("" if is_range else r"\1 ", form)
+        return form.format(value=said, unit=unit).strip()
+
+    def wish(self, wish: Constraint) -> str:
+        profile = self._profiles[wish.slot]
+        said = joined(
+            [self.value(wish.slot, value) for value in wish.values], "and" if wish.op == "all" else "or"
+        )
+        if wish.op == "contains":
+            return f"{'name' if profile.topic.name == 'name' else profile.label} with “{said}” in it"
+        if wish.op == "!=":
+            fact = self.fact(wish.slot, said)
+            return f"without {fact.removeprefix('with ')}" if fact.startswith("with ") else f"not {fact}"
+        is_temporal = profile.slot.type in ("date", "time") or profile.topic.name == "year"
+        relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
+        fact = self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation))
+        return (
+            fact
+            if not relation or profile.topic.name != "year" or profile.label in fact
+            else f"{profile.label} {fact}"
+        )
+
+    def wishes(self, wishes: Iterable[Constraint]) -> str:
+        return joined([self.wish(wish) for wish in wishes if wish.slot in self._profiles])
+
+    def best(self, preference: Preference) -> str:
+        """ "cheapest", or "one with the lowest mileage"."""
+        profile = self._profiles[preference.slot]
+        own = [one.most for one in profile.topic.adjectives if one.direction == preference.value]
+        is_plain = own and profile.topic.name in (
+            "price",
+            "year",
+            "time",
+            "age",
+            "weight",
+            "distance",
+            "duration",
+        )
+        is_alone = sum(other.topic is profile.topic for other in self._profiles.values()) == 1
+        most = own[0] if own and profile.slot.type != "number" else f"{preference.value}est"
+        return own[0] if is_plain and is_alone else f"one with the {most} {profile.label}"
+
+    def name(self, row: Row) -> str:
+        title = self._domain.task.name_column
+        cell = row.get(title)
+        if cell is None:
+            return "one with no name"
+        return (
+            spell(cell)
+            if self._profiles[title].topic.name == "name"
+            else f"the one {self._naming(title, cell)}"
+        )
+
+    def _naming(self, title: str, cell: Value) -> str:
+        fact = self.fact(title, self.value(title, cell))
+        return fact if fact.startswith(("from ", "to ", "in ", "on ", "at ")) else f"with {fact}"
+
+    def row(self, row: Row, names: Iterable[str], most: int | None = None) -> str:
+        title = self._domain.task.name_column
+        cells = ((name, row.get(name)) for name in names if name != title and name in self._profiles)
+        facts = [self.fact(name, self.value(name, cell)) for name, cell in cells if cell is not None][:most]
+        return self.name(row) + (
+            f" ({('; ' if any(', ' in fact for fact in facts) else ', ').join(facts)})" if facts else ""
+        )
+
+    def details(self, row: Row) -> str:
+        """With a space before it, unless it is empty."""
+        given = [(name, cell) for name in self._domain.details if (cell := row.get(name)) is not None]
+        facts = [(name in self._forms, self.fact(name, self.value(name, cell))) for name, cell in given]
+        others = ", ".join(fact for is_phrase, fact in facts if not is_phrase)
+        return "".join(f" {fact}" for is_phrase, fact in facts if is_phrase) + f" ({others})" * bool(others)

@@ -1,0 +1,92 @@
+"""Fetching a pretrained encoder, by its name on Hugging Face or from a folder, and making it small."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from ..kb.errors import InputError, reading
+from .model import Arrays
+
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_REMEDY = (
+    "connect once, or set language.encoder in domain.yaml to a folder that holds the model, "
+    "or train with --acts-only"
+)
+_LINEAR = {"mix": "attention.output.dense", "widen": "intermediate.dense", "narrow": "output.dense"}
+_NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
+_WEIGHT_STEPS = 63  # with a full 127, pairs of products overflow on processors without VNNI
+
+
+def encoder_files(name: str, beside: Path) -> list[Path]:
+    """The model's files, in a folder relative to `beside`, in the cache, or downloaded. Raises InputError."""
+    if (folder := beside / Path(name).expanduser()).is_dir():
+        if missing := [file for file in _FILES if not (folder / file).is_file()]:
+            raise InputError(f"{folder} has no {missing[0]}; an encoder's folder holds {', '.join(_FILES)}")
+        return [folder / file for file in _FILES]
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = [try_to_load_from_cache(name, file) for file in _FILES]
+        return [
+            Path(path if isinstance(path, str) else hf_hub_download(name, file))
+            for file, path in zip(_FILES, cached, strict=True)
+        ]
+    except (OSError, errors.HFValidationError, errors.EntryNotFoundError):
+        raise InputError(f"the encoder {name} is not cached and cannot be downloaded: {_REMEDY}") from None
+
+
+def load_encoder(files: list[Path]) -> Arrays:
+    """The weights that `Encoder` takes."""
+    config_file, tokenizer_file, weights_file = files
+    try:
+        with reading(config_file):
+            config = json.loads(config_file.read_text("utf-8-sig"))
+        if (config["model_type"], config.get("hidden_act", "gelu")) != ("bert", "gelu"):
+            raise ValueError(f"it is of type {config['model_type']}")
+        given = safetensors.numpy.load_file(weights_file)
+        weights = _converted({name.removeprefix("bert."): array for name, array in given.items()}, config)
+    except (KeyError, ValueError, TypeError, safetensors.SafetensorError) as error:
+        raise InputError(
+            f"{weights_file.parent} holds no BERT model that can be read ({error}); choose another encoder"
+        ) from None
+    return weights | {"tokenizer": np.frombuffer(tokenizer_file.read_bytes(), np.uint8)}
+
+
+def _converted(given: Arrays, config: dict) -> Arrays:
+    def of(name: str) -> NDArray[np.float32]:
+        older = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace(
+            "LayerNorm.bias", "LayerNorm.beta"
+        )
+        return given[name if name in given else older].astype(np.float32)
+
+    embeddings = of("embeddings.word_embeddings.weight")
+    words, scale = _quantised(embeddings, 127)
+    weights = {
+        "heads": np.array([config["num_attention_heads"]]),
+        "words": words,
+        "words.scale": scale,
+        "words.mean": embeddings.mean(0),
+        "positions": of("embeddings.position_embeddings.weight")
+        + of("embeddings.token_type_embeddings.weight")[0],
+        "norm": of("embeddings.LayerNorm.weight"),
+        "norm.bias": of("embeddings.LayerNorm.bias"),
+    }
+    sources = {"attend": [f"attention.self.{part}" for part in ("query", "key", "value")]}
+    for layer in range(config["num_hidden_layers"]):
+        for name, parts in (sources | {name: [part] for name, part in (_LINEAR | _NORMS).items()}).items():
+            matrix, bias = (
+                np.concatenate([of(f"encoder.layer.{layer}.{part}.{kind}") for part in parts])
+                for kind in ("weight", "bias")
+            )
+            if name not in _NORMS:
+                matrix, weights[f"{layer}.{name}.scale"] = _quantised(matrix, _WEIGHT_STEPS)
+            weights |= {f"{layer}.{name}": np.ascontiguousarray(matrix.T), f"{layer}.{name}.bias": bias}
+    return weights
+
+
+def _quantised(rows: NDArray[np.float32], steps: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scale = np.abs(rows).max(1) / np.float32(steps) + np.float32(1e-12)
+    return np.round(rows / scale[:, None]).astype(np.int8), scale

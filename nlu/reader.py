@@ -1,0 +1,75 @@
+"""All that reads a user's text, put together from a model."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..agent import acts as a
+from ..agent.records import MAX_ACTS
+from ..kb.domain import Domain
+from .dssm import embed
+from .encoder import Encoder
+from .features import Features
+from .intents import IntentReader
+from .labels import PLAIN_ACTS
+from .lexicon import Lexicon
+from .linking import Linker, Nearest
+from .model import Model, as_lines, widened
+from .parser import Parser
+from .tagger import load_starter
+from .wishes import Wishes
+
+
+def synonyms_of(model: Model) -> dict[str, str]:
+    return (
+        dict(zip(*(as_lines(model.synonyms[part]) for part in ("phrases", "values")), strict=True))
+        if model.synonyms
+        else {}
+    )
+
+
+class Reader:
+    def __init__(self, domain: Domain, model: Model, features: Features | None = None) -> None:
+        """`features` saves making them again, if the caller has them for this domain and model."""
+        tagger, synonyms = widened(model.tagger or load_starter()), synonyms_of(model)
+        features = features or Features(
+            Lexicon(domain, as_lines(tagger["vocabulary"]), synonyms),
+            Encoder(model.encoder) if model.encoder else None,
+        )
+        self._domain, encoder = domain, features.encoder
+        linker = Linker(
+            features.lexicon, Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None
+        )
+        self.parser = Parser(features, tagger, Wishes(features.lexicon, linker))
+        self._intents = (
+            IntentReader(widened(model.intents), encoder, synonyms) if model.intents and encoder else None
+        )
+
+    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
+        acts = self.parser.parse(text, context)
+        if not (intent := self._intents and self._intents.read(text)):
+            return acts
+        if (
+            intent.name in self._domain.spec.language.replies
+        ):  # the owner has dealt with it, so it changes no slot
+            is_answer = (
+                context and isinstance(context[-1], a.Request) and _only_answers(acts, context[-1].slot, text)
+            )
+            return acts if is_answer else [intent]
+        # A yes comes from the tagger alone, which has guards that the owner's examples lack.
+        named = (
+            [PLAIN_ACTS[intent.name]]
+            if intent.name in PLAIN_ACTS and intent.name != "affirm" and not acts
+            else []
+        )
+        return [intent, *named, *(act for act in acts if not isinstance(act, a.Unsearchable))][:MAX_ACTS]
+
+
+def _only_answers(acts: Sequence[a.UserAct], slot: str, text: str) -> bool:
+    """Whether a text is just a value for the slot that was asked for."""
+    return (
+        len(acts) == 1
+        and isinstance(act := acts[0], a.Inform)
+        and act.slot == slot
+        and len(text.split()) <= 3
+        and (act.confidence or 0) > 0.9
+    )

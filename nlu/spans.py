@@ -1,0 +1,157 @@
+"""What each tagged span says, as acts with calibrated confidences."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..agent import acts as a
+from ..agent.asides import listed_rows
+from .features import Features, Fit, asked_slot
+from .labels import OPS, Role
+from .lexicon import Scan, Sense
+from .linking import Link, Way
+from .quantities import read_number, read_place
+from .tagger import Tagged
+from .tokens import FUNCTION_WORDS, key
+from .topics import Profile
+from .wishes import Wishes
+
+# The log odds that a value is right: weights for the tagger's log odds of the role and of the slot, then a term
+# for each Way. `train` rescales them for its domain.
+USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
+_RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
+
+
+class Heard(NamedTuple):
+    """An act, the tokens that it came from, and for a value how it was found."""
+
+    act: a.UserAct
+    start: int = 0
+    stop: int = 0
+    way: Way | None = None
+
+
+def recalibrated(calibration: np.ndarray, slope: float, shift: float) -> np.ndarray:
+    """The weights that scale the log odds of every confidence by `slope`, and then add `shift`."""
+    return (slope * calibration + shift * (np.arange(len(calibration)) >= 2)).astype(np.float32)
+
+
+class SpanReader:
+    def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
+        self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
+
+    def read(self, scan: Scan, span: Tagged, context: Sequence[a.AgentAct]) -> list[Heard]:
+        move, none = context[-1] if context else None, len(span.slots) - 1
+        if span.role == Role.PICK:
+            place = read_place(scan.words[span.start : span.stop], len(listed_rows(context)) or 1)
+            return [Heard(a.Pick(place), span.start, span.stop)] if place else []
+        best, *rivals = np.argsort(-span.slots)[:3].tolist()
+        readings = self._readings(scan, span, best, move)
+        for rival in (rival for rival in rivals if span.slots[rival] > _EQUAL_RIVAL and best != none):
+            others = self._readings(scan, span, rival, move)
+            if not readings:
+                best, readings = rival, others
+            elif _are_rivals(readings, others) and (
+                span.slots[rival] > _RIVAL or _are_equals(span, best, rival)
+            ):
+                options = tuple(_unscored(heard.act) for heard in (*readings, *others))
+                return [Heard(a.Ambiguous(scan.quote(span.start, span.stop), options), span.start, span.stop)]
+        return readings or self._unplaced(scan, span)
+
+    def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
+        """The whole text as a value of the slot that was asked for, if it is one."""
+        span = Tagged(0, len(scan.tokens), Role.IS, 0.9, np.ones(1, np.float32), np.zeros(0, np.float32))
+        links = self._wishes.values(scan, span, profile, True)
+        return [
+            self._informed(link, span, profile, 0.99)
+            for link in links
+            if link.way not in (Way.UNLISTED, Way.GUESSED)
+        ]
+
+    def _readings(self, scan: Scan, span: Tagged, place: int, move: a.AgentAct | None) -> list[Heard]:
+        """What a span says if it is about this slot."""
+        if (name := self._features.names[place]) is None:
+            return []
+        profile, fit, role = self._features.profiles[name], span.fits[place], span.role
+        as_value, names_a_value = span._replace(role=Role.IS), fit[Fit.VALUE] or fit[Fit.SYNONYM]
+        if role == Role.ASK and profile.topic.name == "name" and (names_a_value or fit[Fit.PART]):
+            role = Role.IS  # "does the Roxy have parking?" asks about parking
+        act: a.UserAct | None = None
+        if role == Role.ASK:
+            is_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
+            about = self._wishes.values(scan, as_value, profile, False) if is_member else []
+            act = a.Question(name, str(about[0].value) if about else None)
+        elif role == Role.OPTIONS:
+            act = a.Options(name)
+        elif profile.slot.use == "show":
+            return []
+        elif role == Role.ANY:
+            act = a.DontCare(name)
+        else:
+            is_value = role in OPS or (role == Role.PREFER and names_a_value)
+            value = span if span.role in OPS else as_value
+            links = self._wishes.values(scan, value, profile, name == asked_slot(move)) if is_value else []
+            if links and links[0].way == Way.UNLISTED and (fit[Fit.IS_WHOLE_NAME] or _is_empty(scan, span)):
+                return []
+            if links and not (links[0].way == Way.UNLISTED and fit[Fit.HAS_ADJECTIVE]):
+                return [self._informed(link, span, profile, float(span.slots[place])) for link in links]
+            act = self._wishes.order(
+                scan, span._replace(role=Role.TOO) if role == Role.NOT else span, profile, move
+            )
+            if isinstance(act, a.Inform):
+                act = replace(act, confidence=round(0.98 * float(span.slots[place]), 3))
+        return [Heard(act, span.start, span.stop)] if act else []
+
+    def _informed(self, link: Link, span: Tagged, profile: Profile, chance: float) -> Heard:
+        by_role, by_slot, *by_way = self._calibration
+        odds = by_role * _log_odds(span.certainty) + by_slot * _log_odds(chance) + by_way[link.way]
+        act = a.Inform(profile.name, link.value, link.op, round(1 / (1 + math.exp(-odds)), 3))
+        return Heard(act, span.start, span.stop, link.way)
+
+    def _unplaced(self, scan: Scan, span: Tagged) -> list[Heard]:
+        """A wish or a question that fits no column is named, unless its words only say what a row is."""
+        said, entries = scan.words[span.start : span.stop], self._features.lexicon.entries
+        is_thing = any(entry.sense == Sense.THING for entry in entries.get(key(said), ()))
+        if is_thing or _is_empty(scan, span) or span.certainty < 0.6 or span.role == Role.ANY:
+            return []
+        following = "".join(scan.words[span.stop : span.stop + 1])
+        has_unit = (
+            following.isalpha() and following not in FUNCTION_WORDS and read_number(said[-1:]) is not None
+        )
+        act = a.Unsearchable(
+            scan.quote(span.start, span.stop + has_unit), span.role in (Role.ASK, Role.OPTIONS)
+        )
+        return [Heard(act, span.start, span.stop)]
+
+
+def _is_empty(scan: Scan, span: Tagged) -> bool:
+    return all(word in FUNCTION_WORDS or not word[0].isalnum() for word in scan.words[span.start : span.stop])
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 0.01), 0.999)
+    return math.log(chance / (1 - chance))
+
+
+def _unscored(act: a.UserAct) -> a.Inform | a.Prefer:
+    assert isinstance(act, a.Inform | a.Prefer)
+    return replace(act, confidence=None) if isinstance(act, a.Inform) else act
+
+
+def _are_rivals(first: list[Heard], second: list[Heard]) -> bool:
+    """Whether two readings are each a wish that the table could meet."""
+    return len(first) == len(second) == 1 and all(
+        isinstance(heard.act, a.Prefer) or heard.way not in (None, Way.UNLISTED)
+        for heard in (*first, *second)
+    )
+
+
+def _are_equals(span: Tagged, first: int, second: int) -> bool:
+    """Whether both slots have just this value or this name, and nothing else speaks for the first."""
+    one, other = span.fits[first], span.fits[second]
+    has_cue = one[Fit.ASKED] or (one[Fit.AFTER : Fit.ELSEWHERE] > other[Fit.AFTER : Fit.ELSEWHERE]).any()
+    is_shared = (one[Fit.VALUE] and other[Fit.VALUE] and other[Fit.COMMON] > 0.4) or span.role not in OPS
+    return bool(is_shared and not has_cue)

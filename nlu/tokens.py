@@ -1,0 +1,75 @@
+"""Splitting text into tokens, and what English says about a word: its stem and how common it is."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+import Stemmer
+
+from ..kb.values import normal
+
+ENGLISH = Path(__file__).with_name("english")
+FUNCTION_WORDS = frozenset(
+    "a an and are as at be by for from i in is it me my of on or that the this to with 's".split()
+)
+_TOKEN = regex.compile(
+    r"""(?ix) [\w.+-]{1,64} @ [\w-]+ (?:\.[\w-]+)+  # an email address
+    | \d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
+    | n't\b | '(?:s|m|d|ll|ve|re)\b | \p{L}{1,6} (?=n't\b) | [ap]\.m\b\.? | [\p{L}\p{M}]+
+    | \$+ | [<>!]= | [^\s\p{C}]"""
+)
+_SYMBOLS = {"&": "and", "+": "+", "#": "#"}  # they tell values apart, as in "A+" and "C#"
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+class Token(NamedTuple):
+    word: str  # normalised
+    start: int
+    end: int
+
+
+def tokenise(text: str) -> list[Token]:
+    return [Token(_normal(found[0]), *found.span()) for found in _TOKEN.finditer(text.replace("\u2019", "'"))]
+
+
+def split(text: str) -> list[str]:
+    return [_normal(word) for word in _TOKEN.findall(text.replace("\u2019", "'"))]
+
+
+@lru_cache(maxsize=1 << 16)
+def _normal(word: str) -> str:
+    return normal(word).replace(".m.", "m").replace(".m", "m") if len(word) <= 4 else normal(word)
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """What a token counts as in a phrase: no ending and no accents. Punctuation counts as nothing."""
+    if word[:1].isalpha():
+        return _STEMMER.stemWord(word if word.isascii() else _unaccented(word))
+    return word if word[:1].isdigit() or word[:1] == "$" else _SYMBOLS.get(word, "")
+
+
+def _unaccented(word: str) -> str:
+    return regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+
+
+def key(words: Iterable[str]) -> str:
+    """Phrases with one key differ only in endings, spaces and punctuation."""
+    return "".join(map(stem, words))
+
+
+def commonness(word: str) -> float:
+    """The Zipf frequency: about 7 for "the", 3 for "veggie" and 0 for what is no English word."""
+    return frequencies().get(word, 0.0)
+
+
+@cache
+def frequencies() -> dict[str, float]:
+    """Commonest first."""
+    from wordfreq import get_frequency_list
+
+    bands = enumerate(get_frequency_list("en", "large"))
+    return {word: zipf for band, words in bands for zipf in [9 - band / 100] for word in words}

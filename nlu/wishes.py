@@ -1,0 +1,174 @@
+"""From one tagged span to the wish that it makes: a value, a range or an order."""
+
+from datetime import date, datetime
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from ..agent import acts as a
+from ..kb.constraints import Op
+from ..kb.schema import Direction
+from ..kb.values import Value, meaning, words
+from .labels import OPS, Role
+from .lexicon import Lexicon, Scan, Sense, synonym_groups
+from .linking import Link, Linker, Way
+from .quantities import MONEY, WEEKDAYS, Interval, may_be_date, read_date, read_number, read_time
+from .tagger import Tagged
+from .tokens import key, split
+from .topics import Profile, topics
+
+_LOW = "low lower lowest less least few fewer fewest min minimum little".split()
+_HIGH = "high higher highest more most max maximum lots many much greater greatest".split()
+_OPPOSITE: dict[Direction, Direction] = {"low": "high", "high": "low"}
+_PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
+_DAYTIME = Interval(9 * 60, 24 * 60)
+
+
+@cache
+def _directions() -> dict[str, Direction]:
+    adjectives = [adjective for topic in topics().values() for adjective in topic.adjectives]
+    known: dict[str, Direction] = {form: one.direction for one in reversed(adjectives) for form in one[:3]}
+    return known | dict.fromkeys(_LOW, "low") | dict.fromkeys(_HIGH, "high")  # pyright: ignore[reportReturnType]
+
+
+def direction_of(said: list[str], profile: Profile) -> Direction | None:
+    """Which end of a column "cheapest", "less expensive" or "most stars" points to."""
+    own = {form: one.direction for one in profile.topic.adjectives for form in one[:3]}
+    if profile.topic.bare == "<=":  # less of it is better
+        own |= dict.fromkeys(("good", "better", "best"), "low")
+    found: list[Direction] = [end for word in said if (end := own.get(word) or _directions().get(word))]  # pyright: ignore
+    is_turned = len(found) > 1 and said[0] in ("less", "least")
+    return _OPPOSITE[found[-1]] if is_turned else found[-1] if found else None
+
+
+class Wishes:
+    def __init__(self, lexicon: Lexicon, linker: Linker) -> None:
+        self._lexicon, self._linker, self._domain = lexicon, linker, lexicon.domain
+
+    def values(self, scan: Scan, span: Tagged, profile: Profile, is_asked: bool) -> list[Link]:
+        """What a span with one of the roles in OPS asks of a slot. None if its words cannot be read so."""
+        op = OPS[span.role]
+        if profile.slot.type == "yes/no":
+            return [Link("no" if op == "!=" else "yes", Way.SPELT)]
+        if profile.is_ordered:
+            return self._quantities(scan, span, profile, is_asked)
+        if profile.is_detail:
+            named = self._linker.link(scan, span.start, span.stop, profile)
+            typed = Link(scan.quote(span.start, span.stop), Way.SPELT)
+            return [(named if named.way == Way.SPELT else typed)._replace(op="!=" if op == "!=" else "=")]
+        if op == "contains":
+            return [Link(self._linker.as_spelt(scan, span.start, span.stop, profile), Way.PART, op)]
+        link = self._linker.link(scan, span.start, span.stop, profile)
+        if link.way in (Way.UNLISTED, Way.GUESSED) and (weekday := self._weekday(scan, span, profile)):
+            link = Link(weekday, Way.QUANTITY)
+        if op != "!=" or link.op != "contains":
+            return [link._replace(op="!=") if op == "!=" else link]
+        holders = self._lexicon.values_with(scan.words[span.start : span.stop], profile.name)
+        return [Link(profile.values[place], link.way, "!=") for place in holders[: a.MAX_VALUES + 1]]
+
+    def order(self, scan: Scan, span: Tagged, profile: Profile, move: a.AgentAct | None) -> a.UserAct | None:
+        """What "cheapest", "cheaper", "too dear" or "which is cheaper?" asks for."""
+        direction = direction_of(scan.words[span.start : span.stop], profile)
+        if not (direction and profile.is_searchable):
+            return None
+        direction = _OPPOSITE[direction] if span.role == Role.TOO else direction
+        is_relative = span.role in (Role.FURTHER, Role.TOO) and isinstance(move, a.Offer)
+        offered = move.values.get(profile.name) if is_relative and isinstance(move, a.Offer) else None
+        if not profile.is_ordered:
+            levels = self._levels(profile)[:: 1 if direction == "low" else -1]
+            better = levels[: levels.index(offered)] if offered in levels else []
+            return a.Inform(profile.name, tuple(better) if len(better) > 1 else levels[0]) if levels else None
+        if offered is not None and not isinstance(self._domain.meaning(profile.name, offered), str):
+            return a.Inform(profile.name, offered, "<" if direction == "low" else ">")
+        is_listed = isinstance(move, a.Results | a.NoMatch)
+        return (a.Compare if span.role == Role.COMPARE and is_listed else a.Prefer)(profile.name, direction)
+
+    def _levels(self, profile: Profile) -> list[str]:
+        """A text column's words for cheap, moderate and expensive, if it has them."""
+        return [
+            value
+            for group in synonym_groups()[:_PRICE_LEVELS]
+            for value in self._named(group[0], profile)[:1]
+        ]
+
+    def _named(self, phrase: str, profile: Profile) -> list[str]:
+        entries = self._lexicon.entries.get(key(split(phrase)), ())
+        return [value for sense, slot, value in entries if sense <= Sense.SYNONYM and slot == profile.name]
+
+    def _weekday(self, scan: Scan, span: Tagged, profile: Profile) -> str | None:
+        """The table's word for "tomorrow", if its days are the days of the week."""
+        if profile.topic.name != "date" or not all(
+            word.removesuffix("s") in WEEKDAYS for v in profile.values for word in words(v)
+        ):
+            return None
+        days = self._read(scan, span, profile)
+        name = WEEKDAYS[date.fromordinal(int(days.low)).weekday()] if days and days.low == days.high else None
+        return name and next(iter(self._named(name, profile)), name.title())
+
+    def _read(self, scan: Scan, span: Tagged, profile: Profile) -> Interval | None:
+        said, after, slot = scan.words[span.start : span.stop], scan.words[span.stop :], profile.slot
+        if slot.type == "time":
+            usual = Interval(profile.numbers[0], profile.numbers[-1]) if profile.numbers else _DAYTIME
+            return read_time(said, usual, after[:5])
+        if slot.type == "number":
+            # The end of "5 to 6 lakh" or "1 or 2 hours" holds for its start too.
+            shared = (
+                after[2:3] if after[:1] in (["to"], ["-"], ["and"], ["or"]) and len(said) == 1 else after[:1]
+            )
+            unit = profile.units[0] if profile.units else None
+            is_scale = shared and shared[0].isalpha() and (read_number(["1", *shared], unit) or (1,))[0] != 1
+            return read_number([*said, *(shared if is_scale else ())], unit, slot.decimal)
+        today = datetime.now(ZoneInfo(self._domain.spec.timezone)).date()
+        latest = date.fromordinal(int(profile.numbers[-1])) if profile.numbers else date.max
+        day_first = None if slot.dates is None else slot.dates == "day-first"
+        return (
+            read_date(tuple(said), today, day_first, latest)
+            if may_be_date(said) or said[0].isdigit()
+            else None
+        )
+
+    def _quantities(self, scan: Scan, span: Tagged, profile: Profile, is_asked: bool) -> list[Link]:
+        named = self._named(" ".join(scan.words[span.start : span.stop]), profile)
+        known = meaning(named[0], profile.slot) if named else None
+        found = Interval(known, known) if isinstance(known, float) else self._read(scan, span, profile)
+        if not found or self._is_foreign_money(scan, span, profile):
+            return []
+        op, is_point = OPS[span.role], found.low == found.high
+        if profile.is_detail:
+            value = _spelt(found.low, profile) if is_point else scan.quote(span.start, span.stop)
+            return [Link(value, Way.QUANTITY, "!=" if op == "!=" else "=")]
+        if is_point and span.role == Role.ABOUT and profile.is_continuous:
+            slack = {"time": 45, "date": 2}.get(
+                profile.slot.type, 2 if profile.topic.name == "year" else 0.15 * abs(found.low)
+            )
+            found, is_point = (
+                Interval(
+                    found.low - slack, min(found.low + slack, 1439 if profile.slot.type == "time" else 1e300)
+                ),
+                False,
+            )
+        elif (
+            is_point
+            and span.role == Role.IS
+            and profile.is_continuous
+            and (is_asked or found.low not in profile.numbers)
+        ):
+            op = profile.topic.bare  # a budget of 30 means at most 30
+        ends: list[tuple[float, Op]] = [(found.high if op in ("<=", ">") else found.low, op)]  # pyright: ignore
+        if not is_point and op in ("=", "!=", "contains"):
+            ends = [(found.low, ">="), (found.high, "<=")] if op != "!=" else []
+        return [Link(_spelt(number, profile), Way.QUANTITY, op) for number, op in ends]
+
+    def _is_foreign_money(self, scan: Scan, span: Tagged, profile: Profile) -> bool:
+        own = MONEY.get((profile.slot.unit or "").casefold())
+        currency = self._domain.spec.currency or own
+        named = {MONEY[word] for word in scan.words[max(0, span.start - 1) : span.stop + 1] if word in MONEY}
+        is_a_dollar = currency in ("AUD", "CAD", "NZD", "SGD", "HKD", "MXN")
+        return bool(currency and named - {currency, own, "USD" * is_a_dollar})
+
+
+def _spelt(number: float, profile: Profile) -> Value:
+    if profile.slot.type == "time":
+        return "{:02}:{:02}".format(*divmod(max(0, round(number)), 60))
+    if profile.slot.type == "date":
+        return date.fromordinal(int(number)).isoformat()
+    return int(number) if float(number).is_integer() else round(number, 6)

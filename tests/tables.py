@@ -1,0 +1,91 @@
+"""Made-up tables for the language tests. The shipped tagger has seen none of them."""
+
+import random
+
+from helpers import make_domain
+from rejoinder.agent.acts import to_json
+
+_MODELS = {
+    "Honda": "Jazz Civic Accord",
+    "Toyota": "Yaris Corolla",
+    "Skoda": "Fabia Octavia",
+    "BMW": "X1 320d",
+    "Ford": "Fiesta Focus",
+}
+_CITIES = ["Lisbon", "Dublin", "San Diego", "Oslo", "Nice"]
+
+
+def cars(folder):
+    draw = random.Random(0)
+
+    def row():
+        make = draw.choice(list(_MODELS))
+        return {
+            "name": f"{make} {draw.choice(_MODELS[make].split())} {draw.choice(['LX', 'Sport', 'Base'])}",
+            "year": draw.randint(2008, 2024),
+            "asking_price": 10_000 * draw.randint(12, 190),
+            "km_driven": 1000 * draw.randint(5, 160),
+            "fuel": draw.choice(["Petrol", "Diesel", "Electric"]),
+            "transmission": draw.choice(["Manual", "Automatic"]),
+            "mileage": f"{draw.randint(11, 26)} kmpl",
+            "colour": draw.choice(["Red", "White", "Black", "Orange"]),
+            "town": draw.choice(["Orange", "Leeds", "Austin"]),
+        }
+
+    slots = {name: {} for name in row()} | {
+        name: {"type": "number"} for name in ("year", "asking_price", "km_driven")
+    }
+    slots["mileage"] = {"type": "number", "unit": "kmpl"}
+    return make_domain(
+        folder,
+        [row() for _ in range(600)],
+        slots,
+        {"currency": "INR"},
+        name="cars",
+        details={"customer_name": {}},
+    )
+
+
+def flights(folder):
+    draw = random.Random(0)
+
+    def row(number):
+        origin, destination = draw.sample(_CITIES, 2)
+        return {
+            "flight": f"ZK{100 + number}",
+            "origin": origin,
+            "destination": destination,
+            "date": f"2040-03-{draw.randint(1, 5):02}",
+            "departure_time": f"{draw.randint(6, 21):02}:{draw.choice(['00', '30'])}",
+            "stops": draw.choice([0, 0, 1, 2]),
+            "fare": f"€{draw.randint(40, 400)}",
+        }
+
+    types = {"date": "date", "departure_time": "time", "stops": "number", "fare": "number"}
+    slots = {name: {"type": types.get(name, "text")} for name in row(0)}
+    slots["fare"]["unit"] = "€"
+    details = {"passengers": {"type": "number", "whole": True, "min": 1, "max": 9}}
+    return make_domain(folder, [row(number) for number in range(900)], slots, name="flights", details=details)
+
+
+def odd_names(folder):
+    names = "Hello,Thanks,Help,Yes,Up,The Weather,Good Morning,Please,Okay,Joke,Cancel,Bye Bye,Ask,What,Nice".split(
+        ","
+    )
+    rows = [
+        {"title": name, "genre": ["comedy", "drama", "horror"][place % 3]} for place, name in enumerate(names)
+    ]
+    return make_domain(folder, rows, {"title": {}, "genre": {}}, name="films")
+
+
+def brief(act):
+    """An act in a few words: "price < 30", "pick 2"."""
+    fields = to_json([act])[0]
+    if fields["act"] == "inform":
+        values = fields["value"] if isinstance(fields["value"], list) else [fields["value"]]
+        return f"{act.slot} {act.op} {','.join(map(str, values))}"
+    if fields["act"] == "ambiguous":
+        return "ambiguous " + ",".join(sorted(reading.slot for reading in act.readings))
+    return " ".join(
+        str(value) for name, value in fields.items() if name not in ("asked", "confidence", "entities")
+    )
