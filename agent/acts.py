@@ -114,7 +114,7 @@ class Unsearchable(Aside, frozen=True):
 
 
 class Ambiguous(Aside, frozen=True):
-    """Words that could be any one of several wishes."""
+    """Words that could be any one of several wishes, the likeliest first."""
 
     text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
     readings: Annotated[tuple[Inform | Prefer, ...], Meta(min_length=2, max_length=5)]
@@ -241,6 +241,10 @@ _UNSAID = {
     "alternatives": [],
     "constraints": [],
 }
+
+
+def scored(reading: Inform | Prefer, confidence: float | None) -> Inform | Prefer:
+    return msgspec.structs.replace(reading, confidence=confidence) if isinstance(reading, Inform) else reading
 
 
 def to_json(acts: Iterable[Struct]) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..kb.domain import Domain
 from ..kb.search import common_values
 from . import acts as a
 from .replies import Notice
@@ -15,7 +16,11 @@ def for_tracker(acts: Sequence[a.UserAct], is_booked: bool) -> list[a.UserAct]:
     if any(isinstance(act, a.Cancel) for act in acts):
         return [] if is_booked else [a.Restart()]
     is_hedged = any(isinstance(act, a.Aside) and not isinstance(act, a.Intent) for act in acts)
-    return [act for act in acts if not isinstance(act, a.Aside) and not (is_hedged and act == a.Affirm())]
+    on_task: list[a.UserAct] = [
+        act for act in acts if not isinstance(act, a.Aside) and not (is_hedged and act == a.Affirm())
+    ]
+    _, *unasked = [act for act in acts if isinstance(act, a.Ambiguous)] or [None]  # one question at a time
+    return on_task + [a.scored(act.readings[0], 0.5) for act in unasked if act]
 
 
 def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
@@ -40,6 +45,22 @@ def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
                 yield Notice("unsure")
             case a.Unclear():
                 yield Notice("not_understood")
+
+
+def acknowledge(acts: Sequence[a.UserAct], reply: Sequence[a.AgentAct], domain: Domain) -> Iterator[Notice]:
+    """Own up to a preference or a question that the reply would otherwise pass over in silence."""
+    if isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore | a.Choose):
+        answered = {act.slot for act in reply if isinstance(act, a.Answer)}
+        named = [
+            (act, domain.names[domain.number(act.slot)])
+            for act in acts
+            if isinstance(act, a.Prefer | a.Question)
+        ]
+        yield from [
+            Notice("preference", name, act.value) for act, name in named if isinstance(act, a.Prefer)
+        ][-1:]
+        kept = [name for act, name in named if isinstance(act, a.Question) and name not in answered]
+        yield from [Notice("question_kept", name) for name in kept if name not in domain.details][:1]
 
 
 def listed_rows(acts: Sequence[a.AgentAct]) -> tuple[a.Row, ...]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from msgspec.structs import replace
+
 from .acts import ActLike, Book
 from .replies import BookingResult, Reply
 from .turns import Agent
@@ -21,7 +23,8 @@ class Conversation:
         """Send text or a list of acts. If this raises, the conversation is as it was."""
         state, reply = self._agent.turn(self.state, said)
         if reply.booking:
-            state, reply = self._agent.settle(state, self._book(reply.booking) if self._book else "done")
+            state, settled = self._agent.settle(state, self._book(reply.booking) if self._book else "done")
+            reply = replace(settled, heard=reply.heard)
         self.state = state
         return reply
 

@@ -14,7 +14,7 @@ from ..kb.terms import Terms
 from . import acts as a
 from . import core
 from . import records as r
-from .asides import answer_asides, for_tracker
+from .asides import acknowledge, answer_asides, for_tracker
 from .codec import read_reply, write_turn
 from .moves import action_count
 from .observation import observation_size
@@ -64,6 +64,9 @@ class Agent:
         heard = self.understand(state, said)
         on_task = for_tracker(heard, state.is_booked)
         before, state, notices = state, _copy(state), []
+        is_small_talk = bool(heard) and all(
+            isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task
+        )
         doubt = next((act for act in heard if isinstance(act, a.Ambiguous)), None)
         if heard and not on_task and not doubt and _is_open(before):
             acts, decision = [before.last_acts[-1]], None  # the question stands
@@ -78,9 +81,11 @@ class Agent:
                 state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
                 acts, decision = [a.Choose(doubt.text, doubt.readings)], None
             else:
-                acts, decision = self._move(state, *seen)
+                acts, decision = self._move(
+                    state, seen[0], _opening(state, seen[1]) if is_small_talk else seen[1]
+                )
             acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
-        notices = [*answer_asides(heard, state), *notices]
+        notices = [*answer_asides(heard, state), *notices, *acknowledge(heard, acts, self.domain)]
         state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
         if state.stalls >= _STUCK_AFTER:
             notices.append(Notice("stuck", wishes=tuple(state.constraints)))
@@ -168,6 +173,13 @@ def _booking(state: State) -> a.Book:
     return a.Book(offer.values, offer.matches, offer.key)
 
 
+def _opening(state: State, masks: np.ndarray) -> np.ndarray:
+    """Whoever has only said hello is asked what they want, whatever the policy would like to know."""
+    action = masks.shape[1] - r.TASK_MOVES + r.REQMORE - r.OFFER
+    is_start = not state.dialogues["turn"][0] and masks[0, action]
+    return np.arange(masks.shape[1])[None] == action if is_start else masks
+
+
 def _is_open(state: State) -> bool:
     """Whether the agent's last move still waits for an answer."""
     if state.last_acts and isinstance(state.last_acts[-1], a.Choose):
@@ -175,7 +187,7 @@ def _is_open(state: State) -> bool:
     return bool(state.last_acts) and state.dialogues["reply"]["kind"][0] < r.FAREWELL
 
 
-def _about(acts: list[a.AgentAct], heard: Sequence[a.UserAct]) -> list[a.AgentAct]:
+def _about(acts: Sequence[a.AgentAct], heard: Sequence[a.UserAct]) -> list[a.AgentAct]:
     """Tell each answer which member of a list the user asked about."""
     asked = {act.slot: act.value for act in heard if isinstance(act, a.Question)}
     return [

@@ -60,7 +60,7 @@ def woz_context(system_acts: dict[str, list[list[str]]]) -> Acts:
 
 
 def woz_turns(options: Namespace, domain: str) -> Iterator[dict[str, Any]]:
-    dialogues = json.load(gzip.open(options.data / "multiwoz" / "val.json.gz"))
+    dialogues = json.loads(gzip.decompress((options.data / "multiwoz" / "val.json.gz").read_bytes()))
     chosen = sorted(
         key for key, one in dialogues.items() if [d for d in _WOZ_DOMAINS if one["goal"].get(d)] == [domain]
     )
@@ -79,7 +79,7 @@ def woz_turns(options: Namespace, domain: str) -> Iterator[dict[str, Any]]:
 def joint_accuracy(
     turns: list[dict[str, Any]], parse: Parse, slots: tuple[str, ...], show: bool
 ) -> list[float]:
-    """The shares of turns whose whole state is right: as labelled, with "don't care" as no wish, and with names."""
+    """Shares of turns whose state is right: as labelled, with "don't care" as no wish, and with names."""
     right, state, wrong_before = np.zeros(3), dict[str, str](), set[str]()
     for turn, acts in zip(turns, parse(turns), strict=True):
         state = state if turn["context"] else {}

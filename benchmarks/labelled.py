@@ -1,4 +1,4 @@
-"""With labels: SNIPS and CLINC150, fed to `rejoinder train` as Rasa YAML and read through `rejoinder parse`."""
+"""SNIPS and CLINC150, fed to `rejoinder train` as Rasa YAML and read through `rejoinder parse`."""
 
 import gzip
 import json
@@ -39,7 +39,7 @@ def snips(data: Path, split: str) -> Iterator[Sentence]:
 
 def clinc(data: Path, split: str) -> Iterator[Sentence]:
     parts, split = (
-        json.load(gzip.open(data / "clinc150" / "data_full.json.gz")),
+        json.loads(gzip.decompress((data / "clinc150" / "data_full.json.gz").read_bytes())),
         split.replace("valid", "val"),
     )
     return (Sentence(*pair) for pair in parts[split] + parts[f"oos_{split}"])

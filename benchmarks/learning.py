@@ -34,13 +34,13 @@ def main() -> None:
     options = arguments.parse_args()
     print_row("Table", "Policy", "Fails, %", "Against the rule", "Turns", "Reward", "Can be met", "Cannot")
     for table in TABLES:
-        runs = [load(trained(options, table, seed)) for seed in SEEDS]
+        runs = [load(trained(options, table, seed, "--acts-only")) for seed in SEEDS]
         users = runs[0].examiner(NOISE, seed=USERS_SEED)
         rule = [users.play(run.rule, DIALOGUES).measurement() for run in runs]
         print_policy(table, "rule", rule, rule)
         print_policy(table, "DQN", [users.play(run.policy, DIALOGUES).measurement() for run in runs], rule)
         for name, flags in VARIANTS.items() if options.variants else ():
-            policy = load(trained(options, table, 0, flags)).policy
+            policy = load(trained(options, table, 0, f"--acts-only {flags}")).policy
             print_policy(table, name, [users.play(policy, DIALOGUES).measurement()], rule)
 
 

@@ -1,7 +1,7 @@
 """Linking a mention to a column's value: the DSSM, fuzzy matching, the sentence encoder, and what is shipped.
 
-A tenth of each column's values are taken out of the table; a mention of one must be linked to nothing. Typos and
-partial names are generated. The synonyms, and the near misses beside them, are model-labelled.
+A tenth of each column's values are taken out of the table; a mention of one must be linked to nothing. Typos
+and partial names are generated. The synonyms, and the near misses beside them, are model-labelled.
 """
 
 import csv
@@ -19,13 +19,13 @@ from common import REJOINDER, output_of, parser, print_row
 from rapidfuzz import fuzz, process, utils
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.schema import LanguageSpec
+from rejoinder.nlu.drafts import mistype
 from rejoinder.nlu.dssm import embed, learn_dssm
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.nlu.linking import Linker, Nearest, Way
 from rejoinder.nlu.model import widened
 from rejoinder.nlu.pretrained import encoder_files, load_encoder
-from rejoinder.nlu.speaker import mistype
 from rejoinder.nlu.topics import profiles
 
 COLUMNS = {
@@ -35,17 +35,21 @@ COLUMNS = {
 }
 # For each column, mention=value. With nothing after the sign, the column has no such value.
 _WRITTEN = {
-    "food": "italy=italian, sushi=japanese, curry=indian, tapas=spanish, fish=seafood, english=british, austrian=, "
-    "ethiopian=, irish=, indonesian=, persian=, danish=, south american=, moroccan=, german=, cuban=",
-    "area": "center=centre, downtown=centre, northern=north, westside=west, middle of town=centre, suburbs=, airport=",
-    "pricerange": "moderately=moderate, inexpensive=cheap, upscale=expensive, mid range=moderate, cheaply=cheap, "
-    "costly=expensive, low priced=cheap, free=",
-    "Cuisine": "barbecue=BBQ, sweets=Desserts, drinks=Beverages, burgers=Burger, icecream=Ice Cream, coffee shop=Cafe, "
-    "fish=Seafood, juice=Juices, swedish=, peruvian=, polish=, nigerian=, west indian=",
-    "Feature": "veggie=Vegetarian Only, outside seating=Outdoor Seating, wi-fi=Wifi, disabled access=Wheelchair Accessible, "
-    "child friendly=Kid Friendly, live band=Live Music, roof terrace=Rooftop, sauna=, paid wifi=, dog grooming=",
-    "Major Genre": "scary=Horror, funny=Comedy, comedies=Comedy, documentaries=Documentary, rom com=Romantic Comedy, "
-    "cowboy=Western, musicals=Musical, thrillers=Thriller/Suspense, anime=, war=, sport=, biography=",
+    "food": "italy=italian, sushi=japanese, curry=indian, tapas=spanish, fish=seafood, english=british, "
+    "austrian=, ethiopian=, irish=, indonesian=, persian=, danish=, south american=, moroccan=, german=, "
+    "cuban=",
+    "area": "center=centre, downtown=centre, northern=north, westside=west, middle of town=centre, "
+    "suburbs=, airport=",
+    "pricerange": "moderately=moderate, inexpensive=cheap, upscale=expensive, mid range=moderate, "
+    "cheaply=cheap, costly=expensive, low priced=cheap, free=",
+    "Cuisine": "barbecue=BBQ, sweets=Desserts, drinks=Beverages, burgers=Burger, icecream=Ice Cream, "
+    "coffee shop=Cafe, fish=Seafood, juice=Juices, swedish=, peruvian=, polish=, nigerian=, west indian=",
+    "Feature": "veggie=Vegetarian Only, outside seating=Outdoor Seating, wi-fi=Wifi, "
+    "disabled access=Wheelchair Accessible, child friendly=Kid Friendly, live band=Live Music, "
+    "roof terrace=Rooftop, sauna=, paid wifi=, dog grooming=",
+    "Major Genre": "scary=Horror, funny=Comedy, comedies=Comedy, documentaries=Documentary, "
+    "rom com=Romantic Comedy, cowboy=Western, musicals=Musical, thrillers=Thriller/Suspense, anime=, war=, "
+    "sport=, biography=",
 }
 KINDS = ("typo", "typos", "partial", "synonym", "absent")
 Scorer = Callable[

@@ -1,4 +1,4 @@
-"""Whole dialogues in wording that the parser never trained on, and the speed of a text turn and of training."""
+"""Whole dialogues in wording that the parser never trained on, and the speed of turns and of training."""
 
 import json
 import os

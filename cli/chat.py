@@ -83,7 +83,8 @@ def _workings(found: dict[str, Any], reply: Reply) -> Iterator[str]:
     state = [*beliefs, *(f"any {name}" for name in found["any"]), f"{found['matches']:,} rows"]
     yield f"state  {'; '.join(state)}"
     yield f"moves  {'; '.join(moves) or 'the policy was not asked'}"
-    yield f"acts   {'; '.join(' '.join(filter(None, (act['act'], act.get('slot')))) for act in to_json(reply.acts))}"
+    acts = (f"{act['act']} {act.get('slot', '')}".strip() for act in to_json(reply.acts))
+    yield f"acts   {'; '.join(acts)}"
 
 
 def _print(lead: str, text: str, colour: str) -> None:

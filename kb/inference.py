@@ -16,34 +16,8 @@ from .values import day_and_month, is_blank, items, meaning, normal, quantity, s
 _SAMPLE = 3000  # distinct cells of a column
 _TYPED_SHARE = 0.95  # of cells must parse; the others stay text and meet no range
 _DETAIL_SHARE = 0.9  # of goals
-_CODES = {
-    "id",
-    "uuid",
-    "sku",
-    "isbn",
-    "zip",
-    "zipcode",
-    "postcode",
-    "postal",
-    "pincode",
-    "phone",
-    "tel",
-    "fax",
-}
-_LOOKED_UP = {
-    "id",
-    "uuid",
-    "url",
-    "link",
-    "website",
-    "image",
-    "photo",
-    "phone",
-    "tel",
-    "fax",
-    "address",
-    "email",
-}
+_CODES = set("id uuid sku isbn zip zipcode postcode postal pincode phone tel fax".split())
+_LOOKED_UP = set("id uuid url link website image photo phone tel fax address email".split())
 _COORDINATES = {"lat", "latitude", "lon", "lng", "longitude"}
 
 

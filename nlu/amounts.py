@@ -17,7 +17,8 @@ _VAGUE_TIMES = "the evening|the morning|the afternoon|evening|morning|night|lunc
     "|"
 )
 _VAGUE_DATES = (
-    "today|tomorrow|tomorrow|tonight|tonight|this weekend|next week|the weekend|the day after tomorrow|next month|"
+    "today|tomorrow|tomorrow|tonight|tonight|this weekend|next week|"
+    "the weekend|the day after tomorrow|next month|"
     "in two weeks|in 3 days|tomorrow night|this evening|this week|tomorrow evening"
 ).split("|")
 

@@ -2,35 +2,31 @@
 
 from collections.abc import Iterable, Mapping
 
-from msgspec.structs import replace
-
 from ..agent import acts as a
-from .lexicon import Scan, Sense
-from .quantities import read_place
-from .tokens import key, split, stem
+from .lexicon import Scan
+from .tokens import split, stem
 from .topics import Profile
 
 _LONGEST_ANSWER = 8  # tokens
 
 
-def chosen_reading(scan: Scan, question: a.Choose, profiles: Mapping[str, Profile]) -> a.UserAct | None:
-    """The reading that an answer points to, by its number or by words that only it has."""
-    said, doubted = set(map(stem, scan.words)), key(split(question.text))
-    is_new_wish = any(
-        entry.sense == Sense.VALUE and profiles[entry.slot].topic.name != "name"
-        for start, stop, entries in scan.mentions
-        for entry in entries
-        if key(scan.words[start:stop]) != doubted
-    )
-    if is_new_wish or len(scan.words) > _LONGEST_ANSWER or {"not", "n't", "no"} & set(scan.words):
-        return None
-    scores = [_score(said, profiles.get(reading.slot)) for reading in question.readings]
-    is_unique = max(scores) > 0 and scores.count(max(scores)) == 1
-    place = scores.index(max(scores)) + 1 if is_unique else read_place(scan.words, len(scores))
-    if not place or place > len(scores):
-        return None
-    reading = question.readings[place - 1]
-    return replace(reading, confidence=0.99) if isinstance(reading, a.Inform) else reading
+def after_choice(
+    scan: Scan, question: a.Choose, labels: set[str], acts: list[a.UserAct], profiles: Mapping[str, Profile]
+) -> tuple[set[str], list[a.UserAct]]:
+    """The labels and acts, with the chosen reading. Whoever passes over the question gets the likeliest."""
+    slots, readings = {reading.slot for reading in question.readings}, question.readings
+    if "deny" in labels or any(isinstance(act, a.Inform) and act.slot in slots for act in acts):
+        return labels, acts
+    others = [act for act in acts if isinstance(act, a.Inform | a.Prefer) and act.slot not in slots]
+    said = set(map(stem, scan.words)) if len(scan.words) <= _LONGEST_ANSWER and not others else set()
+    scores = [_score(said, profiles.get(reading.slot)) for reading in readings]
+    picks = [act.index - 1 for act in acts if isinstance(act, a.Pick) and act.index <= len(readings)]
+    if max(scores) > 0 and scores.count(max(scores)) == 1 and not {"not", "n't"} & set(scan.words):
+        picks = [scores.index(max(scores))]
+    if picks:
+        return set(), [a.scored(readings[picks[0]], 0.99), *others]
+    is_passed_over = others or labels & {"dontcare", "dontknow", "affirm", "browse"}
+    return (labels - {"affirm"}, [a.scored(readings[0], 0.5), *acts]) if is_passed_over else (labels, acts)
 
 
 def _score(said: set[str], profile: Profile | None) -> int:

@@ -1,45 +1,34 @@
 """When a yes to an offer may book. A doubt costs the user one more turn, and a wrong booking far more."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from ..agent import acts as a
 from .lexicon import Scan
 
 _RESERVATIONS = frozenset(
-    """not n't no never dont cant wont neither nor without maybe perhaps possibly probably guess suppose think
-    might unsure doubt if unless provided providing assuming whether depends only but though although however
-    except until once after before when later yet wait hold first kidding joking almost nearly said say saying
-    kinda sorta hmm what which where how why who or cancel stop""".split()
+    """not n't no nope nah never dont cant wont didnt isnt neither nor without hardly barely maybe
+    perhaps possibly probably likely guess suppose think reckon believe might may unsure doubt if
+    unless provided providing assuming whether depends pending subject conditional only but though
+    although however except until till once after before when later yet wait hold hang first kidding
+    joking jk lol psych almost nearly tempted tentatively said say saying kinda sorta sort kind ish
+    hmm hm um what which where how why who or cancel stop forget""".split()
 )
-_IDIOMS = (
-    "why not",
-    "no problem",
-    "no doubt",
-    "can n't wait",
-    "ca n't wait",
-    "just what",
-    "exactly what",
-    "'s what",
-    "is what",
+_IDIOMS = re.compile(r"\b(why not|no (problem|doubt|worries)|ca n't wait|(just|exactly|is|'s) what)\b")
+_REQUEST = re.compile(r"\b(can|could|will|would) you (please )?(go ahead and )?(book|reserve|make)\b[^?]*\??")
+_QUESTION = re.compile(
+    r"\?|^(would|does|did|is)\b|\bdo (i|you|they|we)\b"
+    r"|\b(is|are|does|did|can|could|will|would|should|shall) (i|it|that|you|they|there|we|this)\b"
 )
-_ASKING = frozenset("is are does do did can could will would should shall".split())
 
 
 def is_clear_yes(scan: Scan, labels: Mapping[str, float], acts: Sequence[a.UserAct]) -> bool:
     """The tagger must be sure, and no word may hedge, negate or ask. "Could you book it?" does not ask."""
-    text = f" {' '.join(scan.words)} "
-    for idiom in _IDIOMS:
-        text = text.replace(f" {idiom} ", " ")
-    words = text.split()
-    is_request = labels["book"] > 0.9 and " you " in text and not {"book", "reserve"}.isdisjoint(words)
-    asks = "?" in words or any(
-        w in _ASKING and n in ("i", "it", "that", "you", "they", "there", "we", "this") and w != "do"
-        for w, n in zip(words, words[1:], strict=False)
-    )
+    text = _IDIOMS.sub("", " ".join(scan.words))
     return (
-        labels["affirm"] > 0.75
+        labels["affirm"] > 0.7
         and max(labels["unsure"], labels["deny"]) < 0.3
-        and _RESERVATIONS.isdisjoint(words)
-        and (is_request or not asks)
+        and _RESERVATIONS.isdisjoint(text.split())
+        and not _QUESTION.search(_REQUEST.sub("", text) if labels["book"] > 0.5 else text)
         and not any(isinstance(act, a.Question | a.Aside) for act in acts)
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .drafts import mistype
 from .features import Floats
 from .model import Arrays
 from .tokens import split
@@ -21,7 +22,7 @@ _SHARPNESS, _BATCH = 10, 128
 
 
 def _trigrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """[texts, words + 2, letters] trigram numbers, with 0 as padding, and [texts, words] which words exist."""
+    """Trigram numbers of [texts, words + 2, letters], padded with 0, and which of [texts, words] exist."""
     split_texts = [
         [f"#{word[:_MOST_LETTERS]}#" for word in split(text)[:_MOST_WORDS]] or ["#_#"] for text in texts
     ]
@@ -88,8 +89,6 @@ def learn_dssm(columns: Iterable[Profile], effort: float, seed: int) -> Arrays:
 
 def garbled(value: str, draw: Random) -> str:
     """A value with typos, another ending or a word missing."""
-    from .speaker import mistype
-
     words = value.split() or [value]
     if len(words) > 2 and draw.random() < 0.4:
         del words[draw.randrange(len(words))]

@@ -116,6 +116,8 @@ def _graph(weights: Arrays) -> bytes:
     ends = [
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3)] for name in ("inputs", state)
     ]
-    graph = helper.make_graph(nodes, "encoder", *ends, [numpy_helper.from_array(weights[n], n) for n in used])
+    graph = helper.make_graph(
+        nodes, "encoder", ends[0], ends[1], [numpy_helper.from_array(weights[n], n) for n in used]
+    )
     versions = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
     return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()

@@ -18,7 +18,7 @@ from .tokens import FUNCTION_WORDS, commonness, split, stem
 from .topics import TELLING_TOPICS, Profile, topics
 
 Floats = NDArray[np.float32]
-_MOVES = (a.Request, a.Confirm, a.Offer, a.Results, a.NoMatch, a.ReqMore, a.Book, a.Choose)
+_MOVES = (a.Request, a.Confirm, a.Offer, a.Results, a.NoMatch, a.ReqMore, a.Book)
 _TYPES = ("text", "list", "number", "time", "date", "yes/no")
 _JOINS = {"or", "/", "-", "to", "and"}
 _ANY_TIME = Interval(0, 1440)
@@ -119,6 +119,7 @@ class Features:
         self.names: list[str | None] = [*self.profiles, None]  # the last stands for "no slot"
         self.places = {name: place for place, name in enumerate(self.names)}
         self.slots = np.array([*map(slot_facts, self.profiles.values()), [0] * SLOT_FACTS], np.float32)
+        self.name_place = self.places[lexicon.domain.task.name_column]
         self._row_name = next((name for name, p in self.profiles.items() if p.topic.name == "name"), None)
         self._quantities = [
             (self.places[name], p, kind) for name, p in self.profiles.items() if (kind := p.quantity)
@@ -135,6 +136,7 @@ class Features:
 
     def context(self, move: a.AgentAct | None) -> Floats:
         facts = np.zeros(CONTEXT_FACTS, np.float32)
+        move = a.Results((), 0) if isinstance(move, a.Choose) else move  # either is answered by picking
         if isinstance(move, _MOVES) and not (isinstance(move, a.ReqMore) and move.opening):
             facts[_MOVES.index(type(move))] = 1
         facts[len(_MOVES) :] = self.slots[self.places.get(asked_slot(move), -1)]
@@ -270,7 +272,7 @@ class Features:
             row[Fit.READABLE] = 1
             if profile.slot.type == "number" and isinstance(amount := found["number"], Interval):
                 limits = profile.slot.min or 0, 30 if profile.slot.max is None else profile.slot.max
-                low, high = (profile.numbers[0], profile.numbers[-1]) if profile.numbers else limits
+                low, high = profile.usual_range or limits
                 row[Fit.IN_RANGE] = low <= amount.low <= high
                 row[Fit.NEAR_RANGE] = low / 2 <= amount.low <= 2 * high
                 is_money = profile.topic.name == "price" and not MONEY.keys().isdisjoint(beside)
@@ -281,13 +283,13 @@ class Features:
             row[Fit.OTHER_UNIT] = has_unit and not row[Fit.UNIT]
 
     def _likeness(self, word: str) -> Floats:
-        """[slots]: about 1 for a word that could be one of the slot's values, as "Cuban" could be a cuisine."""
+        """[slots]: about 1 if the word could be one of the slot's values, as "Cuban" could be a cuisine."""
         if not (self.encoder and word.isalpha()) or word in FUNCTION_WORDS:
             return np.zeros(len(self.profiles), np.float32)
         return (2 * self._typical @ self.encoder.word_vector(word)).clip(0, 1.2)
 
     def strangers(self, words: Sequence[str], vectors: Floats) -> dict[str, list[str]]:
-        """For each text column, those of the words that are like its values but in no phrase of the domain."""
+        """For each column, those of the words that are like its values but in no phrase of the domain."""
         found = {}
         for name, likeness in zip(self.profiles, self._typical @ vectors.T, strict=True):
             nearest = (words[place] for place in np.argsort(-likeness)[:150] if likeness[place] > 0.33)
@@ -301,7 +303,7 @@ class Features:
 
     @cached_property
     def _typical(self) -> Floats:
-        """[slots, width]: the direction of each text column's values, and of its topic's. Zero for the others."""
+        """[slots, width]: the direction of a text column's values and its topic's. Zero for the others."""
         assert self.encoder
         typical = np.zeros((len(self.profiles), self.encoder.width), np.float32)
         for row, profile in zip(typical, self.profiles.values(), strict=True):
@@ -317,7 +319,7 @@ class Features:
 
 
 def _reaches(words: list[str], spans: Sequence[tuple[int, int]]) -> list[tuple[int, int, int, int]]:
-    """For each span: how far left its neighbourhood goes, the ends of "7 to 9" if it is in one, how far right."""
+    """For each span: where its neighbourhood starts, its ends or those of "7 to 9", and where that stops."""
     groups = [[span] for span in spans[:1]]
     for (_, stop), span in pairwise(spans):
         between = words[stop : span[0]]

@@ -43,7 +43,7 @@ class Grammar:
 
 @cache
 def rules(split: Split) -> Rules:
-    """Held-out wording loses each template that training has too, unless it is wordless or its rule has no other."""
+    """Held-out wording loses the templates that training has, except wordless ones and a rule's last."""
     found: Rules = {}
     for block in (ENGLISH / f"{split}.txt").read_text("utf-8").split("\n= ")[1:]:
         name, *lines = [line for line in block.splitlines() if line and not line.startswith("# ")]

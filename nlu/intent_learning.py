@@ -1,7 +1,7 @@
 """Learning the owner's intents and entities. Importing this imports torch and scikit-learn.
 
-Intents: a linear support vector machine over the sentence's embedding and its n-grams, plus the likeness to each
-intent's mean example. Entities: an LSTM with a CRF (Lample et al. 2016) over the encoder's tokens.
+Intents: a linear support vector machine over the sentence's embedding and its n-grams, plus the likeness to
+each intent's mean example. Entities: an LSTM with a CRF over the encoder's tokens.
 """
 
 from collections import Counter
@@ -24,6 +24,7 @@ from .model import Arrays, as_array
 from .tokens import tokenise
 
 _TOO_ALIKE = 0.55  # talk about the table that is this close to an example may well have its intent
+_ENOUGH = 50  # examples; an intent with fewer has each count for more
 _HIDDEN, _OWN_WIDTH, _BATCH = 160, 64, 32
 _PASSES, _LEAST_STEPS, _MOST_STEPS = 9, 300, 4000
 _NEVER = -1e4
@@ -94,7 +95,8 @@ def _classifier(texts: Sequence[str], meanings: Floats, targets: np.ndarray, see
     by_gram = sparse.csr_matrix(
         (np.concatenate(values), np.concatenate(places), edges), (len(texts), len(known))
     )
-    machine = LinearSVC(C=1, tol=0.1, dual=True, random_state=seed)
+    firmness = {intent: max(1, _ENOUGH / count) for intent, count in Counter(targets.tolist()).items()}
+    machine = LinearSVC(C=1, tol=0.1, class_weight=firmness, random_state=seed)
     machine.fit(sparse.hstack([by_gram, meanings], "csr"), targets)
     slopes, bias = machine.coef_.T, np.asarray(machine.intercept_)
     if len(bias) == 1:  # of two classes, it scores only the second

@@ -18,8 +18,8 @@ from .tagger import softmax
 from .tokens import Token, tokenise
 
 NO_INTENT = ""  # talk about the table
-_THRESHOLD = 0.0  # of the margin plus the likeness to the intent's examples
-JOINT_WEIGHT = 0.1  # of the entity network's own view of the intent
+_THRESHOLD = -0.2  # of the margin plus the likeness to the intent's examples
+JOINT_WEIGHT = 0.2  # of the entity network's own view of the intent
 
 
 def grams(words: Sequence[str]) -> list[Counter[int]]:

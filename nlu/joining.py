@@ -74,4 +74,4 @@ def _merged(scan: Scan, earlier: Heard, later: Heard, profile: Profile) -> a.Inf
     else:
         return second if between & _CORRECTING else None
     confidence = min(first.confidence or 1, second.confidence or 1)
-    return a.Inform(first.slot, values if len(values) > 1 else values[0], op, confidence)
+    return a.Inform(first.slot, first.value if len(values) == 1 else values, op, confidence)

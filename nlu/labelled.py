@@ -41,7 +41,7 @@ def read_labelled(domain: Domain) -> Labelled:
             )
         if unknown := next((e.entity for e in sentence.entities if e.entity not in domain.tracked), None):
             raise InputError(
-                f"{domain.path}: an example marks {unknown!r}, which is no slot; {suggest(unknown, domain.tracked)}"
+                f"{domain.path}: an example marks no slot {unknown!r}; {suggest(unknown, domain.tracked)}"
             )
     found.sentences += [
         _sentence(text, name, domain.path) for name, texts in spec.intents.items() for text in texts

@@ -49,8 +49,9 @@ PLAIN_ACTS: dict[str, a.UserAct] = {
         *(a.Help, a.Human, a.Repeat, a.Cancel, a.Thanks, a.Bye),
     )
 }
-# `book` is a yes in so many words. The last three are about the slot that the agent asked for.
-LABELS = (*PLAIN_ACTS, "book", "dontcare", "dontknow", "options")
+# `book` is a yes in so many words, and `interest` a wish for nothing in particular.
+# The last three are about the slot that the agent asked for.
+LABELS = (*PLAIN_ACTS, "book", "interest", "dontcare", "dontknow", "options")
 
 
 class Span(NamedTuple):

@@ -29,7 +29,8 @@ from .model import Arrays, as_array, as_lines
 Item = TypeVar("Item")
 _WIDTH, _HIDDEN, _CHOICE = 96, 96, 64
 _UNKNOWN = -100  # torch leaves such targets out of a loss
-# Large tables have a row named after almost any word, so plain words are sometimes flagged as if they were values.
+# Large tables have a row named after almost any word, so plain words are sometimes flagged as if they were
+# values.
 _DECOYS = {
     Flag.IN_A_ROW_NAME: 0.5,
     Flag.IN_A_VALUE: 0.15,

@@ -12,23 +12,29 @@ from ..agent import acts as a
 from ..kb.constraints import Constraint, Op
 from ..kb.schema import Direction, Slot, SlotType
 from ..kb.values import Value, spell, words
+from .drafts import english_word, english_words
 from .encoder import Encoder
 from .features import Features, Floats
 from .labels import PLAIN_ACTS, Role, Utterance
-from .speaker import Speaker, english_word, english_words
+from .speaker import Speaker
 from .tokens import FUNCTION_WORDS
 from .topics import TELLING_TOPICS, Profile, topics
 
 # After each move, how often users do what. A name is a plain act, or a method of `Lessons`.
 _USUAL = (
-    "wishes:30 any:3 question:2 options:2 foreign:4 stranger:2 named:1.5 offtopic:5 gibberish:1 further:1 swap:1 hello:1 help:1 "
-    "human:0.6 repeat:0.5 cancel:1 restart:1 thanks:1 bye:1.5 browse:1.5 alternatives:1 affirm:1 deny:1 unsure:0.5"
+    "wishes:30 any:3 question:2 options:2 foreign:4 stranger:2 named:1.5 "
+    "offtopic:8 gibberish:1 further:1 swap:1 hello:1 help:1 "
+    "human:0.6 repeat:0.5 cancel:1 restart:1 thanks:1 bye:1.5 "
+    "browse:1.5 alternatives:1 affirm:1 deny:1 unsure:0.5"
 )
 _AFTER = {
     "start": "wishes:40 hello:5 browsing:6 foreign:4",
     "request": "answer:75 open:22 deny:3 affirm:2 stranger:8",
     "confirm": "affirm:40 deny:30 answer:10 unsure:4 open:3",
-    "offer": "affirm:45 deny:20 question:35 alternatives:14 browse:5 further:10 unsure:20 swap:3 thanks:3 compare:1",
+    "offer": (
+        "affirm:45 deny:20 question:35 alternatives:14 browse:5 "
+        "further:10 unsure:20 swap:3 thanks:3 compare:1"
+    ),
     "results": "pick:45 compare:10 alternatives:5 browse:5 deny:4 question:4 further:3",
     "nomatch": "pick:15 any:12 swap:8 bye:8 deny:3 compare:2 options:3",
     "reqmore": "deny:45 affirm:4 question:5 thanks:3",
@@ -96,11 +102,12 @@ class Lessons:
                 self._speaker.profiles[profile.name] = profile
         self._asked: Profile | None = None
 
-    def utterance(self) -> Utterance:
+    def utterance(self, about_the_table: bool = False) -> Utterance:
         draw, speaker = self._draw, self._speaker
         (stage,) = draw.choices(list(_AFTER), _MOVE_SHARES)
         speaker.begin(self._move(stage))
         (kind,) = draw.choices(*_shares(_USUAL, _AFTER[stage]))
+        kind = "wishes" if about_the_table and kind in ("offtopic", "gibberish") else kind
         said, done = self._sentences(kind), {kind}
         while speaker.chance(_LEADS_ON.get(kind, 0)) and len(done) < 3:
             (kind,) = draw.choices(*_shares(_FOLLOWERS))
@@ -112,7 +119,7 @@ class Lessons:
             )
             more = self._sentences(kind)
             said, done = [*said, joint + more[0], *more[1:]], done | {kind}
-        if done & {"wishes", "answer", "question", "browsing"} and speaker.chance(0.12):
+        if not done & {"affirm", "offtopic", "gibberish", "unsure"} and speaker.chance(0.1):
             said.insert(draw.choice((0, len(said))), speaker.rule("chatter"))
         return speaker.finish(said)
 
@@ -134,7 +141,7 @@ class Lessons:
     def _sentences(self, kind: str) -> list[str]:
         if kind in PLAIN_ACTS:
             return self._speaker.sentences([PLAIN_ACTS[kind]])
-        make: Callable[[], list[a.UserAct] | str] = getattr(self, f"_{kind}")
+        make: Callable[[], list[a.UserAct] | str] = getattr(self, kind if kind == "offtopic" else f"_{kind}")
         return [made] if isinstance(made := make(), str) else self._speaker.sentences(made)
 
     def _some(self, count: int) -> list[Profile]:
@@ -150,7 +157,7 @@ class Lessons:
             return f"{draw.randrange(6, 23)}:{draw.choice(('00', '00', '15', '30', '45'))}"
         if kind == "number":
             low, high = map(float, profile.topic.samples if "number" in profile.topic.types[:1] else (1, 9))
-            return round(low + (high - low) * draw.random() ** 2)
+            return round(low + (high - low) * draw.random() ** 2 * draw.choice((1,) * 7 + (4,)))
         return draw.choice(
             ("yes", "no") if kind == "yes/no" else profile.topic.samples or [english_word(draw)]
         )
@@ -255,6 +262,8 @@ class Lessons:
             first.slot.type in ("text", "list") and first.is_searchable and first.topic.name != "name"
         )
         if takes_value and not others and (first.topic.name in ("feature", "kind") or speaker.chance(0.4)):
+            if first.values and speaker.chance(0.25):
+                return [a.Question(first.name, spell(self._value(first)).split()[-1])]
             return [
                 a.Question(
                     first.name,
@@ -308,9 +317,12 @@ class Lessons:
         return speaker.rule("swap", item=new, old=old)
 
     def _browsing(self) -> str:
-        return self._speaker.rule("browsing", thing=self._speaker.free_thing())
+        self._speaker.labels.add("interest")
+        return self._speaker.rule(
+            "browsing" if self._speaker.chance(0.8) else "chatter", thing=self._speaker.free_thing()
+        )
 
-    def _offtopic(self) -> str:
+    def offtopic(self) -> str:
         draw = self._draw
         return self._speaker.rule(
             "offtopic", word=lambda: english_word(draw, 3), k=lambda: str(draw.randint(2, 60))

@@ -58,9 +58,8 @@ class Linker:
         if found := self._whole(scan, start, stop, profile) or self._part(scan, start, stop, profile):
             return found
         first, last = self._core(scan, start, stop, profile)
-        if (first, last) != (start, stop):
-            if found := self._whole(scan, first, last, profile) or self._part(scan, first, last, profile):
-                return found._replace(way=Way.TRIMMED)
+        if found := self._whole(scan, first, last, profile) or self._part(scan, first, last, profile):
+            return found._replace(way=Way.TRIMMED)
         inner = [
             m[:2]
             for m in scan.mentions

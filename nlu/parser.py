@@ -1,19 +1,22 @@
-"""From text to acts: the tagger marks the words, the spans are read, and this settles what the whole means."""
+"""From text to acts: the tagger marks spans, each is read, and this settles what the whole means."""
 
 from collections.abc import Sequence
 
 from ..agent import acts as a
 from ..agent.records import MAX_ACTS
-from .choosing import chosen_reading
+from .choosing import after_choice
 from .commands import Formulas
 from .consent import is_clear_yes
 from .features import Features, asked_slot
 from .joining import join_wishes
 from .labels import PLAIN_ACTS
 from .lexicon import Scan
+from .linking import Way
 from .model import Arrays
+from .relevance import is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
-from .tagger import Tagger
+from .tagger import Tagged, Tagger
+from .tokens import stem
 from .topics import Profile
 from .wishes import Wishes
 
@@ -27,6 +30,7 @@ class Parser:
     def __init__(self, features: Features, weights: Arrays, wishes: Wishes) -> None:
         self._lexicon, self._profiles = features.lexicon, features.profiles
         self._tagger, self._formulas = Tagger(weights, features), Formulas(features.profiles)
+        self._features, self._relevance = features, weights.get("relevance")
         self.calibration = weights.get("calibration", USUAL_CALIBRATION)
         self._spans = SpanReader(features, wishes, self.calibration)
 
@@ -35,20 +39,46 @@ class Parser:
         formulas, text = self._formulas.take_out(text)
         if not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
-        if isinstance(move, a.Choose) and (chosen := chosen_reading(scan, move, self._profiles)):
-            return [chosen, *formulas][:MAX_ACTS]
         spans, chances = self._tagger.tag(scan, move)
+        if self._is_only_a_name(scan, spans):  # a row may be called Hello
+            plain = self._tagger.tag(scan, move, with_names=False)[1]
+            spans, chances = ([], plain) if max(plain.values()) > 0.9 else (spans, chances)
         labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
         found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
         if isinstance(move, a.Request) and move.slot in self._profiles and not labels:
             found = self._whole_answer(scan, self._profiles[move.slot], found) or found
+        if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
+            return formulas[:MAX_ACTS]
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles)] + formulas
+        if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
+            labels, acts = after_choice(scan, move, labels, acts, self._profiles)
         if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
             labels = labels - {"affirm"} | (set() if acts else {"unsure"})
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
         last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]
-        return [*first, *acts, *last][:MAX_ACTS]
+        return [*first, *acts, *last][:MAX_ACTS] or ([a.Repeat()] if "interest" in labels else [])
+
+    def _is_off_topic(
+        self, scan: Scan, spans: Sequence[Tagged], found: Sequence[Heard], move: a.AgentAct | None
+    ) -> bool:
+        """The surer the finds, the more unfamiliar words it takes to raise a doubt."""
+        asked = self._profiles.get(asked_slot(move) or "")
+        is_free_text = asked and asked.is_detail and asked.slot.type == "text"
+        if self._relevance is None or not self._features.encoder or is_free_text:
+            return False
+        listed = sum(heard.way in (Way.SPELT, Way.SYNONYM, Way.MENDED) for heard in found)
+        answers = any(
+            asked and heard.way == Way.QUANTITY and getattr(heard.act, "slot", "") == asked.name
+            for heard in found
+        )
+        is_doubtful = unfamiliar_words(scan, spans) > listed + answers + len(found) // 2
+        return is_doubtful and is_off_topic(scan.text, self._relevance, self._features.encoder)
+
+    def _is_only_a_name(self, scan: Scan, spans: Sequence[Tagged]) -> bool:
+        if len(spans) != 1 or spans[0].slots.argmax() != self._features.name_place:
+            return False
+        return not any(map(stem, scan.words[: spans[0].start] + scan.words[spans[0].stop :]))
 
     def _whole_answer(self, scan: Scan, asked: Profile, found: list[Heard]) -> list[Heard]:
         """The whole text as the answer, where the tagger has made nothing better of it."""
@@ -74,7 +104,7 @@ class Parser:
     def _in_context(
         self, labels: set[str], acts: list[a.UserAct], move: a.AgentAct | None
     ) -> tuple[set[str], list[a.UserAct]]:
-        """Turn "don't mind", "yes" and "no" into answers about the slot at hand, and drop labels that clash."""
+        """Make "don't mind", "yes" and "no" answers about the slot at hand, and drop labels that clash."""
         if not (asked := self._profiles.get(asked_slot(move) or "")):
             labels |= {"browse"} if "options" in labels else set()
             labels |= {"deny"} if "dontcare" in labels and isinstance(move, a.ReqMore) and not acts else set()

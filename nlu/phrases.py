@@ -47,7 +47,7 @@ class Phrases:
     def value(self, name: str, value: Value) -> str:
         """A date in full, and a number with its currency or unit."""
         profile, text = self._profiles[name], spell(value)
-        if profile.slot.type == "list":
+        if profile.slot.type == "list" and profile.is_searchable:
             return joined(items(text, profile.slot)) or text
         if profile.slot.type not in ("date", "number", "yes/no") or isinstance(
             number := self._domain.meaning(name, value), str
@@ -64,7 +64,11 @@ class Phrases:
             )
         if not re.fullmatch(r"-?[\d.]+", text) or text.startswith("0"):
             return text
-        text = f"{int(number):,}" if number.is_integer() and number >= 10_000 else text
+        text = (
+            f"{int(number):,}"
+            if number % 1 == 0 and number >= 2200 and profile.topic.name != "postcode"
+            else text
+        )
         text = f"{number:.2f}" if self._sign(profile) and round(number, 2) == number != int(number) else text
         unit = profile.slot.unit
         return (
@@ -83,14 +87,11 @@ class Phrases:
         """ "in Soho", "for 2 people", or else the label and the value."""
         profile, form = self._profiles[name], self._forms.get(name)
         if profile.slot.type == "yes/no" and said in ("yes", "no"):
-            is_thing = tuple(words(profile.label)) == profile.name_words[:1]
-            return (
-                f"{'with' if said == 'yes' else 'no'} {profile.label}"
-                if is_thing
-                else f"{profile.label}: {said}"
-            )
-        if not form or (profile.topic.name == "cuisine" and said.casefold().endswith("food")):
-            return said if form or profile.topic.name == "name" else f"{profile.label} {said}"
+            with_it = f"{'with' if said == 'yes' else 'no'} {profile.label}"
+            return with_it if profile.names_a_thing else f"{profile.label}: {said}"
+        if not form:
+            says_so = profile.topic.name == "name" or profile.label in words(said)
+            return said if says_so else f"{profile.label}{'' if is_range else ':'} {said}"
         unit = profile.units[0] if profile.units and not profile.slot.unit else ""
         unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1] == "1" else unit
         form = _PREPOSITION.sub("" if is_range else r"\1 ", form)
@@ -102,10 +103,18 @@ class Phrases:
             [self.value(wish.slot, value) for value in wish.values], "and" if wish.op == "all" else "or"
         )
         if wish.op == "contains":
-            return f"{'name' if profile.topic.name == 'name' else profile.label} with “{said}” in it"
+            if profile.topic.name in ("place", "feature", "venue") and wish.slot in self._forms:
+                return self.fact(wish.slot, f"“{said}”")
+            return f"“{said}” in the {'name' if profile.topic.name == 'name' else profile.label}"
         if wish.op == "!=":
             fact = self.fact(wish.slot, said)
-            return f"without {fact.removeprefix('with ')}" if fact.startswith("with ") else f"not {fact}"
+            if fact.startswith(("with ", f"{profile.label}: ")):
+                return (
+                    fact.replace("with ", "without ", 1)
+                    if fact.startswith("with ")
+                    else fact.replace(": ", ": not ", 1)
+                )
+            return f"not {fact}"
         is_temporal = profile.slot.type in ("date", "time") or profile.topic.name == "year"
         relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
         fact = self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation))
@@ -116,7 +125,19 @@ class Phrases:
         )
 
     def wishes(self, wishes: Iterable[Constraint]) -> str:
-        return joined([self.wish(wish) for wish in wishes if wish.slot in self._profiles])
+        """Two bounds on one slot become "from this to that"."""
+        known, said = [wish for wish in wishes if wish.slot in self._profiles], {}
+        for wish in known:
+            ends = {
+                other.op: self.value(wish.slot, other.values[0]) for other in known if other.slot == wish.slot
+            }
+            is_span = wish.op in (">=", "<=") and ends.keys() >= {">=", "<="}
+            said[
+                self.fact(wish.slot, f"between {ends['>=']} and {ends['<=']}", True)
+                if is_span
+                else self.wish(wish)
+            ] = None
+        return joined(list(said))
 
     def best(self, preference: Preference) -> str:
         """ "cheapest", or "one with the lowest mileage"."""

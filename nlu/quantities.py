@@ -64,7 +64,12 @@ class Interval(NamedTuple):
 @lru_cache(maxsize=4096)
 def in_digits(words: tuple[str, ...]) -> str:
     text = " ".join(words)
-    return alpha2digit(text.replace(" - ", "-"), "en", 0) if any(map(str.isalpha, words)) else text
+    is_mixed = re.search(r"\d (hundred|thousand|million|billion)", text)  # `read_number` multiplies those
+    return (
+        alpha2digit(text.replace(" - ", "-"), "en", 0)
+        if any(map(str.isalpha, words)) and not is_mixed
+        else text
+    )
 
 
 def read_number(words: Sequence[str], unit: str | None = None, decimal: str = ".") -> Interval | None:
@@ -105,7 +110,9 @@ def _singular(unit: str) -> str:
 def read_time(words: Sequence[str], usual: Interval, hint: Sequence[str] = ()) -> Interval | None:
     """A clock time or a part of the day. Without am or pm, `hint` decides, or else what is `usual`."""
     text = in_digits(tuple(words)).replace("noon", "12 pm" if "afternoon" not in words else "noon")
-    text = text.replace("midday", "12 pm").replace("midnight", "12 am")
+    text = (
+        re.sub(r"\bhalf (?=\d)", "half past ", text).replace("midday", "12 pm").replace("midnight", "12 am")
+    )
     if len(found := _CLOCK.findall(text)) != 1:
         hours = next((_PARTS_OF_DAY[word] for word in words if word in _PARTS_OF_DAY), None)
         return Interval(hours[0] * 60, min(hours[1] * 60, 1439)) if hours and not found else None

@@ -9,19 +9,23 @@ from msgspec.structs import replace
 
 from ..agent import acts as a
 from ..agent.asides import listed_rows
+from ..kb.constraints import Constraint
+from ..kb.search import matching_rows
 from .features import Features, Fit, asked_slot
 from .labels import OPS, Role
 from .lexicon import Scan, Sense
 from .linking import Link, Way
 from .quantities import read_number, read_place
 from .tagger import Tagged
-from .tokens import FUNCTION_WORDS, key
+from .tokens import FUNCTION_WORDS, commonness, key
 from .topics import Profile
 from .wishes import Wishes
 
-# The log odds that a value is right: weights for the tagger's log odds of the role and of the slot, then a term
+# The log odds that a value is right: weights for the tagger's log odds of the role and of the slot, then a
+# term
 # for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
+_LEAST_UNLISTED = 0.5  # confidence; below it, words that the column lacks are named, and not held
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
 
@@ -49,17 +53,27 @@ class SpanReader:
             place = read_place(scan.words[span.start : span.stop], len(listed_rows(context)) or 1)
             return [Heard(a.Pick(place), span.start, span.stop)] if place else []
         best, *rivals = np.argsort(-span.slots)[:3].tolist()
+        if best == none and (has_it := self._slots_having(scan, span)).any():  # then it can be searched by
+            best, rivals = int((span.slots * has_it).argmax()), []
+            span = span._replace(slots=np.maximum(span.slots, 0.5))
         readings = self._readings(scan, span, best, move)
         for rival in (rival for rival in rivals if span.slots[rival] > _EQUAL_RIVAL and best != none):
             others = self._readings(scan, span, rival, move)
             if not readings:
                 best, readings = rival, others
-            elif _are_rivals(readings, others) and (
-                span.slots[rival] > _RIVAL or _are_equals(span, best, rival)
+            elif (span.slots[rival] > _RIVAL or _are_equals(span, best, rival)) and self._are_rivals(
+                readings, others
             ):
                 options = tuple(_unscored(heard.act) for heard in (*readings, *others))
                 return [Heard(a.Ambiguous(scan.quote(span.start, span.stop), options), span.start, span.stop)]
         return readings or self._unplaced(scan, span)
+
+    def _slots_having(self, scan: Scan, span: Tagged) -> np.ndarray:
+        """A common word does not count as part of a name, as a large table has names with every word."""
+        said, has_it = scan.words[span.start : span.stop], span.fits[:, [Fit.VALUE, Fit.SYNONYM]].any(1)
+        is_part = span.fits[:, Fit.PART] > 0
+        is_part[self._features.name_place] &= all(commonness(word) < 4.2 for word in said)
+        return (has_it | is_part) & (span.role in (*OPS, Role.ASK) and said[0].isalpha())
 
     def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
         """The whole text as a value of the slot that was asked for, if it is one."""
@@ -97,13 +111,30 @@ class SpanReader:
             if links and links[0].way == Way.UNLISTED and (fit[Fit.IS_WHOLE_NAME] or _is_empty(scan, span)):
                 return []
             if links and not (links[0].way == Way.UNLISTED and fit[Fit.HAS_ADJECTIVE]):
-                return [self._informed(link, span, profile, float(span.slots[place])) for link in links]
+                found = [self._informed(link, span, profile, float(span.slots[place])) for link in links]
+                is_stray = (
+                    links[0].way == Way.UNLISTED and getattr(found[0].act, "confidence", 1) < _LEAST_UNLISTED
+                )
+                return [] if is_stray else found
             act = self._wishes.order(
                 scan, span._replace(role=Role.TOO) if role == Role.NOT else span, profile, move
             )
             if isinstance(act, a.Inform):
                 act = replace(act, confidence=round(0.98 * float(span.slots[place]), 3))
         return [Heard(act, span.start, span.stop)] if act else []
+
+    def _are_rivals(self, first: list[Heard], second: list[Heard]) -> bool:
+        """Whether two readings are each a wish that the table could meet, and mostly with different rows."""
+        if len(first) != 1 or len(second) != 1 or Way.UNLISTED in (first[0].way, second[0].way):
+            return False
+        acts, domain = (first[0].act, second[0].act), self._features.lexicon.domain
+        wishes = [Constraint(act.slot, act.value, act.op) for act in acts if isinstance(act, a.Inform)]
+        if len(wishes) < 2 or not all(
+            self._features.profiles[wish.slot].slot.type == "list" for wish in wishes
+        ):
+            return all(isinstance(act, a.Inform | a.Prefer) for act in acts)
+        fewest = min(len(matching_rows(domain, [wish])) for wish in wishes)
+        return len(matching_rows(domain, wishes)) < fewest / 2
 
     def _informed(self, link: Link, span: Tagged, profile: Profile, chance: float) -> Heard:
         by_role, by_slot, *by_way = self._calibration
@@ -121,9 +152,10 @@ class SpanReader:
         has_unit = (
             following.isalpha() and following not in FUNCTION_WORDS and read_number(said[-1:]) is not None
         )
-        act = a.Unsearchable(
-            scan.quote(span.start, span.stop + has_unit), span.role in (Role.ASK, Role.OPTIONS)
+        start = span.start - (
+            not has_unit and span.start > 0 and scan.words[span.start - 1] == "for" and len(said) == 1
         )
+        act = a.Unsearchable(scan.quote(start, span.stop + has_unit), span.role in (Role.ASK, Role.OPTIONS))
         return [Heard(act, span.start, span.stop)]
 
 
@@ -138,15 +170,7 @@ def _log_odds(chance: float) -> float:
 
 def _unscored(act: a.UserAct) -> a.Inform | a.Prefer:
     assert isinstance(act, a.Inform | a.Prefer)
-    return replace(act, confidence=None) if isinstance(act, a.Inform) else act
-
-
-def _are_rivals(first: list[Heard], second: list[Heard]) -> bool:
-    """Whether two readings are each a wish that the table could meet."""
-    return len(first) == len(second) == 1 and all(
-        isinstance(heard.act, a.Prefer) or heard.way not in (None, Way.UNLISTED)
-        for heard in (*first, *second)
-    )
+    return a.scored(act, None)
 
 
 def _are_equals(span: Tagged, first: int, second: int) -> bool:

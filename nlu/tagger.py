@@ -48,11 +48,18 @@ class Tagger:
             if name in features.places:
                 self._slots[features.places[name]] += own
 
-    def tag(self, scan: Scan, move: AgentAct | None) -> tuple[list[Tagged], dict[str, float]]:
-        """The spans, and the chance of each label."""
+    def tag(
+        self, scan: Scan, move: AgentAct | None, with_names: bool = True
+    ) -> tuple[list[Tagged], dict[str, float]]:
+        """The spans, and the chance of each label.
+
+        Without names, it reads as if the table had no such words.
+        """
         w, features = self._weights, self._features
         inputs = np.array([self._word(word) for word in scan.words])
-        inputs += features.flags(scan, asked_slot(move)) @ w["flags"] + features.context(move) @ w["context"]
+        inputs += features.context(move) @ w["context"]
+        if with_names:
+            inputs += features.flags(scan, asked_slot(move)) @ w["flags"]
         states = self._lstm(inputs)
         labels = 0.5 + 0.5 * np.tanh(0.5 * (states.max(0) @ w["labels"] + w["labels_bias"]))
         scores = states @ w["roles"] + w["roles_bias"]
@@ -77,6 +84,8 @@ def _spans(scan: Scan, outside: list[float], begins: list[bool]) -> list[tuple[i
     """A value or a name is taken whole, if part of it is marked and the rest might be."""
     marked = [chance < 0.5 for chance in outside]
     for start, stop, entries in scan.mentions:
+        if stop == start + 1 and outside[start] < 0.85 and any(e.sense <= Sense.SYNONYM for e in entries):
+            marked[start] = True
         if stop > start + 1 and any(marked[start:stop]) and any(e.sense <= Sense.TOPIC_NOUN for e in entries):
             pairs = zip(outside[start:stop], scan.words[start:stop], strict=True)
             if all(chance < 0.9 or not word[0].isalnum() for chance, word in pairs) and not any(

@@ -17,11 +17,12 @@ from .lessons import Lessons
 from .lexicon import Lexicon
 from .model import Arrays, Model, as_array, as_lines, widened
 from .reader import Reader, synonyms_of
+from .relevance import fit_relevance
 from .tagger import Tagger, load_starter
 
 _OWN_SHARE = 0.2  # of the lessons, at most, are the owner's sentences
 _MOST_REPEATS = 20
-_TABLE_TALK = 600  # sentences that show the intent classifier what is none of its business
+_TABLE_TALK = 400  # sentences, to set against other talk and against the owner's intents
 
 
 def teach(
@@ -53,13 +54,17 @@ def teach(
         made = chain((lessons.utterance() for _ in range(settings.utterances)), own)
         for share in network.learn(list(examples(made, features)), settings, seed):
             report("Learning the language", share)
-        model = replace(model, tagger=network.weights())
+        talk = [
+            lessons.utterance(about_the_table=True).text
+            for _ in range(max(40, round(_TABLE_TALK * min(effort, 1))))
+        ]
+        relevance = fit_relevance(talk, [lessons.offtopic() for _ in talk], encoder)
+        model = replace(model, tagger=network.weights() | {"relevance": relevance})
         model = replace(model, dssm=learn_dssm(features.profiles.values(), effort, seed))
         reader = Reader(domain, model, features)
         if with_intents := [sentence for sentence in labelled.sentences if sentence.intent]:
             from .intent_learning import learn_intents
 
-            talk = [lessons.utterance().text for _ in range(_TABLE_TALK)]
             learned = learn_intents(
                 with_intents, talk, encoder, seed, lambda share: report("Learning your intents", share)
             )
@@ -68,7 +73,7 @@ def teach(
 
 
 def _own_lessons(sentences: Sequence[Sentence], starter: Tagger, features: Features) -> Iterator[Utterance]:
-    """The owner marks slots but not comparisons, so "under [30](price)" keeps the role that the starter sees."""
+    """Owners mark slots but not comparisons, so "under [30](price)" keeps the role that the starter sees."""
     tracked = features.lexicon.domain.tracked
     for text, entities, intent in sentences:
         marked = [entity for entity in entities if entity.entity in tracked]

@@ -48,6 +48,7 @@ def _normal(word: str) -> str:
 def stem(word: str) -> str:
     """What a token counts as in a phrase: no ending and no accents. Punctuation counts as nothing."""
     if word[:1].isalpha():
+        word = word.removesuffix("ly") if len(word) > 6 else word  # the stemmer leaves "cheaply" as it is
         return _STEMMER.stemWord(word if word.isascii() else _unaccented(word))
     return word if word[:1].isdigit() or word[:1] == "$" else _SYMBOLS.get(word, "")
 

@@ -3,19 +3,22 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import yaml
 
 from ..kb.domain import Domain
-from ..kb.schema import ORDERED_TYPES, Direction, Slot
+from ..kb.schema import ORDERED_TYPES, Direction, Slot, SlotType
 from ..kb.search import common_values
 from ..kb.values import CURRENCIES, normal, words
 from .tokens import ENGLISH, FUNCTION_WORDS, commonness
 
 # A value of one of these shows by itself what it is a value of.
 TELLING_TOPICS = frozenset(
-    "cuisine place city region genre brand creator cast colour language feature venue dish origin destination".split()
+    (
+        "cuisine place city region genre brand creator cast colour "
+        "language feature venue dish origin destination"
+    ).split()
 )
 _MANY_VALUES = 8
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
@@ -94,13 +97,14 @@ class Profile:
     def is_ordered(self) -> bool:
         return self.slot.type in ORDERED_TYPES
 
-    @property
-    def quantity(self) -> str | None:
-        """ "number", "time" or "date" if its values are such, even in a column too untidy to have that type."""
-        kinds = (
-            [self.slot.type] if self.is_ordered else self.topic.types[:1] if self.slot.use == "search" else ()
-        )
-        return next((kind for kind in kinds if kind in ORDERED_TYPES), None)
+    @cached_property
+    def quantity(self) -> SlotType | None:
+        """Whether its values are numbers, times or dates, even if they are too untidy to have that type."""
+        if self.is_ordered:
+            return self.slot.type
+        kind = cast(SlotType, "".join(self.topic.types[:1]) if self.slot.use == "search" else "text")
+        has_digits = any(map(str.isdigit, "".join(self.values[:5])))
+        return kind if kind in ("time", "date") or (kind == "number" and has_digits) else None
 
     @property
     def is_searchable(self) -> bool:
@@ -119,6 +123,12 @@ class Profile:
         meanings = {self.domain.meaning(self.name, value) for value in self.values}
         return sorted(number for number in meanings if isinstance(number, float))
 
+    @cached_property
+    def usual_range(self) -> tuple[float, float] | None:
+        """The lowest and highest numbers, leaving out the few that stray."""
+        strays = len(self.numbers) // 50
+        return (self.numbers[strays], self.numbers[-1 - strays]) if self.numbers else None
+
     @property
     def is_continuous(self) -> bool:
         """Whether it has so many values that users seldom mean just one of them."""
@@ -133,6 +143,14 @@ class Profile:
         """The words of its label that can stand for all of it, as "price" does for "selling price"."""
         return tuple(word for word in words(self.label) if word not in _EMPTY_WORDS and not word.isdigit())
 
+    @property
+    def names_a_thing(self) -> bool:
+        """Whether a yes/no column is something that rows have, as "parking" is and "furnished" is not."""
+        is_adjective = self.label.endswith(
+            ("ed", "ble", "ly", "an", "al", "ic", "ive", "proof", "free", "less")
+        )
+        return words(self.label) == list(self.name_words[:1]) and not is_adjective
+
     @cached_property
     def units(self) -> tuple[str, ...]:
         """What may follow one of its numbers, the likeliest first."""
@@ -142,7 +160,10 @@ class Profile:
         own = [unit for unit in counted if unit in self.topic.units or not self.topic.units]
         given = [self.slot.unit] if self.slot.unit and self.slot.unit not in CURRENCIES else []
         named = [unit for unit in self.topic.units if unit in words(self.label)]
-        return tuple(dict.fromkeys([*given, *own, *named, *self.topic.units]))
+        sized = [
+            f"{unit.removesuffix('s')}er" for unit in own if unit in ("seats", "doors", "beds")
+        ]  # "7 seater"
+        return tuple(dict.fromkeys([*given, *own, *named, *self.topic.units, *sized]))
 
 
 def profiles(domain: Domain) -> dict[str, Profile]:

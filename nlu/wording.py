@@ -1,6 +1,6 @@
 """The agent's acts as sentences, from the templates in english/replies.yaml and the owner's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from string import Formatter
 
@@ -33,7 +33,7 @@ def usual_templates() -> dict[str, list[str]]:
     return yaml.load((ENGLISH / "replies.yaml").read_text("utf-8"), yaml.CBaseLoader)
 
 
-def templates(domain: Domain) -> dict[str, Sequence[str]]:
+def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
     """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
     usual, own = usual_templates(), {}
     for name, given in domain.spec.language.wording.items():
@@ -47,7 +47,7 @@ def templates(domain: Domain) -> dict[str, Sequence[str]]:
         if not is_usable:
             allowed = ", ".join(f"{{{field}}}" for field in sorted(known)) or "no placeholders"
             raise InputError(
-                f"{domain.path}: the wording of {name!r} takes a sentence with {allowed}; write other braces twice"
+                f"{domain.path}: the wording of {name!r} takes {allowed}; write other braces twice"
             )
     return usual | own
 
@@ -173,10 +173,14 @@ class _Reply:
             case a.ReqMore():
                 return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
             case _:
-                return say("hello" if isinstance(act, a.Hello) else "bye")
+                return say(
+                    "hello" if isinstance(act, a.Hello) else "bye_booked" if self._history.booked else "bye"
+                )
 
     def _row(self, row: a.Row) -> str:
-        return self._phrases.row(row, (name for name in row if name not in self._domain.details))
+        return self._phrases.row(
+            row, (name for name in self._domain.names if name not in self._domain.details)
+        )
 
     def _question(self, name: str) -> str:
         profile, label = self._wording.profiles[name], self._phrases.label(name)
@@ -215,8 +219,11 @@ class _Reply:
             return self._sentence(
                 "answer_has" if members else "answer_lacks", about=joined(members) or act.about, **fields
             )
+        if slot.type == "yes/no" and self._wording.profiles[act.slot].names_a_thing:
+            return self._sentence("answer_with" if fields["value"] == "yes" else "answer_without", **fields)
+        is_list = slot.type == "list" and slot.use == "search"
         return self._sentence(
-            {"list": "answer_list", "yes/no": "answer_yes_no"}.get(slot.type, "answer"), **fields
+            "answer_list" if is_list else "answer_yes_no" if slot.type == "yes/no" else "answer", **fields
         )
 
     def _offer(self, offer: a.Offer) -> str:
@@ -225,7 +232,7 @@ class _Reply:
             isinstance(last, a.Offer)
             and last.key == offer.key
             and not offer.again
-            and (self._notices or len(self._acts) > 1 or last.values != offer.values)
+            and (self._notices or len(self._acts) > 1 or last != offer)
         ):
             return say(
                 "book_this", name=self._phrases.name(offer.values), details=details
@@ -257,6 +264,13 @@ class _Reply:
                     [phrases.label(column) for column in by_care[:6]] + ["more"] * (len(by_care) > 6)
                 )
                 return f"{say('help', thing=thing, columns=columns)} {self._guidance(notice.wishes)}"
+            case "preference":
+                return say(
+                    notice.kind,
+                    best=phrases.best(Preference(name, "low" if notice.value == "low" else "high")),
+                )
+            case "question_kept":
+                return say(notice.kind, label=phrases.label(name))
             case "human":
                 return say("human", contact=spec.contact) if spec.contact else say("no_human")
             case "intent":

@@ -35,7 +35,10 @@ class Traits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Users who are heard as the run's parser was measured to hear. Each has from half to three times its errors."""
+    """Users who are heard as the run's parser was measured to hear.
+
+    Each has from half to three times its errors.
+    """
 
     share: Share = 0.5  # of all users
     noise: Share

@@ -1,4 +1,4 @@
-"""The text level: a user's acts are typed out in generated wording, and the agent hears what its parser reads."""
+"""The text level: a user's acts are typed out, and the agent hears what its parser reads."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -98,7 +98,7 @@ class TextChannel:
         return replace(act, value=tuple(values))
 
     def _meaning(self, act: a.UserAct) -> object:
-        """Wishes that the same rows meet are one wish to a user, so "Old Town" will do for "contains Town"."""
+        """Wishes that the same rows meet are one to a user, so "Old Town" will do for "contains Town"."""
         if not isinstance(act, a.Inform):
             return (
                 a.DontCare(act.slot)

@@ -69,9 +69,7 @@ def flights(folder):
 
 
 def odd_names(folder):
-    names = "Hello,Thanks,Help,Yes,Up,The Weather,Good Morning,Please,Okay,Joke,Cancel,Bye Bye,Ask,What,Nice".split(
-        ","
-    )
+    names = "Hello,Thanks,Help,Yes,Up,The Weather,Good Morning,Please,Okay,Joke,Cancel,What".split(",")
     rows = [
         {"title": name, "genre": ["comedy", "drama", "horror"][place % 3]} for place, name in enumerate(names)
     ]

@@ -20,6 +20,7 @@ import safetensors.numpy
 import torch
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.schema import LanguageSpec
+from rejoinder.nlu.drafts import english_word
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.features import Features, word_class
 from rejoinder.nlu.grammar import Grammar
@@ -27,14 +28,16 @@ from rejoinder.nlu.learning import TaggerNetwork, TaggerSettings, examples
 from rejoinder.nlu.lessons import Lessons
 from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.nlu.pretrained import encoder_files, load_encoder
-from rejoinder.nlu.speaker import english_word
 from rejoinder.nlu.tagger import STARTER
 from rejoinder.nlu.tokens import ENGLISH, frequencies, split
 from rejoinder.nlu.topics import Topic, topics
 
 Column = tuple[str, dict[str, str], Callable[[], object]]  # its name, its settings and a maker of cells
 _ROWS, _PER_TABLE = 60, 400
-_USUAL = "price price price place place cuisine cuisine rating kind kind feature city date time stars genre year brand"
+_USUAL = (
+    "price price price place place cuisine cuisine rating kind kind "
+    "feature city date time stars genre year brand"
+)
 _DETAILS = "people people people people date date time time nights guest guest email phone"
 _SHOWN = ("phone", "address", "postcode", "link", "description", "email")
 _LEVELS = (("cheap", "moderate", "expensive"), ("budget", "mid-range", "luxury"), ("$", "$$", "$$$"))
@@ -126,7 +129,8 @@ def made_up_domain(folder: Path, draw: Random) -> Domain:
 
     def row_name() -> str:
         forms = (
-            _phrase(draw, 4), f"The {_phrase(draw, 1.5)}", f"{_phrase(draw, 1)} {thing}", f"{_phrase(draw, 1)} {draw.choice(texts)()}",
+            _phrase(draw, 4), f"The {_phrase(draw, 1.5)}", f"{_phrase(draw, 1)} {thing}",
+            f"{_phrase(draw, 1)} {draw.choice(texts)()}",
             f"{_phrase(draw, 2)} {draw.choice(('of the', 'and', '&', 'in', 'on the'))} {_phrase(draw, 2)}",
             f"{draw.choice(makes)} {_phrase(draw, 0.6)} {draw.choice(('', 2, 3, 500, 'XL', '1.5 GT'))}",
             f"{draw.choice(known['guest'].samples)}'s {english_word(draw)}",
@@ -161,7 +165,10 @@ def made_up_domain(folder: Path, draw: Random) -> Domain:
 
 
 def vocabulary() -> list[str]:
-    """The words of the templates and the topics, and those that the speaker adds. The first stands for all others."""
+    """The words of the templates and the topics, and those that the speaker adds.
+
+    The first stands for all others.
+    """
     text = " ".join(
         (ENGLISH / name).read_text("utf-8") for name in ("train.txt", "topics.yaml", "synonyms.txt")
     )

@@ -54,7 +54,7 @@ def scored_values(turns: Sequence[Typed]) -> tuple[np.ndarray, np.ndarray]:
         for act, is_right in zip(turn.heard, turn.right, strict=True)
         if isinstance(act, a.Inform) and act.confidence is not None
     ]
-    scores, is_right = np.array(pairs).reshape(-1, 2).T
+    scores, is_right = np.array(pairs, float).reshape(-1, 2).T
     return scores, is_right > 0
 
 

@@ -3,6 +3,9 @@
 hello: [Hello!, Hi again!, "Hello, I'm still here."]
 opening: [What are you looking for?, What can I find for you?, Tell me what you have in mind.]
 bye: [Goodbye!, Take care!, Bye for now!]
+bye_booked: [Enjoy! Goodbye., "Thank you, and goodbye!", All the best!]
+preference: ["I'll start with the {best}.", "The {best} will come first.", "I'll look for the {best}."]
+question_kept: ["I'll tell you the {label} once we have a match.", "I can give you the {label} when we have found one.", "The {label} will follow with my first suggestion."]
 echo: ["{wishes}, got it.", "Okay, {wishes}.", "{wishes}, noted.", "Right, {wishes}."]
 doubt: ["I'm not sure that I got the {label}.", "Let me make sure of the {label}.", "I may have the {label} wrong."]
 ask: ["Which {label} would you like?", "Do you have a preference for the {label}?", "What about the {label}?"]
@@ -30,7 +33,9 @@ book_this: ["Shall I book {name}{details}?", "Would you like to book {name}{deta
 booked: ["Done! I have booked {row}{details}.", "That's booked: {row}{details}.", "All set: I have booked {row}{details}."]
 answer: ["The {label} for {name} is {value}.", "For {name}, the {label} is {value}.", "{name} has the {label} {value}."]
 answer_list: ["{name} lists {value}.", "For {name} I have {value}.", "What {name} lists is {value}."]
-answer_yes_no: ["{label} at {name}: {value}.", "For {name}, {label} is a {value}.", "On {label}, {name} says {value}."]
+answer_yes_no: ["{label} for {name}: {value}.", "For {name}, {label} is a {value}.", "On {label}, {name} says {value}."]
+answer_with: ["Yes, {name} has {label}.", "It does: {name} has {label}.", "Yes, there is {label} at {name}."]
+answer_without: ["No, {name} has no {label}.", "Sorry, there is no {label} at {name}.", "No, {name} comes without {label}."]
 answer_has: ["Yes, {name} lists {about}.", "It does: {about} is listed for {name}.", "Yes, {about} is on the list for {name}."]
 answer_lacks:
   - "{about} isn't listed for {name}, so I can't say. It lists {value}."

@@ -27,11 +27,13 @@ link:
   types: text
   columns: url, link, website
   nouns: link, website, url, web page, site
+  say: "{value}"
   samples: https://example.com/a, https://example.org/b
 address:
   types: text, list
   columns: address, street
   nouns: address, street address, street, location, where, whereabouts, located, directions
+  say: at {value}
   samples: 12 High Street, 480 Elm Avenue, 7 Dock Road, 91 Chapel Lane
 description:
   types: text
@@ -273,7 +275,7 @@ cuisine:
   columns: cuisine, cuisines, food
   nouns: food, cuisine, type of food, kind of food, food type, cooking, dishes, serve, eat, fare
   ask: What kind of food would you like?
-  say: "{value} food"
+  say: "{value}"
   samples: Italian, Thai, Mexican, Ethiopian, Greek, Nepalese, Cuban, Moroccan, Brazilian, vegan, Persian, Russian,
     Filipino, Cajun, Irish, Hungarian, Malaysian, Jamaican, Swiss, barbecue, fusion, Middle Eastern, soul, South Asian,
     Tex Mex, French, Chinese, kosher, halal, Argentinian, Dutch, Burmese, street, home style, Nordic, West African, organic,
@@ -283,7 +285,7 @@ dish:
   types: text, list
   columns: dish, dishes, menu, speciality, specialty, ingredients, ingredient
   nouns: dish, speciality, menu, known for
-  say: with {value}
+  say: known for {value}
   samples: ramen, tacos, fish and chips, lasagne, dumplings, pancakes, lamb curry, falafel, oysters, apple pie, fried rice
 genre:
   types: text, list

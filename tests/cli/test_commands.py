@@ -29,9 +29,39 @@ def test_from_a_table_to_a_booking(tmp_path):
     )
     assert measured["dialogues"] == 300
     assert measured["success"] > 0.9 > measured["wrong_bookings"]
-    chat = rejoinder("chat", "run", cwd=tmp_path, input="thai, lowest price\nlist\n1\nphone?\nyes\n")
-    assert "For Lotus, phone: 0101" in chat.stdout
-    assert "Booked: Lotus" in chat.stdout
+    typed = "the cheapest Thai place\nshow me a few\n/explain\nthe first one\nphone?\nyes\n"
+    chat = rejoinder("chat", "run", cwd=tmp_path, input=typed)
+    assert "The phone for Lotus is 0101." in chat.stdout
+    assert "I have booked Lotus" in chat.stdout
+    assert re.search(
+        r"heard  pick\(index=1\)\n +state  cuisine = Thai .* 3 rows\n +moves  offer -?\d", chat.stdout
+    )
+    shown = rejoinder("eval", "run", "--text", "--dialogues", 50, "--show", 1, "--json", cwd=tmp_path).stdout
+    assert json.loads(shown)["success"] > 0.8
+    assert json.loads(shown)["transcripts"][0]["exchanges"][0]["text"]
+
+
+def test_parse_answers_each_line(run_folder):
+    lines = [
+        {"text": "3", "context": [{"act": "request", "slot": "people"}]},
+        {"text": "yes", "context": [{"act": "offer"}]},
+        {"text": ""},
+        {"text": "x" * 2001},
+        {"text": "hi", "context": [{"act": "dance"}]},
+        {"context": []},
+    ]
+    written = rejoinder("parse", run_folder, input="".join(json.dumps(line) + "\n" for line in lines)).stdout
+    three, yes, nothing, *bad = map(json.loads, written.splitlines())
+    assert [(act["slot"], act["value"]) for act in three["acts"]] == [("people", 3)]
+    assert (yes, nothing) == ({"acts": [YES]}, {"acts": []})
+    assert [list(line) for line in bad] == [["error"]] * 3
+
+
+def test_without_a_network_or_a_cached_encoder_training_says_how_to_go_on(tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    result = rejoinder("train", "movies", "--out", tmp_path / "run", env=offline)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "--acts-only" in result.stderr
 
 
 def test_eval_shows_failures_first_with_their_reasons(run_folder):
@@ -102,7 +132,7 @@ def test_a_second_chat_compiles_nothing(run_folder):
 
 
 def test_ctrl_c_leaves_a_usable_run(bistro, tmp_path):
-    command = [*COMMAND, "train", bistro.path, "--out", tmp_path / "run"]
+    command = [*COMMAND, "train", bistro.path, "--out", tmp_path / "run", "--acts-only"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as training:
         next(line for line in training.stderr if line.startswith("Learning"))
         training.send_signal(signal.SIGINT)

@@ -21,14 +21,19 @@ def copy(run_folder, tmp_path):
 
 def test_the_same_seed_gives_the_same_run(bistro, run_folder, tmp_path):
     train(bistro, tmp_path / "same", effort=0.03)
-    train(bistro, tmp_path / "other", effort=0.03, seed=1)
-    assert contents(tmp_path / "same") == contents(run_folder) != contents(tmp_path / "other")
-    assert set(contents(run_folder)) == {"run.json", "domain.yaml", "table.csv", "policy.safetensors"}
+    train(bistro, tmp_path / "other", effort=0.03, seed=1, acts_only=True)
+    usual, other = contents(run_folder), contents(tmp_path / "other")
+    assert contents(tmp_path / "same") == usual
+    assert other["policy.safetensors"] != usual["policy.safetensors"]
+    assert set(other) == {"run.json", "domain.yaml", "table.csv", "policy.safetensors"}
+    assert set(usual) == {*other, "language.safetensors"}
 
 
 @pytest.mark.parametrize("policy", ["dqn", "reinforce", "rule"])
 def test_a_loaded_run_acts_as_the_trained_one_did(bistro, tmp_path, policy):
-    trained = train(bistro, tmp_path / "run", policy=policy, effort=0.02, settings={"turn_limit": 9})
+    trained = train(
+        bistro, tmp_path / "run", policy=policy, effort=0.02, settings={"turn_limit": 9}, acts_only=True
+    )
     loaded = load(tmp_path / "run")
     assert loaded.domain.task == bistro.task
     assert loaded.evaluate(1000) == trained.manifest.measurements[policy]
@@ -42,7 +47,7 @@ def test_training_with_your_own_user(bistro, tmp_path):
     assert run.manifest.measurements["dqn"].success > 0.95
 
 
-@pytest.mark.parametrize("stage", ["Preparing", "Learning"])
+@pytest.mark.parametrize("stage", ["Learning the language", "Preparing", "Learning with"])
 def test_stopping_early_leaves_a_usable_run(bistro, tmp_path, stage):
     stop = Event()
     train(
@@ -50,6 +55,7 @@ def test_stopping_early_leaves_a_usable_run(bistro, tmp_path, stage):
         tmp_path / "run",
         effort=0.2,
         stop=stop,
+        acts_only="language" not in stage,
         report=lambda p: p.stage.startswith(stage) and stop.set(),
     )
     run = load(tmp_path / "run")
@@ -64,7 +70,7 @@ def test_a_run_follows_changes_to_its_table_and_training_does_not_lose_them(bist
     assert [row["name"] for row in reply.acts[-1].rows] == ["Addis"]
     with pytest.raises(InputError, match="edits that would be lost"):
         train(bistro, copy)
-    train(copy, copy, policy="rule", effort=0.02)
+    train(copy, copy, policy="rule", effort=0.02, acts_only=True)
     assert len(load(copy).domain.rows) == 8
 
 
@@ -78,7 +84,7 @@ def test_a_run_is_never_written_over_something_else(bistro, tmp_path):
 
 def test_replacing_a_run_keeps_what_the_owner_put_in_it(copy):
     (copy / "notes.txt").write_text("mine")
-    train(copy, copy, policy="rule", effort=0.02)
+    train(copy, copy, policy="rule", effort=0.02, acts_only=True)
     assert set(contents(copy)) == {"run.json", "domain.yaml", "table.csv", "notes.txt"}
     assert [path.name for path in copy.parent.iterdir()] == ["run"]
     assert load(copy).manifest.policy == "rule"

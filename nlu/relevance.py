@@ -1,0 +1,45 @@
+"""Telling talk about the table from talk about anything else, which may hold numbers and places too."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from .encoder import Encoder
+from .features import Floats
+from .lexicon import Scan
+from .tagger import Tagged
+from .tokens import ENGLISH, commonness, split, stem
+
+_RIDGE = 1.0
+_THRESHOLD = -0.25  # talk about the table scores about 1, and other talk -1
+
+
+@cache
+def _familiar() -> frozenset[str]:
+    """The stems that users of any table are expected to say."""
+    blocks = (ENGLISH / "train.txt").read_text("utf-8").split("\n= ")
+    return frozenset(map(stem, split(" ".join(b for b in blocks if not re.match("offtopic|elsewhere", b)))))
+
+
+def unfamiliar_words(scan: Scan, spans: Sequence[Tagged]) -> int:
+    """How many words neither the lexicon nor the tagger has a use for."""
+    used = {place for found in (*spans, *scan.mentions) for place in range(found.start, found.stop)}
+    return sum(
+        word.isalpha() and place not in used and stem(word) not in _familiar() and commonness(word) < 6
+        for place, word in enumerate(scan.words)
+    )
+
+
+def fit_relevance(on_topic: Sequence[str], off_topic: Sequence[str], encoder: Encoder) -> Floats:
+    """Ridge regression on sentence embeddings. The last weight is the bias."""
+    vectors = np.pad(encoder.sentences([*on_topic, *off_topic]), ((0, 0), (0, 1)), constant_values=1)
+    targets = np.repeat([1.0, -1.0], [len(on_topic), len(off_topic)])
+    gram = vectors.T @ vectors + _RIDGE * np.eye(vectors.shape[1])
+    return np.linalg.solve(gram, vectors.T @ targets).astype(np.float32)
+
+
+def is_off_topic(text: str, weights: Floats, encoder: Encoder) -> bool:
+    """It runs the encoder, which takes milliseconds, so ask only when in doubt."""
+    return bool(encoder.sentences([text])[0] @ weights[:-1] + weights[-1] < _THRESHOLD)

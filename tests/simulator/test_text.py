@@ -1,0 +1,59 @@
+import pytest
+from rejoinder.agent import acts as a
+from rejoinder.kb.errors import InputError
+from rejoinder.nlu.language import English
+from rejoinder.policies.rule import RulePolicy
+from rejoinder.simulator.settings import Settings, Typists
+from rejoinder.simulator.text import TextLevel
+from rejoinder.training import load
+from rejoinder.training.evaluation import Examiner
+from rejoinder.training.transcripts import transcript
+
+
+class Deaf:
+    def parse(self, text, context):
+        return []
+
+
+def test_typing_users_succeed_through_the_parser_and_through_nothing_else(restaurants, model):
+    def success(language):
+        users = Examiner(restaurants, Settings(), text=TextLevel(language, "validation"))
+        return users.play(RulePolicy(), 150).measurement().success
+
+    assert success(English(restaurants, model)) > 0.9
+    assert success(Deaf()) == 0
+
+
+def test_a_typed_dialogue_is_the_same_alone_and_in_a_batch(restaurants, model):
+    turns = []
+    users = Examiner(
+        restaurants, Settings(), text=TextLevel(English(restaurants, model), "validation", turns.append)
+    )
+    played = users.play(RulePolicy(), 20)
+    texts = {turn.text for turn in turns}
+    for number in (3, 17):
+        alone = transcript(users, RulePolicy(), number)
+        assert alone.outcome == played.outcomes[number]
+        assert {exchange.text for exchange in alone.exchanges if exchange.said} <= texts
+
+
+def test_typists_are_heard_as_measured(restaurants):
+    typists = Typists(
+        share=1, noise=0, substitution=1, intent_noise=0, right_confidence=1, wrong_confidence=0.5
+    )
+    users = Examiner(restaurants, Settings(typists=typists))
+    exchanges = [
+        exchange for number in range(20) for exchange in transcript(users, RulePolicy(), number).exchanges
+    ]
+    heard = [act for exchange in exchanges for act in exchange.heard if isinstance(act, a.Inform)]
+    said = [act for exchange in exchanges for act in exchange.said if isinstance(act, a.Inform)]
+    assert [a.scored(act, None) for act in heard] == said
+    assert sum(act.confidence for act in heard) / len(heard) > 0.9
+
+
+def test_training_measures_the_parser_and_a_fixed_noise_sets_that_aside(run_folder):
+    run = load(run_folder)
+    assert 0 < run.manifest.simulator.typists.noise < 0.15
+    assert run.examiner(noise=0.3).settings.typists is None
+    with pytest.raises(InputError, match="leave out"):
+        run.evaluate(10, noise=0.3, text=True)
