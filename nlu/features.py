@@ -47,7 +47,8 @@ class Flag(IntEnum):
     NAMES_ORDERED = auto()
     NAMES_SHOWN = auto()
     NAMES_ASKED = auto()
-    ADJECTIVE = auto()
+    LOW = auto()  # an adjective such as "older"
+    HIGH = auto()
     UNIT = auto()
     THING = auto()
     MENDED = auto()
@@ -55,6 +56,9 @@ class Flag(IntEnum):
     TOUCHES_LAST = auto()
     LIKE_A_VALUE = auto()  # how close its meaning is to some column's values, from 0 to 1
     LIKE_AN_ASKED_VALUE = auto()
+
+
+_VALUE_STARTS = {Flag.VALUE_STARTS, Flag.ROW_NAME_STARTS}
 
 
 class Fit(IntEnum):
@@ -127,7 +131,9 @@ class Features:
         self._units = (
             {unit for topic in topics().values() for unit in map(stem, topic.units)} | MONEY.keys() | {"of"}
         )
-        self.likeness = lru_cache(maxsize=1 << 14)(self._likeness)
+        self.likeness = lru_cache(maxsize=1 << 13)(self._likeness)
+        self._word_flags = lru_cache(maxsize=1 << 14)(self._flags_of_word)
+        self._entry_flags = lru_cache(maxsize=1 << 12)(self._flags_of_entry)
         self._ranks = {
             name: {value: rank for rank, value in enumerate(profile.values[:1000])}
             for name, profile in self.profiles.items()
@@ -144,52 +150,50 @@ class Features:
 
     def flags(self, scan: Scan, asked: str | None) -> Floats:
         """[tokens, flags]"""
-        flags, covered = np.zeros((len(scan.tokens), len(Flag)), np.float32), 0
-        row_name, lexicon = self._row_name, self.lexicon
-        for start, stop, entries in sorted(scan.mentions, key=lambda m: (m.start, -m.stop)):
-            is_longest, found = stop > covered, set[Flag]()
-            for sense, slot, _ in entries:
-                if sense > Sense.SYNONYM:
-                    found.update(self._name_flags(sense, slot, asked))
-                elif is_longest:
-                    covered = stop
-                    found.add(Flag.ROW_NAME_STARTS if slot == row_name else Flag.VALUE_STARTS)
-                    found.update(
-                        [Flag.ASKED_VALUE] * (slot == asked) + [Flag.SYNONYM] * (sense == Sense.SYNONYM)
-                    )
-                    found.update([Flag.LIST_MEMBER] * (self.profiles[slot].slot.type == "list"))
+        flags, covered = np.array([self._word_flags(word, asked) for word in scan.words]), 0
+        for start, stop, entries in sorted(scan.mentions, key=lambda mention: (mention.start, -mention.stop)):
+            found = set[Flag]()
+            for entry in entries:
+                if entry.sense > Sense.SYNONYM or stop > covered:  # of values, only the longest count
+                    found.update(self._entry_flags(entry.sense, entry.slot, entry.value == "high", asked))
+            covered = stop if found & _VALUE_STARTS else covered
             for flag in found:
                 flags[start, flag] = 1
                 if stop > start + 1:
-                    goes_on = flag in (Flag.VALUE_STARTS, Flag.ROW_NAME_STARTS, Flag.NAME_STARTS)
-                    flags[start + 1 : stop, flag + goes_on] = 1
-        if self.encoder:
-            likeness = np.array([self.likeness(word) for word in scan.words])
-            flags[:, Flag.LIKE_A_VALUE] = likeness.max(1)
-            flags[:, Flag.LIKE_AN_ASKED_VALUE] = (
-                likeness[:, self.places[asked]] if asked in self.profiles else 0
-            )
+                    flags[start + 1 : stop, flag + (flag in _VALUE_STARTS or flag == Flag.NAME_STARTS)] = 1
         last_stem, last_end = "", -1
-        for row, token, word in zip(flags, scan.tokens, scan.words, strict=True):
+        for place, ((typed, start, end), word) in enumerate(zip(scan.tokens, scan.words, strict=True)):
             one = stem(word)
-            for slot in lexicon.holders.get(one, ()) if word not in FUNCTION_WORDS else ():
-                row[Flag.IN_A_ROW_NAME if slot == row_name else Flag.IN_A_VALUE] = 1
-            for flag, holds in (
-                (Flag.FOLLOWS_IN_A_VALUE, (last_stem, one) in lexicon.neighbours),
-                (Flag.MENDED, word != token.word),
-                (Flag.CAPITAL, last_end > 0 and scan.text[token.start].isupper()),
-                (Flag.TOUCHES_LAST, token.start == last_end and (one or word == "-")),
-            ):
-                if holds:
-                    row[flag] = 1
-            last_stem, last_end = one or last_stem, token.end
+            if (last_stem, one) in self.lexicon.neighbours:
+                flags[place, Flag.FOLLOWS_IN_A_VALUE] = 1
+            if word != typed:
+                flags[place, Flag.MENDED] = 1
+            if last_end > 0 and scan.text[start].isupper():
+                flags[place, Flag.CAPITAL] = 1
+            if start == last_end and (one or word == "-"):
+                flags[place, Flag.TOUCHES_LAST] = 1
+            last_stem, last_end = one or last_stem, end
         return flags
 
-    def _name_flags(self, sense: Sense, slot: str, asked: str | None) -> list[Flag]:
+    def _flags_of_word(self, word: str, asked: str | None) -> Floats:
+        flags, likeness = np.zeros(len(Flag), np.float32), self.likeness(word)
+        for slot in self.lexicon.holders.get(stem(word), ()) if word not in FUNCTION_WORDS else ():
+            flags[Flag.IN_A_ROW_NAME if slot == self._row_name else Flag.IN_A_VALUE] = 1
+        flags[Flag.LIKE_A_VALUE] = likeness.max()
+        flags[Flag.LIKE_AN_ASKED_VALUE] = likeness[self.places[asked]] if asked in self.profiles else 0
+        return flags
+
+    def _flags_of_entry(self, sense: Sense, slot: str, is_high: bool, asked: str | None) -> list[Flag]:
         if sense >= Sense.ADJECTIVE:
-            return [Flag[sense.name]]
+            return [Flag[sense.name] if sense > Sense.ADJECTIVE else Flag.HIGH if is_high else Flag.LOW]
         profile = self.profiles[slot]
-        holds = {
+        of_a_value = {
+            Flag.ROW_NAME_STARTS if slot == self._row_name else Flag.VALUE_STARTS: True,
+            Flag.ASKED_VALUE: slot == asked,
+            Flag.SYNONYM: sense == Sense.SYNONYM,
+            Flag.LIST_MEMBER: profile.slot.type == "list",
+        }
+        of_a_name = {
             Flag.NAME_STARTS: True,
             Flag.OWN_NAME: sense == Sense.OWN_NAME,
             Flag.NAMES_YES_NO: profile.slot.type == "yes/no",
@@ -197,7 +201,9 @@ class Features:
             Flag.NAMES_SHOWN: profile.slot.use == "show",
             Flag.NAMES_ASKED: slot == asked,
         }
-        return [flag for flag, held in holds.items() if held]
+        return [
+            flag for flag, holds in (of_a_value if sense <= Sense.SYNONYM else of_a_name).items() if holds
+        ]
 
     def fits(self, scan: Scan, spans: Sequence[tuple[int, int]], move: a.AgentAct | None) -> Floats:
         """[spans, slots and "no slot", facts]"""
@@ -261,7 +267,9 @@ class Features:
 
     def _fit_quantity(self, fit: Floats, words: list[str], span: tuple[int, int], last: int) -> None:
         said, beside = words[slice(*span)], [*words[max(0, span[0] - 1) : span[1]], *words[last : last + 1]]
-        found = {"number": read_number(said), "time": read_time(said, _ANY_TIME), "date": may_be_date(said)}
+        found = _readings(tuple(said))
+        if not any(found.values()):
+            return
         has_unit = (
             last < len(words) and stem(words[last]) in self._units and words[last : last + 2] != ["of", "the"]
         )
@@ -316,6 +324,11 @@ class Features:
                 said = [word for word in split(" ".join([*profile.values[:40], *samples])) if word.isalpha()]
                 row[:] = self.encoder.phrase_vector(said) * (1 if samples else 0.6) if said else 0
         return typical
+
+
+@lru_cache(maxsize=4096)
+def _readings(said: tuple[str, ...]) -> dict[str, object]:
+    return {"number": read_number(said), "time": read_time(said, _ANY_TIME), "date": may_be_date(said)}
 
 
 def _reaches(words: list[str], spans: Sequence[tuple[int, int]]) -> list[tuple[int, int, int, int]]:

@@ -6,16 +6,20 @@ from msgspec.structs import replace
 
 from ..agent import acts as a
 from ..kb.constraints import Constraint
-from .lexicon import Scan
+from .lexicon import Scan, Sense
 from .linking import Way
 from .spans import Heard
 from .topics import Profile
 
 _ADDING, _REPLACING = {"also", "too", "well", "plus", "add"}, {"instead", "rather", "change", "switch"}
+_STRESSING = {"actual", "real", "proper", "regular", "only", "rather", "instead", "specifically"}
 _CORRECTING = {"no", "actually", "sorry", "mean", "wait", "rather"}
 
 
-def join_wishes(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile]) -> list[Heard]:
+def join_wishes(
+    scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile], asked: str | None
+) -> list[Heard]:
+    found = [heard for heard in found if not _only_says_what_a_row_is(scan, heard, found, asked)]
     wanted = [
         (h.act.slot, h.way) for h in found if isinstance(h.act, a.Inform) and h.act.op in ("=", "contains")
     ]
@@ -45,6 +49,17 @@ def join_wishes(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profi
         latest[act.slot] = len(joined)
         joined.append(heard)
     return joined
+
+
+def _only_says_what_a_row_is(scan: Scan, heard: Heard, found: Sequence[Heard], asked: str | None) -> bool:
+    """Where some hotels are hostels, "a hotel in the north" is any of them, but "a hotel, not a hostel" is not."""
+    act, entries = heard.act, [entry for m in scan.mentions if m[:2] == heard[1:3] for entry in m.entries]
+    if not (isinstance(act, a.Inform) and act.op == "=" and any(e.sense == Sense.THING for e in entries)):
+        return False
+    is_named = any(e.slot == act.slot and e.sense > Sense.SYNONYM for m in scan.mentions for e in m.entries)
+    is_contrasted = sum(getattr(other.act, "slot", None) == act.slot for other in found) > 1
+    is_stressed = not _STRESSING.isdisjoint(scan.words) or len(scan.words) <= 5
+    return not (asked == act.slot or is_named or is_contrasted or is_stressed)
 
 
 def _opens_a_choice(scan: Scan, heard: Heard) -> bool:

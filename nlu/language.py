@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..agent.acts import ActLike, AgentAct, to_json
 from ..kb.domain import Domain
 from ..kb.plugins import find_class
 from .model import Model
 from .wording import Wording
+
+if TYPE_CHECKING:
+    from .reader import Reader
 
 _PARSER = ("parser", "parse", "language")
 
@@ -23,6 +26,11 @@ class English(Wording):
     def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[ActLike]:
         return self._reader(text, context)
 
+    def warm_up(self) -> None:
+        """Load now what some user's turn would otherwise wait for. It takes a second or two."""
+        if not self.domain.spec.language.parser:
+            self._built_in.warm_up()
+
     def check(self) -> None:
         """Raise InputError now if the owner's parser cannot be found."""
         if name := self.domain.spec.language.parser:
@@ -33,6 +41,10 @@ class English(Wording):
         if name := self.domain.spec.language.parser:
             own = find_class(name, *_PARSER)(self.domain)
             return lambda text, context: own.parse(text, to_json(context))
+        return self._built_in.parse
+
+    @cached_property
+    def _built_in(self) -> "Reader":
         from .reader import Reader
 
-        return Reader(self.domain, self._model or Model()).parse
+        return Reader(self.domain, self._model or Model())

@@ -35,7 +35,7 @@ _DECOYS = {
     Flag.IN_A_ROW_NAME: 0.5,
     Flag.IN_A_VALUE: 0.15,
     Flag.ROW_NAME_STARTS: 0.08,
-    Flag.VALUE_STARTS: 0.03,
+    Flag.VALUE_STARTS: 0.02,
 }
 
 
@@ -216,7 +216,7 @@ class TaggerNetwork(nn.Module):
         )
         ids, bands = (torch.tensor(part).view(len(batch), -1) for part in (ids, bands))
         pretrained = torch.from_numpy(np.array(vectors)).view(*ids.shape, -1)
-        is_kept = (torch.rand(ids.shape) > 0.05 + 0.25 * has_encoder) | (pretrained[..., 0] == 0)
+        is_kept = (torch.rand(ids.shape) > 0.04 + 0.16 * has_encoder) | (pretrained[..., 0] == 0)
         own = functional.embedding(ids * is_kept, self.words) + functional.embedding(bands, self.bands)
         return own + (pretrained @ self.pretrained) * has_encoder[..., None]
 

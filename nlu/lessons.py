@@ -22,7 +22,7 @@ from .topics import TELLING_TOPICS, Profile, topics
 
 # After each move, how often users do what. A name is a plain act, or a method of `Lessons`.
 _USUAL = (
-    "wishes:30 any:3 question:2 options:2 foreign:4 stranger:2 named:1.5 "
+    "wishes:30 any:3 question:2 options:2 foreign:3 stranger:2 named:1.5 "
     "offtopic:8 gibberish:1 further:1 swap:1 hello:1 help:1 "
     "human:0.6 repeat:0.5 cancel:1 restart:1 thanks:1 bye:1.5 "
     "browse:1.5 alternatives:1 affirm:1 deny:1 unsure:0.5"
@@ -196,7 +196,7 @@ class Lessons:
             if part and FUNCTION_WORDS.isdisjoint((part[0], part[-1])) and part[0].isalpha():
                 return [a.Inform(name, " ".join(part).title(), "contains")]
         is_telling = profile.topic.name in TELLING_TOPICS or profile.quantity in ("time", "date")
-        if is_telling and not profile.is_ordered and draw.random() < 0.25:
+        if is_telling and not profile.is_ordered and draw.random() < 0.3:
             value = self._speaker.stranger(profile, self._draw)
         return [a.Inform(name, value, "=" if kind == "part" else cast(Op, kind))]
 

@@ -34,7 +34,7 @@ class Sense(IntEnum):
 class Entry(NamedTuple):
     sense: Sense
     slot: str
-    value: str = ""
+    value: str = ""  # for an adjective, its direction
 
 
 class Mention(NamedTuple):
@@ -150,9 +150,7 @@ class Lexicon:
 
     def _add_values(self, profile: Profile) -> None:
         name, is_text = profile.name, profile.slot.type in ("text", "list")
-        values = profile.values if profile.is_searchable and is_text else []
-        if len(values) == 1 and self.domain.rows.columns[name].codes.all() and len(self.domain.rows) > 3:
-            values = []  # every row has it, so it is what a row is
+        values = profile.values if profile.is_searchable and is_text and not profile.is_constant else []
         for place, value in enumerate(values):
             stems = self._add(value, Entry(Sense.VALUE, name, value))
             self.neighbours.update(pairwise(stems))
@@ -174,8 +172,10 @@ class Lexicon:
             (Sense.OWN_NAME, [*profile.own_names, *(related if is_flag else ())]),
             (Sense.NAME_WORD, [*profile.name_words, *related]),
             (Sense.TOPIC_NOUN, profile.topic.nouns),
-            (Sense.ADJECTIVE, [form for adjective in profile.topic.adjectives for form in adjective[:3]]),
             (Sense.UNIT, profile.units),
         ):
             for phrase in phrases:
                 self._add(phrase, Entry(sense, name))
+        for *forms, direction in profile.topic.adjectives:
+            for form in forms:
+                self._add(form, Entry(Sense.ADJECTIVE, name, direction))

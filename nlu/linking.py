@@ -42,6 +42,9 @@ class Nearest:
         self._embed, self.threshold = embed, threshold
         self._columns: dict[str, Floats] = {}
 
+    def covers(self, profile: Profile) -> bool:
+        return profile.is_searchable and 0 < len(profile.values) <= _MOST_COMPARED
+
     def __call__(self, text: str, profile: Profile) -> tuple[str, float]:
         if profile.name not in self._columns:
             self._columns[profile.name] = self._embed(profile.values)
@@ -72,7 +75,7 @@ class Linker:
         is_misspelt = any(
             word.isalpha() and commonness(word) < _RAREST_WORD for word in scan.typed(first, last)
         )
-        if self._nearest and is_misspelt and 0 < len(profile.values) <= _MOST_COMPARED:
+        if self._nearest and is_misspelt and self._nearest.covers(profile):
             value, likeness = self._nearest(text, profile)
             if likeness >= self._nearest.threshold:
                 return Link(value, Way.GUESSED)

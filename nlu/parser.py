@@ -16,7 +16,7 @@ from .model import Arrays
 from .relevance import is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
-from .tokens import stem
+from .tokens import commonness, stem
 from .topics import Profile
 from .wishes import Wishes
 
@@ -49,7 +49,7 @@ class Parser:
             found = self._whole_answer(scan, self._profiles[move.slot], found) or found
         if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
             return formulas[:MAX_ACTS]
-        acts = [heard.act for heard in join_wishes(scan, found, self._profiles)] + formulas
+        acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
         if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
         if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
@@ -67,6 +67,16 @@ class Parser:
         is_free_text = asked and asked.is_detail and asked.slot.type == "text"
         if self._relevance is None or not self._features.encoder or is_free_text:
             return False
+        name = self._lexicon.domain.task.name_column
+        named = [heard for heard in found if isinstance(heard.act, a.Inform) and heard.act.slot == name]
+        if (
+            named == found
+            and found
+            and all(commonness(word) > 4 for word in scan.words[found[0].start : found[0].stop])
+        ):
+            return asked_slot(move) != name and is_off_topic(
+                scan.text, self._relevance, self._features.encoder
+            )
         listed = sum(heard.way in (Way.SPELT, Way.SYNONYM, Way.MENDED) for heard in found)
         answers = any(
             asked and heard.way == Way.QUANTITY and getattr(heard.act, "slot", "") == asked.name

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 
 from babel.dates import format_date
 from babel.numbers import get_currency_symbol
@@ -27,6 +28,7 @@ def joined(parts: Sequence[str], word: str = "and") -> str:
 class Phrases:
     def __init__(self, domain: Domain, profiles: Mapping[str, Profile]) -> None:
         self._domain, self._profiles = domain, profiles
+        self.value, self.fact = lru_cache(4096, typed=True)(self._value), lru_cache(4096)(self._fact)
         shares = Counter(profile.topic.say or profile.topic.name for profile in profiles.values())
         by_topic = Counter(profile.topic.name for profile in profiles.values())
         # "In Soho" says which column is meant only if no other is worded so. "$20" may not hide "per night".
@@ -44,7 +46,7 @@ class Phrases:
         profile = self._profiles[name]
         return "number of people" if profile.label == "people" else profile.label
 
-    def value(self, name: str, value: Value) -> str:
+    def _value(self, name: str, value: Value) -> str:
         """A date in full, and a number with its currency or unit."""
         profile, text = self._profiles[name], spell(value)
         if profile.slot.type == "list" and profile.is_searchable:
@@ -83,7 +85,7 @@ class Phrases:
             return unit if unit and unit in CURRENCIES else ""
         return get_currency_symbol(currency, "en")
 
-    def fact(self, name: str, said: str, is_range: bool = False) -> str:
+    def _fact(self, name: str, said: str, is_range: bool = False) -> str:
         """ "in Soho", "for 2 people", or else the label and the value."""
         profile, form = self._profiles[name], self._forms.get(name)
         if profile.slot.type == "yes/no" and said in ("yes", "no"):

@@ -73,8 +73,13 @@ def in_digits(words: tuple[str, ...]) -> str:
 
 
 def read_number(words: Sequence[str], unit: str | None = None, decimal: str = ".") -> Interval | None:
-    """ "50k", "6 lakh", "two and a half hours" in `unit`, or "the 90s"."""
-    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", in_digits(tuple(words))))
+    """Such as "50k", "6 lakh", "the 90s", or "two and a half hours" in `unit`."""
+    return _number(in_digits(tuple(words)), unit, decimal)
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str, unit: str | None, decimal: str) -> Interval | None:
+    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", text))
     if len(found := _NUMBER.findall(re.sub(r"^(-|minus) ", "-", text))) != 1:
         return None
     digits = found[0].rstrip(".,")

@@ -1,6 +1,7 @@
 """All that reads a user's text, put together from a model."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 
 from ..agent import acts as a
@@ -15,6 +16,7 @@ from .lexicon import Lexicon
 from .linking import Linker, Nearest
 from .model import Model, as_lines, widened
 from .parser import Parser
+from .quantities import read_date
 from .tagger import load_starter
 from .wishes import Wishes
 
@@ -36,13 +38,25 @@ class Reader:
             Encoder(model.encoder) if model.encoder else None,
         )
         self._domain, encoder = domain, features.encoder
-        linker = Linker(
-            features.lexicon, Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None
+        self._features, self._nearest = (
+            features,
+            Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None,
         )
-        self.parser = Parser(features, tagger, Wishes(features.lexicon, linker))
+        self.parser = Parser(
+            features, tagger, Wishes(features.lexicon, Linker(features.lexicon, self._nearest))
+        )
         self._intents = (
             IntentReader(widened(model.intents), encoder, synonyms) if model.intents and encoder else None
         )
+
+    def warm_up(self) -> None:
+        self.parse("is it hot today?", [])
+        read_date(("march", "3"), date.today(), None, date.max)
+        if self._features.encoder:
+            self._features.encoder.sentences(["hello"])
+        for profile in self._features.profiles.values():
+            if self._nearest and profile.slot.type in ("text", "list") and self._nearest.covers(profile):
+                self._nearest("hello", profile)
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         acts = self.parser.parse(text, context)

@@ -13,7 +13,7 @@ _PADE = np.array([135135, 17325, 378, 62370, 3150, 28], np.float32)
 
 
 class Recurrent:
-    """`weights` are named as torch.nn.LSTM names them, after "lstm."."""
+    """`weights` are named as torch.nn.LSTM names them, after "lstm.". All widths are multiples of four."""
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         def both(name: str) -> Floats:
@@ -21,7 +21,7 @@ class Recurrent:
 
         self._layers = [
             (
-                np.concatenate(both(f"weight_ih_l{n}"), 1),
+                np.ascontiguousarray(np.concatenate(both(f"weight_ih_l{n}"), 1)),
                 (both(f"bias_ih_l{n}") + both(f"bias_hh_l{n}")).ravel(),
                 np.ascontiguousarray(both(f"weight_hh_l{n}")),
             )
@@ -31,11 +31,14 @@ class Recurrent:
     def __call__(self, inputs: Floats) -> Floats:
         """From [tokens, width] to [tokens, 2 * hidden]."""
         for from_inputs, bias, from_state in self._layers:
-            hidden = from_state.shape[1]
-            gates = (inputs @ from_inputs + bias).reshape(len(inputs), 2, -1)
-            states = np.empty((len(inputs), 2, hidden), np.float32)
-            _run(gates, from_state, np.zeros((2, hidden), np.float32), states)
-            inputs = states.reshape(len(inputs), -1)
+            length, hidden = len(inputs), from_state.shape[1]
+            gates, states = (
+                np.empty((length, len(bias)), np.float32),
+                np.empty((length, 2 * hidden), np.float32),
+            )
+            gates[:] = bias
+            _run(inputs, from_inputs, from_state, gates, np.zeros((2, hidden), np.float32), states)
+            inputs = states
         return inputs
 
 
@@ -53,27 +56,31 @@ def _sigmoid(x: np.float32) -> np.float32:
     return _HALF * (_ONE + _tanh(_HALF * x))
 
 
+@routine
+def _add_four_rows(total: Array, factors: Array, matrix: Array, row: int) -> None:
+    """Four at once, to write the total less often."""
+    w, x, y, z = matrix[row], matrix[row + 1], matrix[row + 2], matrix[row + 3]
+    p, q, r, s = factors[row], factors[row + 1], factors[row + 2], factors[row + 3]
+    for place in range(len(total)):
+        total[place] += p * w[place] + q * x[place] + (r * y[place] + s * z[place])
+
+
 @kernel
-def _run(gates: Array, from_state: Array, cells: Array, states: Array) -> None:
+def _run(
+    inputs: Array, from_inputs: Array, from_state: Array, gates: Array, cells: Array, states: Array
+) -> None:
+    """BLAS would take longer to pack the weights than a few tokens take to multiply."""
     length, hidden = len(gates), from_state.shape[1]
+    for row in range(0, len(from_inputs), 4):
+        for now in range(length):
+            _add_four_rows(gates[now], inputs[now], from_inputs, row)
     for way in range(2):
         cell = cells[way]
         for step in range(length):
             now = length - 1 - step if way else step
-            gate, state = gates[now, way], states[now, way]
-            last = states[now + 1 if way and step else max(now - 1, 0), way]
-            for unit in range(
-                0, hidden if step else 0, 4
-            ):  # four rows at once, to write the gates less often
-                w, x, y, z = (
-                    from_state[way, unit],
-                    from_state[way, unit + 1],
-                    from_state[way, unit + 2],
-                    from_state[way, unit + 3],
-                )
-                p, q, r, s = last[unit], last[unit + 1], last[unit + 2], last[unit + 3]
-                for place in range(len(gate)):
-                    gate[place] += p * w[place] + q * x[place] + (r * y[place] + s * z[place])
+            gate, state = gates[now, 4 * hidden * way : 4 * hidden * (way + 1)], states[now, hidden * way :]
+            for row in range(0, hidden if step else 0, 4):
+                _add_four_rows(gate, states[now + 2 * way - 1, hidden * way :], from_state[way], row)
             enter, keep, new, show = gate[:hidden], gate[hidden:], gate[2 * hidden :], gate[3 * hidden :]
             for unit in range(hidden):
                 cell[unit] = _sigmoid(keep[unit]) * cell[unit] + _sigmoid(enter[unit]) * _tanh(new[unit])

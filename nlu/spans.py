@@ -16,7 +16,7 @@ from .labels import OPS, Role
 from .lexicon import Scan, Sense
 from .linking import Link, Way
 from .quantities import read_number, read_place
-from .tagger import Tagged
+from .tagger import LIKE_A_VALUE, Tagged
 from .tokens import FUNCTION_WORDS, commonness, key
 from .topics import Profile
 from .wishes import Wishes
@@ -46,34 +46,55 @@ def recalibrated(calibration: np.ndarray, slope: float, shift: float) -> np.ndar
 class SpanReader:
     def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
         self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
+        # A column with one value in every row can be asked about, but tells no rows apart.
+        varies = [not profile.is_constant for profile in features.profiles.values()]
+        self._is_choosable = np.array([[*varies, True], [True] * len(features.names)])
 
     def read(self, scan: Scan, span: Tagged, context: Sequence[a.AgentAct]) -> list[Heard]:
         move, none = context[-1] if context else None, len(span.slots) - 1
         if span.role == Role.PICK:
             place = read_place(scan.words[span.start : span.stop], len(listed_rows(context)) or 1)
             return [Heard(a.Pick(place), span.start, span.stop)] if place else []
+        span = span._replace(slots=self._chances(scan, span))
         best, *rivals = np.argsort(-span.slots)[:3].tolist()
-        if best == none and (has_it := self._slots_having(scan, span)).any():  # then it can be searched by
-            best, rivals = int((span.slots * has_it).argmax()), []
-            span = span._replace(slots=np.maximum(span.slots, 0.5))
         readings = self._readings(scan, span, best, move)
         for rival in (rival for rival in rivals if span.slots[rival] > _EQUAL_RIVAL and best != none):
             others = self._readings(scan, span, rival, move)
+            is_close = span.slots[rival] > _RIVAL or _are_equals(span, best, rival)
             if not readings:
                 best, readings = rival, others
-            elif (span.slots[rival] > _RIVAL or _are_equals(span, best, rival)) and self._are_rivals(
-                readings, others
-            ):
+            elif is_close and self._are_rivals(readings, others):
                 options = tuple(_unscored(heard.act) for heard in (*readings, *others))
                 return [Heard(a.Ambiguous(scan.quote(span.start, span.stop), options), span.start, span.stop)]
         return readings or self._unplaced(scan, span)
 
-    def _slots_having(self, scan: Scan, span: Tagged) -> np.ndarray:
-        """A common word does not count as part of a name, as a large table has names with every word."""
-        said, has_it = scan.words[span.start : span.stop], span.fits[:, [Fit.VALUE, Fit.SYNONYM]].any(1)
-        is_part = span.fits[:, Fit.PART] > 0
+    def _chances(self, scan: Scan, span: Tagged) -> np.ndarray:
+        """The tagger's chance of each slot, overruled where the table settles the matter."""
+        said, fits = scan.words[span.start : span.stop], span.fits
+        chances, is_value = (
+            span.slots * self._is_choosable[int(span.role == Role.ASK)],
+            fits[:, Fit.VALUE] + fits[:, Fit.SYNONYM] > 0,
+        )
+        asked = is_value & (fits[:, Fit.ASKED] > 0)
+        if asked.any() and chances[asked][0] > 0.1 and not fits[~asked, Fit.AFTER : Fit.ELSEWHERE].any():
+            return np.where(asked, np.maximum(chances, 0.9), 0)
+        if (
+            span.role == Role.PREFER
+            and len(named := np.flatnonzero(fits[:, Fit.INSIDE : Fit.HAS_ADJECTIVE].any(1))) == 2
+        ):
+            first, second = (self._features.profiles[self._features.names[place] or ""] for place in named)
+            if first.topic is not second.topic and set(said) & set(first.topic.nouns) & set(
+                second.topic.nouns
+            ):
+                chances[named] = np.maximum(chances[named], 0.3)  # "mileage" is both distance and economy
+        if chances.argmax() < len(chances) - 1 or span.role not in (*OPS, Role.ASK):
+            return chances
+        is_part = fits[:, Fit.PART] > 0  # a large table has a name with any common word in it
         is_part[self._features.name_place] &= all(commonness(word) < 4.2 for word in said)
-        return (has_it | is_part) & (span.role in (*OPS, Role.ASK) and said[0].isalpha())
+        has_words = (is_value | is_part | (fits[:, Fit.SIMILAR] > LIKE_A_VALUE)) & said[0].isalpha()
+        has_amount = (fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]) & (fits[:, Fit.UNIT] + chances > 0.1)
+        fitting = (has_words | has_amount) * (chances + 1e-9) * self._is_choosable[int(span.role == Role.ASK)]
+        return 0.7 * (fitting == fitting.max()) if fitting.any() else chances
 
     def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
         """The whole text as a value of the slot that was asked for, if it is one."""

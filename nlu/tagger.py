@@ -1,6 +1,7 @@
 """The tagger at work: an LSTM over the words marks spans and labels, and a second network picks slots."""
 
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 import safetensors.numpy
 
 from ..agent.acts import AgentAct
-from .features import Features, Floats, asked_slot, word_band, word_class
+from .features import Features, Flag, Floats, asked_slot, word_band, word_class
 from .labels import LABELS, Role
 from .lexicon import Scan, Sense
 from .model import Arrays, as_lines
 from .recurrent import Recurrent
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
+LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
 _MOST_SPANS = 40
 
 
@@ -56,22 +58,34 @@ class Tagger:
         Without names, it reads as if the table had no such words.
         """
         w, features = self._weights, self._features
-        inputs = np.array([self._word(word) for word in scan.words])
-        inputs += features.context(move) @ w["context"]
-        if with_names:
-            inputs += features.flags(scan, asked_slot(move)) @ w["flags"]
-        states = self._lstm(inputs)
+        inputs = np.array([self._word(word) for word in scan.words]) + features.context(move) @ w["context"]
+        flags = features.flags(scan, asked_slot(move))
+        states = self._lstm(inputs + flags @ w["flags"] if with_names else inputs)
         labels = 0.5 + 0.5 * np.tanh(0.5 * (states.max(0) @ w["labels"] + w["labels_bias"]))
         scores = states @ w["roles"] + w["roles_bias"]
         chances = softmax(scores[:, :-1])
-        spans = _spans(scan, chances[:, Role.NONE].tolist(), (scores[:, -1] > 0).tolist())[:_MOST_SPANS]
+        outside, begins = chances[:, Role.NONE].tolist(), (scores[:, -1] > 0).tolist()
+        spans = _spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
+            :_MOST_SPANS
+        ]
         tagged = []
         for (start, stop), fits in zip(spans, features.fits(scan, spans, move) if spans else (), strict=True):
             roles = chances[start:stop].sum(0)
             role = int(roles[1:].argmax()) + 1
             seen = states[start] @ w["span_start"] + states[stop - 1] @ w["span_end"]
             slots = softmax(np.maximum(seen + self._slots + fits @ w["fits"], 0) @ w["choice"])
-            tagged.append(Tagged(start, stop, Role(role), float(roles[role]) / (stop - start), slots, fits))
+            certainty = float(roles[role] / roles[1:].sum() * max(roles[1:].sum() / (stop - start), 0.7))
+            tagged.append(Tagged(start, stop, Role(role), certainty, slots, fits))
+        for place, (low, high) in enumerate(
+            pairwise(tagged)
+        ):  # "between 10 and 20 dollars" is about one slot
+            if (low.role, high.role, high.start - low.stop) == (
+                Role.AT_LEAST,
+                Role.AT_MOST,
+                1,
+            ) and scan.words[low.stop] != ",":
+                shared = softmax(np.log(low.slots * high.slots + 1e-12))
+                tagged[place : place + 2] = low._replace(slots=shared), high._replace(slots=shared)
         return tagged, dict(zip(LABELS, labels.tolist(), strict=True))
 
     def _embedded(self, word: str) -> Floats:
@@ -80,18 +94,24 @@ class Tagger:
         return vector + encoder.word_vector(word) @ w["pretrained"] if encoder and word.isalpha() else vector
 
 
-def _spans(scan: Scan, outside: list[float], begins: list[bool]) -> list[tuple[int, int]]:
-    """A value or a name is taken whole, if part of it is marked and the rest might be."""
-    marked = [chance < 0.5 for chance in outside]
+def _spans(
+    scan: Scan, outside: list[float], begins: list[bool], likeness: Floats, is_idle: bool
+) -> list[tuple[int, int]]:
+    """The table's own words get the benefit of the doubt. `is_idle` means that the text has no label."""
+    marked, count = [chance < 0.5 for chance in outside], sum(word[0].isalnum() for word in scan.words)
     for start, stop, entries in scan.mentions:
-        if stop == start + 1 and outside[start] < 0.85 and any(e.sense <= Sense.SYNONYM for e in entries):
-            marked[start] = True
-        if stop > start + 1 and any(marked[start:stop]) and any(e.sense <= Sense.TOPIC_NOUN for e in entries):
-            pairs = zip(outside[start:stop], scan.words[start:stop], strict=True)
-            if all(chance < 0.9 or not word[0].isalnum() for chance, word in pairs) and not any(
-                begins[start + 1 : stop]
-            ):
-                marked[start:stop] = [True] * (stop - start)
+        senses, inside = {entry.sense for entry in entries}, range(start, stop)
+        if min(senses) <= Sense.SYNONYM and (
+            max(outside[start:stop]) < 0.85 or (is_idle and len(inside) == count)
+        ):
+            marked[start:stop] = [True] * len(inside)
+        elif len(inside) > 1 and min(senses) <= Sense.TOPIC_NOUN and any(marked[start:stop]):
+            is_whole = all(outside[place] < 0.9 or not scan.words[place][0].isalnum() for place in inside)
+            marked[start:stop] = [True] * len(inside) if is_whole else marked[start:stop]
+        if start and senses & {Sense.THING, Sense.OWN_NAME} and likeness[start - 1] > LIKE_A_VALUE:
+            marked[start - 1] |= not any(
+                other.start < start <= other.stop for other in scan.mentions
+            )  # "a Cuban place"
     spans: list[tuple[int, int]] = []
     for place in (place for place, is_marked in enumerate(marked) if is_marked):
         start = spans.pop()[0] if spans and spans[-1][1] == place and not begins[place] else place

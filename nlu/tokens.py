@@ -15,12 +15,11 @@ ENGLISH = Path(__file__).with_name("english")
 FUNCTION_WORDS = frozenset(
     "a an and are as at be by for from i in is it me my of on or that the this to with 's".split()
 )
-_TOKEN = regex.compile(
-    r"""(?ix) [\w.+-]{1,64} @ [\w-]+ (?:\.[\w-]+)+  # an email address
-    | \d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
+_EMAIL = r"[\w.+-]{1,64} @ [\w-]+ (?:\.[\w-]+)+"
+_PLAIN = r"""\d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
     | n't\b | '(?:s|m|d|ll|ve|re)\b | \p{L}{1,6} (?=n't\b) | [ap]\.m\b\.? | [\p{L}\p{M}]+
     | \$+ | [<>!]= | [^\s\p{C}]"""
-)
+_TOKENS = {False: regex.compile(f"(?ix) {_PLAIN}"), True: regex.compile(f"(?ix) {_EMAIL} | {_PLAIN}")}
 _SYMBOLS = {"&": "and", "+": "+", "#": "#"}  # they tell values apart, as in "A+" and "C#"
 _STEMMER = Stemmer.Stemmer("english", 0)
 
@@ -32,11 +31,12 @@ class Token(NamedTuple):
 
 
 def tokenise(text: str) -> list[Token]:
-    return [Token(_normal(found[0]), *found.span()) for found in _TOKEN.finditer(text.replace("\u2019", "'"))]
+    matches = _TOKENS["@" in text].finditer(text.replace("\u2019", "'"))
+    return [Token(_normal(found[0]), *found.span()) for found in matches]
 
 
 def split(text: str) -> list[str]:
-    return [_normal(word) for word in _TOKEN.findall(text.replace("\u2019", "'"))]
+    return [_normal(word) for word in _TOKENS["@" in text].findall(text.replace("\u2019", "'"))]
 
 
 @lru_cache(maxsize=1 << 16)

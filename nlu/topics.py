@@ -20,6 +20,7 @@ TELLING_TOPICS = frozenset(
         "language feature venue dish origin destination"
     ).split()
 )
+_ROW_NOUNS = "restaurant hotel movie film car flight train".split()  # said of any row, even if only some are
 _MANY_VALUES = 8
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
 _CATEGORIES = ("origin", "destination", "city", "place", "brand", "date", "time")
@@ -128,6 +129,13 @@ class Profile:
         """The lowest and highest numbers, leaving out the few that stray."""
         strays = len(self.numbers) // 50
         return (self.numbers[strays], self.numbers[-1 - strays]) if self.numbers else None
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether every row has the same word in it, which then says what a row is."""
+        if not (self.domain and self.slot.type == "text" and len(self.values) == 1):
+            return False
+        return len(self.domain.rows) > 3 and bool(self.domain.rows.columns[self.name].codes.all())
 
     @property
     def is_continuous(self) -> bool:
@@ -238,7 +246,14 @@ def row_nouns(domain: Domain) -> list[str]:
     title = column_label(task.name_column)
     is_noun = _topic(task.name_column, title, domain).name == "name" and title != "title"
     named = words(f"{title * is_noun} {column_label(task.name)}")
-    found = [task.noun or "", *named, *constants]
+    kinds = [
+        cell
+        for column in columns
+        if len(column.spellings) < 10
+        for cell in column.spellings
+        if normal(cell) in _ROW_NOUNS
+    ]
+    found = [task.noun or "", *named, *constants, *kinds]
     return [
         noun for noun in dict.fromkeys(found) if noun.replace(" ", "").isalpha() and noun not in _EMPTY_WORDS
     ]

@@ -15,10 +15,10 @@ from rejoinder.training.hearing import fit_platt
 
 def test_the_lstm_runs_as_torch_runs_it():
     torch.manual_seed(0)
-    lstm = torch.nn.LSTM(10, 12, 2, bidirectional=True)
+    lstm = torch.nn.LSTM(8, 12, 2, bidirectional=True)
     ours = Recurrent({f"lstm.{name}": weight.numpy() for name, weight in lstm.state_dict().items()})
     for length in (1, 2, 9):
-        inputs = 4 * torch.randn(length, 10)
+        inputs = 4 * torch.randn(length, 8)
         assert np.allclose(ours(inputs.numpy()), lstm(inputs)[0].detach(), atol=1e-3)
 
 
