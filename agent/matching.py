@@ -5,7 +5,7 @@ import numpy as np
 from ..kb import bitsets
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
-from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SPARE, load_term
+from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SOLD_OUT, SPARE, load_term
 from .beliefs import is_grounded
 from .records import MAX_REFUSED, SAMPLE_ROWS
 
@@ -15,6 +15,8 @@ _NARROWING = 1 - 1 / np.maximum(np.arange(SAMPLE_ROWS + 1), 1)  # by the number 
 @routine
 def load_available(task: Record, sets: Array, target: int, rows: int) -> None:
     bitsets.fill(sets, target, rows)
+    for word in range(sets.shape[1]):
+        sets[target, word] &= ~sets[SOLD_OUT, word]
     for place in range(min(task["refused_count"], MAX_REFUSED)):
         if task["refused"][place] != NO_ROW:
             bitsets.discard(sets, target, task["refused"][place])
@@ -22,7 +24,9 @@ def load_available(task: Record, sets: Array, target: int, rows: int) -> None:
 
 @routine
 def load_matches(dialogue: Record, index: Index, sets: Array) -> None:
-    """Fill MATCHES, and a set for each wish from FIRST_TERM on."""
+    """Fill MATCHES, SOLD_OUT, and a set for each wish from FIRST_TERM on."""
+    for word in range(sets.shape[1]):
+        sets[SOLD_OUT, word] = index.sold_out[word]
     load_available(dialogue["tasks"][dialogue["focus"]], sets, MATCHES, len(index.ranks))
     for wish in range(dialogue["wish_count"]):
         load_term(index, sets, FIRST_TERM + wish, dialogue["wishes"][wish])

@@ -1,16 +1,18 @@
 """A loaded domain: its task, rows, goals and index, with slots numbered for compiled code."""
 
+import copy
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
 from .errors import InputError, brief, suggest
 from .index import PART, SLOT, TERM, ColumnIndex, Index, Postings
 from .rows import Rows
-from .schema import ORDERED_TYPES, Slot, Spec, read_spec
+from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
 from .table import read_table
 from .values import Meaning, Value, meaning, normal, spell
 
@@ -34,11 +36,18 @@ def load_domain(source: "str | PathLike[str] | Domain") -> "Domain":
     return Domain(read_spec(path), path)
 
 
+def _with_stock_hidden(task: Task) -> Task:
+    """The table's count takes no bookings into account, so users would be misled by it."""
+    if task.stock not in task.slots:
+        return task
+    return replace(task, slots=task.slots | {task.stock: replace(task.slots[task.stock], use="hidden")})
+
+
 class Domain:
     """Slots are numbered: searchable columns first, then details, then columns that are only shown."""
 
     def __init__(self, spec: Spec, path: Path) -> None:
-        self.spec, self.path, self.task = spec, path, spec.tasks[0]
+        self.spec, self.path, self.task = spec, path, _with_stock_hidden(spec.tasks[0])
         task = self.task
         self.searchable = [name for name, slot in task.slots.items() if slot.use == "search"]
         self.ordered = [name for name in self.searchable if task.slots[name].type in ORDERED_TYPES]
@@ -66,13 +75,24 @@ class Domain:
             n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable
         }
         ranks = np.stack([column.ranks for column in self.columns.values()], axis=1)
+        posted, checkpoints, stride_bits = postings.finish(len(self.rows))
         self.index = Index(
-            *postings.finish(len(self.rows)),
+            posted,
+            checkpoints,
+            stride_bits,
             ranks,
+            np.zeros(checkpoints.shape[1], np.uint64),
             self._slot_records(),
             np.zeros(0, TERM),
             np.zeros(0, PART),
         )
+
+    def without(self, sold_out: np.ndarray) -> "Domain":
+        """The same domain, in which the rows marked in `sold_out` [rows] are never offered."""
+        marks = np.pad(sold_out, (0, 64 * len(self.index.sold_out) - len(sold_out)))
+        twin = copy.copy(self)
+        twin.index = self.index._replace(sold_out=np.packbits(marks, bitorder="little").view("<u8"))
+        return twin
 
     def number(self, name: str) -> int:
         """The number of the slot with this name or alias."""

@@ -60,6 +60,7 @@ class Index(NamedTuple):
     checkpoints: Array  # [postings / stride, words] the XOR of all postings before each stride, as a bitset
     stride_bits: int  # log2 of the stride
     ranks: Array  # [rows, searchable slots] where the cell's value starts in postings, or -1 if empty
+    sold_out: Array  # [words] the rows that cannot be offered, as a bitset
     slots: Array  # [searchable slots + details] SLOT
     terms: Array  # [tokens] TERM
     parts: Array  # PART

@@ -9,7 +9,7 @@ from .index import NOT, Index
 NO_ROW = -1
 NO_SLOT = -1
 # Places in a workspace. Lookups overwrite the first three; a set for each term starts at FIRST_TERM.
-_GROUP, _PART, SPARE, MATCHES, CANDIDATES, FIRST_TERM = range(6)
+_GROUP, _PART, SPARE, MATCHES, CANDIDATES, SOLD_OUT, FIRST_TERM = range(7)
 _ROW_BITS, _SPELLING_BITS = 22, 8
 _LAST = 1 << 31
 

@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Iterable
 from functools import cached_property, reduce
-from itertools import starmap
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from .errors import InputError, brief, suggest
@@ -18,15 +18,16 @@ class Rows:
     """Rows are numbered in the order in which they are offered: the task's own, then by their hash."""
 
     def __init__(self, table: Table, task: Task) -> None:
-        for name in [*task.slots, *filter(None, [task.key])]:
+        for name in [*task.slots, *filter(None, [task.key, task.stock])]:
             if name not in table.columns:
                 raise InputError(f"the table has no column {name!r}; {suggest(name, table.columns)}")
         columns = {
             name: _without_blanks(column, task.slots.get(name, Slot()))
             for name, column in table.columns.items()
         }
-        hashes = reduce(np.add, starmap(_cell_hashes, columns.items()))
-        _, kept = np.unique(hashes, return_index=True)
+        hashes = reduce(np.add, (_cell_hashes(n, column) for n, column in columns.items() if n != task.stock))
+        _, kept, twins = np.unique(hashes, return_index=True, return_inverse=True)
+        stock = _stock(columns, task, kept[twins], hashes != 0)
         kept = kept[hashes[kept] != 0]
         if not len(kept):
             raise InputError("every cell of the table is empty; add at least one row")
@@ -37,6 +38,7 @@ class Rows:
         self.columns = {
             name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()
         }
+        self.stock = None if stock is None else stock[kept]  # how many of each row may be booked in all
         self._hashes = hashes[kept]
         self._key_column = self.columns[task.key] if task.key else None
         self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
@@ -81,6 +83,29 @@ def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:
         hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in column.spellings[1:]
     )
     return np.frombuffer(bytes(8) + b"".join(digests), "<u8")[column.codes]
+
+
+def _stock(
+    columns: dict[str, Column], task: Task, firsts: NDArray[np.intp], filled: NDArray[np.bool_]
+) -> NDArray[np.int64] | None:
+    """The stock column as numbers. `firsts` gives, for each row, the first one that is like it."""
+    if not (name := task.stock):
+        return None
+    if name in (task.name_column, task.key):
+        raise InputError(f"{name!r} cannot both name a row and be its stock; choose another `stock` column")
+    column, names = columns[name], columns[task.name_column]
+    slot = replace(task.slots.get(name, Slot()), type="number")
+    numbers = (meaning(text, slot) for text in column.spellings)
+    counts = np.array([n if isinstance(n, float) and n % 1 == 0 and n < 2**31 else -1 for n in numbers])
+    stock = counts.astype(np.int64)[column.codes]
+    for faulty, remedy in (
+        (stock < 0, "write a whole number from 0 up"),
+        (stock != stock[firsts], "an equal row has another count, so merge the two"),
+    ):
+        for row in np.flatnonzero(faulty & filled)[:1]:
+            cell, title = (brief(each.spellings[each.codes[row]]) for each in (column, names))
+            raise InputError(f"stock column {name!r} holds {cell} for {title}; {remedy}")
+    return stock
 
 
 def _places(column: Column, slot: Slot, high_first: bool) -> NDArray[np.intp]:
