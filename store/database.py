@@ -1,0 +1,107 @@
+"""Opening a SQLite or PostgreSQL database, and bringing its tables up to date."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import event, exc
+
+from ..kb.errors import InputError
+
+DEFAULT_ADDRESS = "sqlite:///rejoinder.db"
+PATIENCE_SECONDS = 5
+_FORMS = "write it as sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
+
+
+def open_database(address: str, *, create: bool = True) -> sa.Engine:
+    """Connect and migrate. Raises InputError, whose message never holds the password."""
+    url = _url(address)
+    if url.get_backend_name() == "sqlite" and not create and not Path(url.database or "").is_file():
+        raise InputError(f"there is no database {url.database}; give the server's own with --database")
+    try:
+        engine = _engine(url)
+        _migrate(engine)
+    except (ImportError, exc.NoSuchModuleError) as error:
+        raise InputError(f"{url} needs a driver ({error}); install rejoinder's `postgres` extra") from None
+    except CommandError:
+        raise InputError(
+            f"{url} belongs to a newer release or to another program; upgrade, or use a new one"
+        ) from None
+    except exc.DBAPIError as error:
+        raise InputError(f"cannot use {url} ({cause(error)}); check --database") from None
+    return engine
+
+
+def cause(error: Exception) -> str:
+    """The first line of the driver's own complaint. The rest may quote users' text."""
+    return str(getattr(error, "orig", error)).partition("\n")[0] or type(error).__name__
+
+
+@contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """A transaction that may write."""
+    with engine.begin() as connection:
+        if engine.dialect.name == "sqlite":  # a reader that turns writer would fail at once, not wait
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield connection
+
+
+def lock(connection: sa.Connection, name: str) -> None:
+    """Keep other holders of `name` out until the transaction ends. SQLite has one writer anyway."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(f"rejoinder {name}".encode()))))
+
+
+def _url(address: str) -> sa.URL:
+    try:
+        url = sa.make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise InputError(f"the database's address is not a URL; {_FORMS}") from None
+    if url.drivername in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() not in ("sqlite", "postgresql") or url.database in (None, "", ":memory:"):
+        raise InputError(f"{url} is neither a SQLite file nor a PostgreSQL database; {_FORMS}")
+    return url
+
+
+def _engine(url: sa.URL) -> sa.Engine:
+    is_sqlite = url.get_backend_name() == "sqlite"
+    engine = sa.create_engine(
+        url,
+        connect_args={"timeout": PATIENCE_SECONDS, "isolation_level": None}
+        if is_sqlite
+        else {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 2000 * PATIENCE_SECONDS},
+        pool_pre_ping=not is_sqlite,
+        hide_parameters=True,
+        json_serializer=lambda value: msgspec.json.encode(value).decode(),
+        json_deserializer=msgspec.json.decode,
+    )
+    if is_sqlite:
+        event.listen(engine, "connect", _set_pragmas)
+    return engine
+
+
+def _set_pragmas(connection: Any, _: Any) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _migrate(engine: sa.Engine) -> None:
+    if engine.dialect.name == "sqlite":
+        with engine.connect() as connection:  # or rebuilding a table would delete the rows that refer to it
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+    try:
+        with writing(engine) as connection:  # the pool's only connection, so the same one
+            lock(connection, "migrations")
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", f"{__package__}:migrations")
+            command.upgrade(config, "head")
+    finally:
+        engine.dispose()

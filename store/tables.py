@@ -1,0 +1,126 @@
+"""The tables. A change here needs a migration, and a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """Kept as UTC with no zone, because SQLite would drop a zone without converting."""
+
+    impl, cache_ok = sa.DateTime, True
+
+    def process_bind_param(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Words(sa.TypeDecorator[str]):
+    """Text from outside. PostgreSQL cannot hold a NUL."""
+
+    impl, cache_ok = sa.Text, True
+
+    def process_bind_param(self, value: str | None, dialect: Any) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+Json = sa.JSON(none_as_null=True)
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _conversation(on_delete: str, **options: Any) -> sa.Column:
+    return sa.Column("conversation", sa.ForeignKey("conversations.id", ondelete=on_delete), **options)
+
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("policy", sa.Text, nullable=False),
+    sa.Column("features", Json, nullable=False),  # how to read its turns' observations and masks
+)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),  # a hash, so the database holds no token
+    sa.Column("sender", Words),  # on the REST channel
+    sa.Column("started_at", Moment, nullable=False),
+    sa.Column("updated_at", Moment, nullable=False),
+    sa.Column("turns", sa.Integer, nullable=False),
+    sa.Column("status", sa.Text, nullable=False, index=True),  # empty, open, closed, limit or abandoned
+    sa.Column("rating", sa.Integer),
+    sa.Column("state", Json),
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    # Two processes that answer at once collide on this key, and the later one starts again.
+    _conversation("CASCADE", primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("message_id", sa.Text, nullable=False),  # as JSON, which tells 1 from "1"
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("said", Words, nullable=False),
+    sa.Column("typed", sa.Boolean, nullable=False),
+    sa.Column("heard", Json, nullable=False),
+    sa.Column("reply", Json),  # null while an action carries out the booking
+    sa.Column("run", sa.Text, nullable=False),
+    sa.Column("observation", sa.LargeBinary),  # little-endian float32; null if the policy was not asked
+    sa.Column("mask", sa.LargeBinary),  # a byte for each action
+    sa.Column("action", sa.Integer),
+    sa.Column("probability", sa.Double),
+    sa.Column("reward", sa.Double, nullable=False),
+    sa.Column("override", sa.Text),  # what the server said in the policy's place
+)
+
+bookings = sa.Table(
+    "bookings",
+    metadata,
+    sa.Column("reference", sa.Text, primary_key=True),
+    _conversation("SET NULL", index=True),
+    sa.Column("turn", sa.Integer, nullable=False),
+    sa.Column("made_at", Moment, nullable=False),
+    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("task", Words, nullable=False),
+    sa.Column("row_key", Words, nullable=False, index=True),
+    sa.Column("title", Words, nullable=False),
+    sa.Column("quantity", sa.Integer, nullable=False),
+    sa.Column("values", Json, nullable=False),
+    sa.Column("owner_reference", Words),
+    sa.Column("idempotency_key", sa.Text, nullable=False),
+    sa.Column("due_at", Moment, nullable=False),  # still pending then, it counts as unknown
+    sa.Column("announced", sa.Boolean, nullable=False),  # whether its changes go to the webhook
+)
+
+messages = sa.Table(
+    "messages",
+    metadata,
+    _conversation("CASCADE", primary_key=True),
+    sa.Column("turn", sa.Integer, primary_key=True),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("text", Words, nullable=False),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("event", Json, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("due_at", Moment, nullable=False, index=True),
+)
