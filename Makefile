@@ -4,8 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/.base
-	test -f demo-run/run.json || $(BIN)/rejoinder train restaurants --out demo-run
-	$(BIN)/rejoinder chat demo-run
+	$(BIN)/rejoinder demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q

@@ -4,11 +4,14 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NoReturn
+from pathlib import Path
+from typing import NoReturn, TypeAlias
 
 from ..kb.errors import InputError
+
+_Command: TypeAlias = Callable[[str, str], argparse.ArgumentParser]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -78,7 +81,64 @@ def _parser() -> argparse.ArgumentParser:
 
     parse = command("parse", "turn lines of text into acts")
     parse.add_argument("run", metavar="RUN")
+
+    _add_serving(command)
+    _add_records(command)
     return parser
+
+
+def _add_serving(command: _Command) -> None:
+    serve = command("serve", "put a run in front of real users")
+    serve.add_argument("run", metavar="RUN")
+    serve.epilog = "Secrets come from the environment: REJOINDER_TOKEN and REJOINDER_WEBHOOK_SECRET."
+    option = serve.add_argument
+    option("--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1)")
+    _add_database(serve)
+    option("--origin", dest="origins", action="append", metavar="URL", help="a site that may embed the chat")
+    option("--webhook", metavar="URL", help="where to send bookings and messages")
+    option("--actions", metavar="MODULE|URL", help="your rasa-sdk actions, or their server's /webhook")
+    option("--book-action", metavar="NAME", help="the action that carries out a booking")
+    option("--cancel-action", metavar="NAME", help="the action that cancels one")
+    option("--validate-action", metavar="NAME", help="the action that checks each value")
+    option("--responses", type=Path, metavar="FILE", help="a Rasa domain file with responses that they utter")
+    option("--action-timeout", type=float, metavar="SECONDS", help="how long one may take (default 10)")
+    option("--explain", action="store_true", help="show every user what the bot believes")
+    option("--max-sockets", type=int, metavar="N", help="open at once (default 10000)")
+    option("--max-turns", type=int, metavar="N", help="in one conversation (default 500)")
+    option("--no-rate-limit", dest="rate_limit", action="store_false", help="for load tests")
+
+    demo = command("demo", "chat with a trained bot in your browser")
+    demo.add_argument("run", metavar="RUN", nargs="?", default="demo-run", help="trained first if missing")
+    demo.add_argument("--no-browser", dest="browser", action="store_false", help="only print the address")
+    for listening in (serve, demo):
+        listening.add_argument("--port", type=int, default=8000, metavar="N", help="default 8000; 0 for any")
+
+
+def _add_records(command: _Command) -> None:
+    def choices(name: str, summary: str) -> Callable[..., object]:
+        parser = command(name, summary)
+        _add_database(parser)
+        choice = parser.add_mutually_exclusive_group().add_argument
+        choice("--export", type=Path, metavar="FILE", help="write them all to a new .csv or .jsonl file")
+        return choice
+
+    choice = choices("conversations", "list, read, export or delete conversations")
+    choice("--show", metavar="ID", help="print one")
+    choice("--delete", metavar="ID", help="delete one")
+    choice("--delete-before", metavar="DATE", help="delete those silent since before 2030-12-24, say (UTC)")
+    choice = choices("bookings", "list, export or cancel bookings")
+    choice("--cancel", metavar="REFERENCE", help="cancel one, which returns its stock")
+    choice("--confirm", metavar="REFERENCE", help="record that one whose result was unknown is done")
+    choices("messages", "list or export the messages that users left")
+
+
+def _add_database(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--database",
+        default=os.environ.get("REJOINDER_DATABASE") or None,
+        metavar="URL",
+        help="SQLite or PostgreSQL (default: REJOINDER_DATABASE, or sqlite:///rejoinder.db)",
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,159 @@
+"""Carrying out a booking, and cancelling one. An action is never run twice for one yes."""
+
+import asyncio
+import hashlib
+import logging
+import math
+import secrets
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from ..agent import State
+from ..agent import acts as a
+from ..store import bookings
+from ..store.bookings import Booking, SoldOut, Status
+from ..store.database import PATIENCE_SECONDS
+from ..store.live import Unavailable
+from ..store.tables import now
+from .actions import Outcome
+from .draft import Draft
+from .monitoring import log, note_booking
+from .slots import acts_for, relay, run_action
+
+_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for another
+
+
+async def book(draft: Draft, request: a.Book, offered: State) -> Draft:
+    """Commit the turn in which the user said yes. `offered` is the state before it."""
+    action = draft.service.settings.book_action
+    booking, taken = _booking(draft, request, "pending" if action else "done"), draft.fork()
+    taken.steps.append(partial(bookings.add, booking=booking, stock=draft.bot.stock(request.key)))
+    if action:
+        taken.desk.pending = booking.reference
+    else:
+        _tell_result(taken, booking, "done")
+    try:
+        await taken.commit()
+    except SoldOut as shortage:
+        taken = draft
+        taken.tell("few_left" if shortage.left else "sold_out", left=shortage.left)
+        taken.settle("refused")
+        taken.afterwards.append(partial(note_booking, booking, "sold_out"))
+        await taken.commit()
+    if action and taken.desk.pending:
+        await _conclude(taken, booking, await run_action(taken, action, _slots(booking)), offered)
+    await draft.service.count_stock(request.key)
+    return taken
+
+
+async def recover(draft: Draft, booking: Booking) -> None:
+    """Finish the turn of a process that died while its action ran. The owner may have settled it since."""
+    draft.desk.pending = None
+    draft.steps.append(partial(bookings.change, reference=booking.reference, status="unknown"))
+    _tell_result(draft, booking, "done" if booking.status == "done" else "unknown")
+    if booking.status != "pending":
+        draft.afterwards.clear()  # it was counted when it changed
+    await draft.commit()
+
+
+async def cancel(draft: Draft, booking: Booking) -> Draft:
+    """Commit the turn in which the user confirmed that they want to cancel."""
+    result, reference = "done", booking.shown_reference
+    if action := draft.service.settings.cancel_action:
+        outcome = await run_action(
+            draft, action, _slots(booking) | {"idempotency_key": f"cancel-{booking.reference}"}
+        )
+        relay(draft, outcome)
+        result = outcome.result
+    if result == "done":
+        draft.steps.append(partial(bookings.change, reference=booking.reference, status="cancelled"))
+        draft.afterwards.append(partial(note_booking, booking, "cancelled"))
+        draft.desk.settled += 1
+        draft.extras["booking"] = {"reference": reference, "status": "cancelled"}
+        draft.tell("booking_cancelled", reference=reference)
+        draft.start_afresh()
+    else:
+        draft.tell("cancel_unknown" if result == "unknown" else "cancel_failed", reference=reference)
+        draft.give_contact()
+        draft.ask("offer_message")
+    await draft.commit()
+    await draft.service.count_stock(booking.row_key)
+    return draft
+
+
+async def _conclude(draft: Draft, booking: Booking, outcome: Outcome, offered: State) -> None:
+    is_refused = outcome.result == "rejected" or outcome.slots.pop("booking_refused", None)
+    status: Status = "refused" if is_refused else outcome.result  # pyright: ignore[reportAssignmentType]
+    if given := outcome.slots.pop("booking_reference", None):
+        booking.owner_reference = str(given)
+    draft.desk.pending = None
+    relay(draft, outcome)
+    changes = {name: value for name, value in outcome.slots.items() if value != booking.values.get(name)}
+    if status == "failed":
+        draft.state = offered
+        draft.tell("booking_failed")
+        draft.carry_on()
+    elif is_refused and (corrections := acts_for(draft, changes)):  # "not at seven, but at eight"
+        draft.state = offered
+        draft.hear(corrections)
+    _tell_result(draft, booking, status)
+    fields = {"reference": booking.reference, "status": status, "owner_reference": booking.owner_reference}
+    draft.steps.append(partial(bookings.change, **fields))
+    while True:  # only this process knows the result, so it waits for the database as long as it may
+        try:
+            await draft.commit()
+            return
+        except Unavailable:
+            if now() > booking.due_at:
+                log("an action's result could not be saved", logging.ERROR, **fields)
+                raise
+            await asyncio.sleep(0.5)
+
+
+def _tell_result(draft: Draft, booking: Booking, status: Status) -> None:
+    draft.afterwards.append(partial(note_booking, booking, status))
+    if status in ("done", "unknown"):
+        draft.settle(status)
+        draft.desk.settled += status == "done"
+        draft.extras["booking"] = {"reference": booking.shown_reference, "status": status}
+        draft.tell(
+            "reference" if status == "done" else "unknown_reference", reference=booking.shown_reference
+        )
+    if status == "unknown":
+        draft.give_contact()
+    elif status == "refused" and not draft.acts:
+        draft.settle("refused")
+
+
+def _booking(draft: Draft, request: a.Book, status: Status) -> Booking:
+    domain, settings = draft.bot.domain, draft.service.settings
+    numbers = (name for name in domain.details if domain.slots[name].type == "number")
+    quantity = next((float(domain.meaning(name, request.values[name] or 1)) for name in numbers), 1)
+    # The same after a failure or a timeout, so that the owner can tell a second try from a second booking.
+    attempt = msgspec.json.encode([draft.conversation, draft.desk.settled, request.key, request.values])
+    return Booking(
+        reference="-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(2)),
+        conversation=draft.conversation,
+        turn=draft.number,
+        made_at=now(),
+        status=status,
+        task=domain.task.name,
+        row_key=request.key,
+        title=str(request.values[domain.task.name_column] or ""),
+        quantity=min(max(math.ceil(quantity), 1), 2**31 - 1),
+        values=request.values,
+        idempotency_key=hashlib.sha256(attempt).hexdigest()[:32],
+        due_at=now() + timedelta(seconds=settings.action_timeout + PATIENCE_SECONDS),
+        announced=bool(settings.webhook),
+    )
+
+
+def _slots(booking: Booking) -> dict[str, Any]:
+    return booking.values | {
+        "row_key": booking.row_key,
+        "booking_reference": booking.shown_reference,
+        "idempotency_key": booking.idempotency_key,
+    }

@@ -1,0 +1,66 @@
+"""A run in service, with the rows that are sold out taken off its table."""
+
+import copy
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ..agent.insight import move_names
+from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
+from ..kb.search import matching_rows
+from ..training import Run
+from .buttons import Buttons
+
+
+class Bot:
+    def __init__(self, run: Run) -> None:
+        self.run, self.domain, self.agent = run, run.domain, run.agent
+        self.features: dict[str, Any] = {
+            "run_format": run.manifest.rejoinder_run,
+            "dialogue_facts": DIALOGUE_FACTS,
+            "slot_facts": SLOT_FACTS,
+            "slots": run.domain.tracked,
+            "moves": move_names(run.domain),
+        }
+        self.id = hashlib.sha256(msgspec.json.encode([run.manifest, self.features])).hexdigest()[:16]
+        self.labels = {name: run.domain.label(name) for name in run.domain.names}
+        self.buttons = Buttons(run.agent, self.labels)
+        self._sold_out = np.zeros(len(run.domain.rows), bool)
+        # Load the compiled code and the lookup by key now, and not in some user's turn.
+        self.agent.turn(self.agent.resume(self.agent.start().to_json()), "hello")
+        matching_rows(self.domain, ())
+
+    def describe(self) -> dict[str, Any]:
+        """What a client needs to lay out a row."""
+        task = self.domain.task
+        kinds = {name: slot.type for name, slot in self.domain.slots.items()}
+        return {
+            "name_column": task.name_column,
+            "labels": self.labels,
+            "types": kinds,
+            "details": self.domain.details,
+        }
+
+    def is_available(self, key: str) -> bool:
+        row = self.domain.rows.find(key)
+        return row >= 0 and not self._sold_out[row]
+
+    def stock(self, key: str) -> int | None:
+        rows = self.domain.rows
+        return None if rows.stock is None else int(rows.stock[rows.find(key)])
+
+    def count(self, taken: Mapping[str, int], only: str | None = None) -> None:
+        """Take in how much stock the bookings hold, of all rows or of `only` one."""
+        rows = self.domain.rows
+        assert rows.stock is not None
+        sold_out = rows.stock == 0 if only is None else self._sold_out.copy()
+        for key in taken if only is None else [only]:
+            if (row := rows.find(key)) >= 0:
+                sold_out[row] = taken.get(key, 0) >= rows.stock[row]
+        if not np.array_equal(sold_out, self._sold_out):
+            # An agent looks a conversation's rows up again when it finds that the domain is another.
+            self._sold_out, self.agent = sold_out, copy.copy(self.agent)
+            self.agent.domain = self.domain.without(sold_out)

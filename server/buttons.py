@@ -1,0 +1,128 @@
+"""Quick replies: for each of the agent's moves, the likeliest answers as ready-made acts."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import msgspec
+
+from ..agent import Agent, State
+from ..agent import acts as a
+from ..agent.asides import listed_rows
+from ..kb.constraints import Constraint
+from ..kb.errors import InputError
+from ..kb.search import common_values
+from ..kb.values import spell
+
+Button: TypeAlias = dict[str, Any]  # a title, with the acts or the text to send
+_MOST_VALUES = 6
+_ENDS = {"number": ("Lowest", "Highest"), "date": ("Earliest", "Latest"), "time": ("Earliest", "Latest")}
+
+
+def button(title: str, act: str, **fields: Any) -> Button:
+    return {"title": title, "acts": [{"act": act, **fields}]}
+
+
+START_OVER = button("Start over", "restart")
+
+
+class Buttons:
+    def __init__(self, agent: Agent, labels: dict[str, str]) -> None:
+        self._domain, self._language, self._labels = agent.domain, agent.language, labels
+        self._answers = lru_cache(2048)(self._find_answers)
+
+    def after(self, state: State) -> list[Button]:
+        match move := state.last_acts[-1]:
+            case a.Request(slot=slot):
+                others = (
+                    w for w in state.constraints if w.slot != slot and w.slot not in self._domain.details
+                )
+                return self._answers(slot, () if slot in self._domain.details else tuple(others))
+            case a.Confirm():
+                return [button("Yes", "affirm"), button("No", "deny")]
+            case a.Offer():
+                others = [button("Another one", "alternatives"), button("List the matches", "browse")]
+                return [button("Book it", "affirm"), *(others if move.matches > 1 else [START_OVER])]
+            case a.Results() | a.NoMatch():
+                names = [row[self._domain.task.name_column] for row in listed_rows([move])]
+                picks = [
+                    button(spell(name or f"Number {n}"), "pick", index=n) for n, name in enumerate(names, 1)
+                ]
+                has_more = isinstance(move, a.Results) and move.matches > len(picks)
+                return [*picks, button("More", "alternatives") if has_more else START_OVER]
+            case a.Choose():
+                return [self._reading(reading) for reading in move.readings]
+            case a.ReqMore() if state.is_booked:
+                return [button("No, thanks", "thanks"), button("New search", "restart")]
+            case a.ReqMore(opening=True):
+                likeliest = max(self._domain.searchable, key=self._domain.care.__getitem__)
+                return [*self._answers(likeliest, ())[:-1], button("Show me some", "browse")]
+            case a.ReqMore():
+                return [button("Nothing else", "deny")]
+            case a.Book():
+                return [button("New search", "restart"), button("Cancel the booking", "cancel")]
+        return [START_OVER]
+
+    def _reading(self, reading: a.Inform | a.Prefer) -> Button:
+        if isinstance(reading, a.Prefer):
+            end = _ENDS[self._domain.slots[reading.slot].type][reading.value == "high"]
+            return button(
+                f"{end} {self._labels[reading.slot]}", "prefer", slot=reading.slot, value=reading.value
+            )
+        title = self._language.wish(Constraint(reading.slot, reading.value, reading.op))  # pyright: ignore
+        return button(title, "inform", slot=reading.slot, value=reading.value, op=reading.op, button=True)
+
+    def _find_answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
+        domain, slot = self._domain, self._domain.slots[name]
+
+        def picks(values: Sequence[Any]) -> list[Button]:
+            return [button(spell(value), "inform", slot=name, value=value, button=True) for value in values]
+
+        if slot.type == "yes/no":
+            answers = picks(["Yes", "No"])
+        elif name in domain.details:
+            least = math.ceil(1 if slot.min is None else slot.min)
+            counts = range(least, least + _MOST_VALUES) if slot.whole else ()
+            answers = picks([count for count in counts if slot.max is None or count <= slot.max])
+        else:
+            values = common_values(domain, name, wishes)
+            if name not in domain.ordered:
+                answers = picks(values[:_MOST_VALUES])
+            elif len(values) <= _MOST_VALUES:
+                answers = picks(sorted(values, key=lambda value: _order(domain.meaning(name, value))))
+            else:
+                answers = [self._reading(a.Prefer(name, end)) for end in ("low", "high")]
+        return (
+            answers if name in domain.details else [*answers, button("No preference", "dontcare", slot=name)]
+        )
+
+
+def _order(value: float | str) -> tuple[bool, float | str]:
+    return isinstance(value, str), value
+
+
+def to_payload(pressed: Button) -> str:
+    """A button in Rasa's notation, such as `/pick{"index":2}`."""
+    if "text" in pressed:
+        return pressed["text"]
+    fields = dict(pressed["acts"][0])
+    return f"/{fields.pop('act')}{msgspec.json.encode(fields).decode() if fields else ''}"
+
+
+def from_payload(payload: str) -> list[dict[str, Any]] | None:
+    """The acts in a payload, which may be Rasa's own `/inform{"area": "north"}`. None for anything else."""
+    if not (found := re.fullmatch(r"/(\w+)(\{.*\})?", payload.strip(), re.DOTALL)):
+        return None
+    try:
+        fields = msgspec.json.decode(found[2] or "{}")
+        acts = [{**fields, "act": found[1]}]
+        if found[1] == "inform" and "slot" not in fields:
+            acts = [
+                {"act": "inform", "slot": slot, "value": value, "button": True}
+                for slot, value in fields.items()
+            ]
+        return acts if a.user_acts(acts) else None
+    except (msgspec.DecodeError, RecursionError, InputError):
+        return None

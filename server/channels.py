@@ -1,0 +1,154 @@
+"""The two ways in: the socket for browsers, and Rasa's REST channel for back ends."""
+
+import asyncio
+import hmac
+import logging
+import secrets
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any
+from weakref import WeakValueDictionary
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from ..kb.errors import InputError
+from ..store.live import Unavailable
+from . import protocol
+from .buttons import from_payload, to_payload
+from .limits import network
+from .monitoring import REFUSALS, log
+from .protocol import MessageId, Rating, Refusal
+from .service import Service
+from .session import Session, conversation_id
+
+_TRY_LATER = 1013
+_STATUSES = {"bad_message": 400, "too_fast": 429, "too_long": 409}
+
+
+class _RestMessage(Struct):
+    sender: Annotated[str, Meta(min_length=1, max_length=200)] | int
+    message: str
+    id: MessageId = None
+
+
+class Channels:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._origins = {origin.lower().rstrip("/") for origin in service.settings.origins}
+        self._sessions = WeakValueDictionary[str, Session]()
+        self._recent = deque[Session](maxlen=2000)  # no socket holds on to a sender's session
+
+    async def socket(self, socket: WebSocket) -> None:
+        if not self._admits(origin := socket.headers.get("origin"), socket):
+            log("origin refused; allow it with --origin", logging.WARNING, origin=origin)
+            return await socket.close()
+        address = network(socket.client.host if socket.client else "")
+        with suppress(WebSocketDisconnect):
+            await socket.accept()
+            try:
+                with _refusing(), self._service.limits.socket(address):
+                    session = await self._welcome(socket)
+                    while (event := await socket.receive())["type"] == "websocket.receive":
+                        frame = event.get("bytes") or event.get("text", "").encode()
+                        await _send(socket, await self._answer(session, address, frame))
+            except Refusal as refusal:
+                await _send(socket, {"type": "error", **refusal.to_json()})
+                await socket.close(_TRY_LATER, refusal.code)
+
+    async def rest(self, request: Request) -> Response:
+        if not self._service.settings.token:
+            return json_response({"error": "the REST channel is off; set REJOINDER_TOKEN to turn it on"}, 404)
+        if not self.is_owner(request):
+            return json_response({"error": "send the token as `Authorization: Bearer TOKEN`"}, 401)
+        try:
+            with _refusing():
+                given: _RestMessage = protocol.decode(await request.body(), _RestMessage)
+                sender, said = str(given.sender), from_payload(given.message) or given.message
+                self._recent.append(session := self._session(conversation_id("rest", sender), sender))
+                reply = await session.send(protocol.message(given.id, said, given.message))
+        except Refusal as refusal:
+            headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else None
+            return json_response(refusal.to_json(), _STATUSES.get(refusal.code, 503), headers)
+        buttons = [{"title": button["title"], "payload": to_payload(button)} for button in reply["buttons"]]
+        last = {"text": reply["text"]} | ({"buttons": buttons} if buttons else {})
+        messages = [{"recipient_id": sender, **message} for message in (*reply.get("attachments", ()), last)]
+        if request.query_params.get("stream") == "true":
+            return Response(msgspec.json.Encoder().encode_lines(messages), media_type="text/event-stream")
+        return json_response(messages)
+
+    def is_owner(self, request: Request) -> bool:
+        token = self._service.settings.token
+        given = (
+            request.query_params.get("token") or request.headers.get("authorization", "").partition(" ")[2]
+        )
+        return bool(token) and hmac.compare_digest(given.encode(), token.encode())
+
+    def _admits(self, origin: str | None, connection: HTTPConnection) -> bool:
+        """Only browsers send an origin, and only they need keeping out: a program could send any."""
+        if origin is None or self._origins & {"*", origin.lower()}:
+            return True
+        return origin.lower().partition("://")[2] == connection.headers.get("host", "").lower()
+
+    def _session(self, conversation: str, sender: str | None = None) -> Session:
+        return self._sessions.setdefault(conversation, Session(self._service, conversation, sender))
+
+    async def _welcome(self, socket: WebSocket) -> Session:
+        """Resume the token's conversation. An unknown token gets a new one, and a new token."""
+        token, history = socket.query_params.get("conversation", ""), None
+        session = self._session(conversation_id("socket", token))
+        if token:
+            with suppress(Refusal):
+                history = await session.resume()
+        if history is None:
+            token, history = secrets.token_urlsafe(24), []
+            session = self._session(conversation_id("socket", token))
+            await session.start()
+        welcome = {"type": "welcome", "conversation": token, "history": history}
+        await _send(socket, welcome | {"table": self._service.bot.describe()})
+        return session
+
+    async def _answer(self, session: Session, address: str, frame: bytes) -> dict[str, Any]:
+        given_id = None
+        try:
+            with _refusing():
+                try:
+                    given_id = protocol.read_id(frame)
+                finally:
+                    self._service.limits.address.spend(address)
+                message = protocol.read_frame(frame)
+                if isinstance(message, Rating):
+                    await session.rate(message.stars)
+                    return {"type": "rated", "id": given_id, "rating": message.stars}
+                return {"type": "reply", "id": given_id, **await session.send(message)}
+        except Refusal as refusal:
+            await asyncio.sleep(0)  # a flood of refusals waits for nothing, and would hold up everyone
+            return {"type": "error", "id": given_id, **refusal.to_json()}
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """Turn whatever keeps a message from being taken into a Refusal, and count it."""
+    try:
+        try:
+            yield
+        except InputError as error:
+            raise Refusal("bad_message", str(error)) from None
+        except Unavailable as error:
+            log("database unavailable", logging.ERROR, cause=str(error))
+            raise Refusal("unavailable", "the database is away; send it again with the same id", 1) from None
+    except Refusal as refusal:
+        REFUSALS.labels(refusal.code).inc()
+        raise
+
+
+async def _send(socket: WebSocket, frame: dict[str, Any]) -> None:
+    await socket.send_text(msgspec.json.encode(frame).decode())
+
+
+def json_response(content: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(content), status, headers, "application/json")

@@ -1,0 +1,157 @@
+"""A turn in the making. Nothing in it counts until it has been committed."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from msgspec import Struct
+
+from ..agent import Agent, BookingResult, Reply, State
+from ..agent import acts as a
+from ..agent.insight import explain
+from ..agent.replies import Decision
+from ..store.conversations import Turn, finish_turn
+from ..store.live import Step
+from ..store.tables import now
+from .bot import Bot
+from .buttons import Button
+from .protocol import Message
+from .sentences import NOTICES, QUESTIONS
+from .service import Service
+
+
+class Desk(Struct, omit_defaults=True):
+    """The server's share of a conversation's state."""
+
+    asked: str | None = None  # its own question, if that is what the user is answering
+    about: str | None = None  # the booking that it asked about
+    pending: str | None = None  # the booking that an action is carrying out
+    settled: int = 0  # bookings made or cancelled so far
+    slots: dict[str, Any] = {}  # those that actions have set and the domain does not have
+
+
+@dataclass
+class Draft:
+    service: Service
+    bot: Bot  # fixed for the turn, whatever is reloaded meanwhile
+    agent: Agent  # likewise, whatever sells out
+    conversation: str
+    sender: str | None
+    number: int
+    message: Message
+    state: State
+    desk: Desk
+    heard: Sequence[a.UserAct] = ()
+    is_claimed: bool = False  # the turn is in the database already, without its reply
+    lines: list[str] = field(default_factory=list)
+    notices: list[Any] = field(default_factory=list)
+    acts: Sequence[Any] = ()
+    done: bool = False
+    buttons: list[Button] = field(default_factory=list)
+    extras: dict[str, Any] = field(default_factory=dict)  # further fields of the reply
+    decision: Decision | None = None
+    steps: list[Step] = field(default_factory=list)  # committed with the turn
+    afterwards: list[Callable[[], object]] = field(default_factory=list)  # run once it is committed
+    reply: dict[str, Any] | None = None  # as committed
+
+    def fork(self) -> "Draft":
+        """A copy that can be thrown away."""
+        changing = ("desk", "lines", "notices", "buttons", "extras", "steps", "afterwards")
+        return replace(self, **{name: copy.copy(getattr(self, name)) for name in changing})
+
+    def hear(self, acts: Sequence[a.UserAct]) -> None:
+        self.take(*self.agent.turn(self.state, acts))
+
+    def settle(self, result: BookingResult) -> None:
+        self.take(*self.agent.settle(self.state, result))
+
+    def take(self, state: State, reply: Reply) -> None:
+        """Let the agent speak."""
+        self.state, self.acts, self.done, self.decision = state, reply.acts, reply.done, reply.decision
+        self.lines.append(reply.text)
+        self.notices += reply.notices
+
+    def carry_on(self) -> None:
+        """Have the agent ask its question again, so that the next yes is to what the user sees."""
+        state, reply = self.agent.turn(replace(self.state, stalls=0), [a.Repeat()])
+        self.take(replace(state, stalls=0), reply)
+
+    def start_afresh(self) -> None:
+        """Forget a booking that is no more, but not a search that has begun since."""
+        if self.state.is_booked:
+            self.hear([a.Restart()])
+        else:
+            self.carry_on()
+
+    def tell(self, kind: str, **fields: Any) -> None:
+        self.lines.append(NOTICES[kind].format(**fields))
+        self.notices.append({"kind": kind, **fields})
+
+    def give_contact(self) -> None:
+        if contact := self.bot.domain.spec.contact:
+            self.tell("contact", contact=contact)
+
+    def ask(self, question: str, **fields: Any) -> None:
+        """Put a question of the server's own in place of the agent's."""
+        sentence, self.buttons = QUESTIONS[question]
+        self.desk.asked, self.acts, self.done = question, [{"act": question, **fields}], False
+        self.lines.append(sentence.format(**fields))
+
+    async def commit(self) -> "Draft":
+        """Raises Conflict, Unavailable, or the error of a step."""
+        turn = self._turn()
+        if self.is_claimed:
+            await self.service.store.commit(
+                None, [lambda connection: finish_turn(connection, turn), *self.steps]
+            )
+        else:
+            await self.service.store.commit(turn, self.steps)
+        for note in self.afterwards:
+            note()
+        self.is_claimed, self.reply, self.steps, self.afterwards = True, turn.reply, [], []
+        return self
+
+    def _turn(self) -> Turn:
+        settings, rewards = self.service.settings, self.bot.run.manifest.simulator
+        is_booking = bool(self.acts) and isinstance(self.acts[-1], a.Book)
+        is_over = self.done or self.state.is_booked or {"kind": "message_taken"} in self.notices
+        turn = Turn(
+            conversation=self.conversation,
+            number=self.number,
+            message_id=self.message.key,
+            at=now(),
+            said=self.message.shown,
+            typed=self.message.text is not None,
+            heard=self.heard,
+            reply=None if self.desk.pending else self._reply(settings.explain),
+            run=self.bot.id,
+            reward=rewards.success_reward if is_booking else rewards.turn_reward,
+            override=self.desk.asked,
+            status="limit" if self.number >= settings.max_turns else "closed" if is_over else "open",
+            state={"agent": self.state.to_json(), "desk": self.desk},
+        )
+        if decision := self.decision:
+            turn.observation, turn.mask = (
+                decision.observation.astype("<f4").tobytes(),
+                decision.mask.tobytes(),
+            )
+            turn.action, turn.probability = decision.action, 1.0  # the policy is greedy
+        return turn
+
+    def _reply(self, explained: bool) -> dict[str, Any]:
+        offered = [] if self.desk.asked else self.bot.buttons.after(self.state)
+        reply = {
+            "turn": self.number,
+            "acts": self.acts,
+            "text": "\n".join(self.lines),
+            "done": self.done,
+            "buttons": self.buttons + offered,
+            **self.extras,
+        }
+        if self.notices:
+            reply["notices"] = self.notices
+        if explained:
+            insight = explain(self.state, self.decision, self.agent.policy)
+            reply["insight"] = insight | {"rows": len(self.bot.domain.rows)}
+        return reply

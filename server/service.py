@@ -1,0 +1,112 @@
+"""What all conversations share, and the chores that keep it up to date."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from ..kb.errors import InputError
+from ..store import bookings, conversations
+from ..store.database import open_database
+from ..store.live import LiveStore, Unavailable
+from ..store.tables import now
+from ..training import load
+from .actions import Actions
+from .bot import Bot
+from .limits import Limits
+from .monitoring import ABANDONED, RELOADS, SOCKETS, log, note_booking
+from .reloading import Watch, check_successor
+from .settings import Settings
+from .webhook import deliver
+
+_ABANDONED_AFTER = timedelta(minutes=30)
+
+
+class Service:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        """Raises InputError for a run, a database or actions that cannot be used."""
+        self.settings, self.limits = settings, Limits(settings)
+        self._watch = Watch(folder)
+        self.bot = Bot(load(folder))
+        # Callers set their own time limits, and a slow call must not keep another from a connection.
+        self._client = httpx.AsyncClient(
+            timeout=None, limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)
+        )
+        self.actions = Actions(settings, self._client) if settings.actions else None
+        self.store = LiveStore(open_database(settings.database))
+        SOCKETS.set_function(lambda: self.limits.open_sockets)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await self._install(self.bot)
+        chores = [(0.5, self._reload), (2, self.count_stock), (5, self._sweep)]
+        if self.settings.webhook:
+            chores.append((0.5, partial(deliver, self.store, self._client, self.settings)))
+        tasks = [asyncio.create_task(_every(*chore)) for chore in chores]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            await self._client.aclose()
+            await self.store.close()
+
+    async def count_stock(self, only: str | None = None) -> None:
+        """Learn what has sold out. This only spares users a futile offer: a booking checks for itself."""
+        with suppress(Unavailable):
+            await self._count(self.bot, only)
+
+    async def _count(self, bot: Bot, only: str | None = None) -> None:
+        if bot.domain.task.stock:
+            bot.count(await self.store.read(bookings.taken, bot.domain.task.name, only), only)
+
+    async def _install(self, bot: Bot) -> None:
+        await self.store.write(conversations.add_run, bot.id, bot.run.manifest.policy, bot.features)
+        await self._count(bot)
+        self.bot = bot
+        log("run loaded", run=bot.id, rows=len(bot.domain.rows))
+        if bot.domain.task.stock and not bot.domain.task.key:
+            log(
+                "without a `key` column, an edited row counts as new and its stock is full again",
+                logging.WARNING,
+            )
+
+    async def _reload(self) -> None:
+        if not self._watch.has_changed():
+            return
+        try:
+            await self._install(await asyncio.to_thread(self._successor))
+            RELOADS.labels("loaded").inc()
+        except InputError as error:
+            RELOADS.labels("refused").inc()
+            log("change refused; the old run keeps serving", logging.ERROR, cause=str(error))
+        self._watch.mark_handled()
+
+    def _successor(self) -> Bot:
+        run = load(self._watch.folder)
+        check_successor(self.bot.domain, run.domain)
+        return Bot(run)
+
+    async def _sweep(self) -> None:
+        self.limits.conversation.forget_idle()
+        self.limits.address.forget_idle()
+        for booking in await self.store.write(bookings.expire):
+            note_booking(booking, "unknown")
+        ABANDONED.inc(await self.store.write(conversations.abandon, now() - _ABANDONED_AFTER))
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Unavailable as error:
+            log("database unavailable", logging.ERROR, cause=str(error))
+        except Exception as error:
+            log("a chore failed", logging.ERROR, error)
+        await asyncio.sleep(seconds)

@@ -1,0 +1,141 @@
+"""One conversation in this process: a copy of what the database holds, and one turn at a time."""
+
+import asyncio
+import copy
+import hashlib
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+
+from ..agent import State
+from ..agent.acts import user_acts
+from ..store import bookings, conversations
+from ..store.conversations import Conflict
+from ..store.tables import now
+from .booking import recover
+from .dialogue import answer
+from .draft import Desk, Draft
+from .monitoring import CONVERSATIONS, TURN_SECONDS
+from .protocol import Message, Refusal
+from .service import Service
+
+_ATTEMPTS = 5
+
+
+def conversation_id(channel: str, secret: str) -> str:
+    """Each channel has names of its own, so a sender never reaches a socket's conversation."""
+    return hashlib.sha256(f"{channel} {secret}".encode(errors="replace")).hexdigest()[:32]
+
+
+class Session:
+    """The copy is trusted until a commit collides with another process's, so a turn reads nothing."""
+
+    def __init__(self, service: Service, conversation: str, sender: str | None = None) -> None:
+        self.id, self._service, self._sender = conversation, service, sender
+        self._lock, self._is_current = asyncio.Lock(), False
+        self._state: State | None = None
+        self._desk, self._numbers = Desk(), dict[str, int]()  # each turn's number, by its message's id
+
+    async def start(self) -> None:
+        await self._service.store.write(conversations.start, self.id, self._sender)
+        self._state, self._desk, self._numbers, self._is_current = None, Desk(), {}, True
+
+    async def resume(self) -> list[dict[str, Any]]:
+        """What has been said so far. Raises Refusal if there is no such conversation."""
+        async with self._lock:
+            turns = await self._refresh()
+        history = []
+        for turn in turns:
+            if turn.said:
+                history.append({"speaker": "user", "text": turn.said})
+            history.append({"speaker": "agent", "id": msgspec.json.decode(turn.message_id), **turn.reply})
+        return history
+
+    async def rate(self, stars: int) -> None:
+        self._service.limits.conversation.spend(self.id)
+        if not await self._service.store.write(conversations.rate, self.id, stars):
+            raise _gone()
+
+    async def send(self, message: Message) -> dict[str, Any]:
+        """The reply, once it is committed. Raises InputError, Refusal or Unavailable."""
+        started = time.perf_counter()
+        self._service.limits.conversation.spend(self.id)
+        async with self._lock:
+            for _ in range(_ATTEMPTS):
+                with suppress(Conflict):
+                    reply = await self._reply_to(message)
+                    TURN_SECONDS.observe(time.perf_counter() - started)
+                    return reply
+        raise Refusal("busy", "the conversation is in use elsewhere; send it again", retry_after=1)
+
+    async def _reply_to(self, message: Message) -> dict[str, Any]:
+        # A collision would come too late to stop a cancelling action, and a refusal commits nothing.
+        if not self._is_current or self._desk.about or self._objection(message):
+            await self._refresh()
+        if number := self._numbers.get(message.key):
+            if reply := await self._service.store.read(conversations.reply, self.id, number):
+                return reply
+            self._is_current = False
+            raise Conflict
+        if objection := self._objection(message):
+            raise objection
+        number, self._is_current = len(self._numbers) + 1, False  # whatever goes wrong, read it again
+        draft = await answer(self._draft(number, message))
+        self._state, self._desk, self._numbers[message.key], self._is_current = (
+            draft.state,
+            draft.desk,
+            number,
+            True,
+        )
+        CONVERSATIONS.inc(number == 1)
+        assert draft.reply
+        return draft.reply
+
+    def _objection(self, message: Message) -> Refusal | None:
+        if len(self._numbers) >= (most := self._service.settings.max_turns):
+            return Refusal("too_long", f"a conversation holds at most {most} turns; start a new one")
+        if message.after not in (None, len(self._numbers)):
+            return Refusal("moved_on", "that answers an earlier question; answer the latest one")
+        return None
+
+    def _draft(self, number: int, message: Message) -> Draft:
+        bot = self._service.bot
+        state, desk = self._state or bot.agent.start(), copy.copy(self._desk)
+        return Draft(self._service, bot, bot.agent, self.id, self._sender, number, message, state, desk)
+
+    async def _refresh(self) -> Sequence[sa.Row]:
+        self._is_current = False
+        while found := await self._service.store.read(conversations.load, self.id):
+            conversation, turns = found
+            saved = conversation.state or {"agent": None, "desk": {}}
+            self._state = saved["agent"] and self._service.bot.agent.resume(saved["agent"])
+            self._desk = msgspec.convert(saved["desk"], Desk)
+            self._numbers = {turn.message_id: turn.number for turn in turns}
+            if not self._desk.pending:
+                self._is_current = True
+                return turns
+            await self._await_booking(self._desk.pending, turns[-1])
+        if self._sender is None:
+            raise _gone()
+        await self.start()
+        return []
+
+    async def _await_booking(self, reference: str, turn: sa.Row) -> None:
+        """Another process is carrying out a booking, or died while it did."""
+        booking = await self._service.store.read(bookings.find, reference)
+        assert booking
+        if booking.status == "pending" and now() < booking.due_at:
+            await asyncio.sleep(0.2)
+            return
+        draft = self._draft(turn.number, Message(turn.message_id, turn.said if turn.typed else [], turn.said))
+        draft.heard, draft.is_claimed = user_acts(turn.heard), True
+        with suppress(Conflict):
+            await recover(draft, booking)
+
+
+def _gone() -> Refusal:
+    return Refusal("gone", "this conversation has been deleted; start a new one")

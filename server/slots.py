@@ -1,0 +1,103 @@
+"""Between a conversation and an action: the slots that it sees, and what its answer does."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..agent import acts as a
+from ..kb.errors import InputError
+from .actions import Outcome
+from .buttons import from_payload
+from .draft import Draft
+from .monitoring import log
+
+
+async def run_action(draft: Draft, name: str, slots: dict[str, Any]) -> Outcome:
+    """Run an action that sees `slots` as just set, on top of those that the conversation holds."""
+    domain = draft.bot.domain
+    held = {wish.slot: wish.value for wish in draft.state.constraints if wish.op == "="}
+    known = dict.fromkeys(domain.tracked) | draft.desk.slots | held | slots
+    informs = [act for act in draft.heard if isinstance(act, a.Inform)]
+    latest = {
+        "text": draft.message.shown,
+        "intent": {"name": draft.heard[0].__struct_config__.tag if draft.heard else None, "confidence": 1.0},
+        "entities": [{"entity": act.slot, "value": act.value} for act in informs],
+    }
+    changes = [{"event": "slot", "name": slot, "value": value} for slot, value in slots.items()]
+    tracker = {
+        "sender_id": draft.sender or draft.conversation,
+        "slots": known,
+        "latest_message": latest,
+        "events": [{"event": "user", "text": latest["text"], "parse_data": latest}, *changes],
+        "latest_action_name": "action_listen",
+    }
+    declared = {slot: {"type": "any", "mappings": [{"type": "custom"}]} for slot in known}
+    forms = {name.removeprefix("validate_"): {"required_slots": domain.tracked}}
+    assert draft.service.actions
+    return await draft.service.actions.run(name, tracker, {"slots": declared, "forms": forms})
+
+
+def relay(draft: Draft, outcome: Outcome) -> None:
+    """Pass on the action's messages, and keep the slots of its own for later actions."""
+    kept = {} if outcome.resets_slots else draft.desk.slots
+    own = {name: value for name, value in outcome.slots.items() if name not in draft.bot.domain.tracked}
+    draft.desk.slots = {name: value for name, value in (kept | own).items() if value is not None}
+    for utterance in outcome.utterances:
+        draft.lines += filter(None, [utterance.text])
+        for pressed in utterance.buttons or ():
+            acts, is_text = from_payload(pressed.payload), pressed.payload[:1] not in ("", "/")
+            sent = {"acts": acts} if acts else {"text": pressed.payload if is_text else pressed.title}
+            draft.buttons.append({"title": pressed.title, **sent})
+        attached = {
+            kind: value for kind in ("image", "attachment", "custom") if (value := getattr(utterance, kind))
+        }
+        if attached:
+            draft.extras["attachments"] = [*draft.extras.get("attachments", ()), attached]
+
+
+def acts_for(draft: Draft, slots: dict[str, Any]) -> list[a.UserAct]:
+    """The acts that set the domain's slots as an action did. A detail cannot be emptied."""
+    domain, acts = draft.bot.domain, []
+    for name, value in slots.items():
+        if value is None and name in domain.searchable:
+            acts.append(a.DontCare(name))
+        elif value is not None and name in domain.tracked:
+            try:
+                acts += a.user_acts([{"act": "inform", "slot": name, "value": value, "button": True}])
+            except InputError as error:
+                log("an action set a slot to no value", logging.WARNING, slot=name, cause=str(error))
+    return acts
+
+
+async def validated(draft: Draft, name: str, heard: Sequence[a.UserAct]) -> Sequence[a.UserAct]:
+    """The user's acts, less the values that the action refuses, and with those that it changes or sets."""
+    domain = draft.bot.domain
+    heard = [
+        replace(act, slot=domain.names[domain.number(act.slot)]) if isinstance(act, a.Inform) else act
+        for act in heard
+    ]
+    informs = [act for act in heard if isinstance(act, a.Inform) and act.op == "="]
+    given = {act.slot: act.value for act in informs}
+    if not given:
+        return heard
+    outcome = await run_action(draft, name, given)
+    relay(draft, outcome)
+    verdicts = outcome.slots if outcome.result == "done" else dict.fromkeys(given)
+    verdicts = {
+        slot: value for slot, value in verdicts.items() if slot not in given or _differs(value, given[slot])
+    }
+    refused = [slot for slot in given if slot in verdicts and verdicts[slot] is None]
+    corrections = acts_for(draft, {slot: value for slot, value in verdicts.items() if slot not in refused})
+    if outcome.result in ("failed", "unknown"):
+        draft.tell("check_failed")
+    elif refused and not outcome.utterances:
+        draft.tell("value_refused", label=draft.bot.labels[refused[0]])
+    kept = [act for act in heard if not (act in informs and act.slot in verdicts)]  # pyright: ignore
+    # An aside makes the agent ask again, and keeps a yes that came with the refused value from booking.
+    return [*kept, *corrections, *([a.Repeat()] if refused else [])]
+
+
+def _differs(value: Any, given: Any) -> bool:
+    return (tuple(value) if isinstance(value, list) else value) != given
