@@ -189,7 +189,7 @@ def _in_process(module: str, names: list[str]) -> Call:
         is_action = inspect.isclass(member) and issubclass(member, Action) and not inspect.isabstract(member)
         if is_action and not member.__module__.startswith("rasa_sdk."):
             with suppress(NotImplementedError):  # a base class of the owner's, which has no name
-                executor.register_action(member)
+                executor.register_action(member)  # pyright: ignore[reportArgumentType]
     for name in names:
         if name not in executor.actions:
             raise InputError(f"{module} has no action named {name!r}; {suggest(name, executor.actions)}")

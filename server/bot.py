@@ -3,13 +3,17 @@
 import copy
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from ..agent.insight import move_names
+from ..agent import State
+from ..agent.acts import Hello, ReqMore
+from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
+from ..agent.replies import Decision, History
 from ..kb.search import matching_rows
 from ..training import Run
 from .buttons import Buttons
@@ -28,12 +32,23 @@ class Bot:
         self.id = hashlib.sha256(msgspec.json.encode([run.manifest, self.features])).hexdigest()[:16]
         self.labels = {name: run.domain.label(name) for name in run.domain.names}
         self.buttons = Buttons(run.agent, self.labels)
+        self.greeting, self.layout = self._greeting(), self._layout()
         self._sold_out = np.zeros(len(run.domain.rows), bool)
         # Load the compiled code and the lookup by key now, and not in some user's turn.
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), "hello")
         matching_rows(self.domain, ())
 
-    def describe(self) -> dict[str, Any]:
+    def insight(self, state: State, decision: Decision | None) -> dict[str, Any]:
+        return explain(state, decision, self.agent.policy) | {"rows": len(self.domain.rows)}
+
+    def _greeting(self) -> dict[str, Any]:
+        """Shaped like a reply, but no turn: the policy has learned with users who speak first."""
+        acts = (Hello(), ReqMore(opening=True))
+        text = self.agent.language.say(acts, (), History())
+        buttons = self.buttons.after(replace(self.agent.start(), last_acts=acts))
+        return {"turn": 0, "acts": acts, "text": text, "done": False, "buttons": buttons}
+
+    def _layout(self) -> dict[str, Any]:
         """What a client needs to lay out a row."""
         task = self.domain.task
         kinds = {name: slot.type for name, slot in self.domain.slots.items()}

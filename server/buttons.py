@@ -57,7 +57,8 @@ class Buttons:
             case a.ReqMore() if state.is_booked:
                 return [button("No, thanks", "thanks"), button("New search", "restart")]
             case a.ReqMore(opening=True):
-                likeliest = max(self._domain.searchable, key=self._domain.care.__getitem__)
+                care, title = self._domain.care, self._domain.task.name_column
+                likeliest = max(care, key=lambda name: (name != title, care[name]))
                 return [*self._answers(likeliest, ())[:-1], button("Show me some", "browse")]
             case a.ReqMore():
                 return [button("Nothing else", "deny")]

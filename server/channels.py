@@ -108,8 +108,9 @@ class Channels:
             token, history = secrets.token_urlsafe(24), []
             session = self._session(conversation_id("socket", token))
             await session.start()
-        welcome = {"type": "welcome", "conversation": token, "history": history}
-        await _send(socket, welcome | {"table": self._service.bot.describe()})
+        bot, welcome = self._service.bot, {"type": "welcome", "conversation": token, "history": history}
+        insight = {"insight": bot.insight(bot.agent.start(), None)} if self._service.settings.explain else {}
+        await _send(socket, welcome | {"greeting": bot.greeting | insight, "table": bot.layout})
         return session
 
     async def _answer(self, session: Session, address: str, frame: bytes) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from ..agent import Agent, BookingResult, Reply, State
 from ..agent import acts as a
-from ..agent.insight import explain
 from ..agent.replies import Decision
 from ..store.conversations import Turn, finish_turn
 from ..store.live import Step
@@ -152,6 +151,5 @@ class Draft:
         if self.notices:
             reply["notices"] = self.notices
         if explained:
-            insight = explain(self.state, self.decision, self.agent.policy)
-            reply["insight"] = insight | {"rows": len(self.bot.domain.rows)}
+            reply["insight"] = self.bot.insight(self.state, self.decision)
         return reply

@@ -44,7 +44,7 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         await self._install(self.bot)
-        chores = [(0.5, self._reload), (2, self.count_stock), (5, self._sweep)]
+        chores = [(0.5, self._reload), (1, self.count_stock), (5, self._sweep)]
         if self.settings.webhook:
             chores.append((0.5, partial(deliver, self.store, self._client, self.settings)))
         tasks = [asyncio.create_task(_every(*chore)) for chore in chores]

@@ -82,7 +82,7 @@
     send(content) {
       const order = `${Date.now()}-${String(this.sent++).padStart(4, "0")}`;
       const message = { id: `${order}-${Math.random().toString(36).slice(2)}`, ...content };
-      if (message.label !== "") memory.set(`unsent ${message.id}`, message);
+      memory.set(`unsent ${message.id}`, message);
       this.queue.push(message);
       this.flush();
     }
@@ -124,18 +124,19 @@
       this.flush();
     }
 
-    welcome({ conversation, history, table }) {
+    welcome({ conversation, history, greeting, table }) {
       if (memory.get("token") !== this.asked) return this.connect(); // another tab got there first
+      this.view.table = table;
       if (conversation !== this.token) {
         [this.token, this.turn] = [conversation, 0];
         this.view.clear();
+        this.view.showTurn("", greeting);
       }
       if (conversation !== this.asked) {
         for (const key of ["turn", "rating"]) memory.set(key, null);
         memory.set("token", conversation);
         this.queue.filter((message) => !message.text).forEach((message) => this.forget(message));
       }
-      this.view.table = table;
       history.forEach((entry, place) => {
         if (entry.speaker !== "agent") return;
         this.queue.filter(({ id }) => id === entry.id).forEach((message) => this.forget(message));
@@ -144,8 +145,6 @@
       memory.set("turn", this.turn);
       this.view.setStatus("");
       [this.isReady, this.failures] = [true, 0];
-      // Every tab greets under the same id, so the bot greets once.
-      if (!history.length && !this.queue.length) this.send({ id: "hello", acts: [{ act: "hello" }], label: "" });
       this.flush();
     }
 
@@ -296,7 +295,7 @@
     showUnsent(queue) {
       const said = queue.filter((message) => !message.rating).map(({ text, label }) => text ?? label);
       const dots = element("div", { class: "typing", "aria-hidden": "true" }, [1, 2, 3].map(() => element("i")));
-      const bubbles = said.filter(Boolean).map((text) => bubble("user", text));
+      const bubbles = said.map((text) => bubble("user", text));
       this.unsent.replaceChildren(...bubbles, ...(said.length ? [dots] : []));
       this.choices.hidden = said.length > 0;
       for (const pick of this.picks ?? []) pick.disabled = said.length > 0;

@@ -1,0 +1,170 @@
+"""Real server processes, and clients to talk to them."""
+
+import contextlib
+import itertools
+import json
+import multiprocessing
+import os
+import re
+import socket
+import sys
+import time
+
+import httpx
+import sqlalchemy as sa
+from helpers import YES, act, inform
+from rejoinder.cli import main
+from websockets.sync.client import connect
+
+PATIENCE = 120  # seconds; the first server may have kernels to compile
+TOKEN = "a token for the tests"
+HTTP = httpx.Client(trust_env=False, timeout=PATIENCE, limits=httpx.Limits(max_keepalive_connections=0))
+
+# Each server is forked from a process that has done the imports, which saves seconds at every start.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload(
+    ["rejoinder.cli.serve", "rasa_sdk", "psycopg", "numba.np.arraymath", "pytest"]
+)
+
+
+def eventually(check):
+    """What `check` returns, as soon as that is true."""
+    deadline = time.monotonic() + PATIENCE
+    while not (found := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _run(arguments, environment, folder, log):
+    os.chdir(folder)
+    os.environ.update(environment)
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    sys.exit(main(arguments))
+
+
+class Server:
+    _numbers = itertools.count()
+
+    def __init__(self, run, folder, *flags, database=None, command="serve", **environment):
+        self.folder, self.port = folder, 0
+        self.database = database or f"sqlite:///{folder}/test.db"
+        self._arguments = [command, str(run), *map(str, flags)]
+        self._environment = {"REJOINDER_DATABASE": self.database, "REJOINDER_TOKEN": TOKEN, **environment}
+        self._engine, self._clients = sa.create_engine(self.database, poolclass=sa.NullPool), []
+        self.start()
+
+    def start(self):
+        """After a stop, on the same port."""
+        self.log = self.folder / f"server-{next(self._numbers)}.log"
+        self.log.touch()
+        arguments = ([*self._arguments, f"--port={self.port}"], self._environment, self.folder, self.log)
+        self.process = _PROCESSES.Process(target=_run, args=arguments, daemon=True)
+        self.process.start()
+        eventually(lambda: "run loaded" in self.log.read_text() or not self.process.is_alive())
+        assert self.process.is_alive(), self.log.read_text()
+        self.port = int(re.search(r"http://127.0.0.1:(\d+)/", self.log.read_text())[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def kill(self):
+        self.process.kill()
+        self.process.join()
+
+    def close(self):
+        self.kill()
+        for client in self._clients:
+            client.socket.close()
+        assert not [
+            line for line in self.events() if "traceback" in line and line["event"] != "action failed"
+        ]
+
+    def socket(self, token=None, **options):
+        query = f"?conversation={token}" if token else ""
+        return connect(f"ws://127.0.0.1:{self.port}/ws{query}", proxy=None, open_timeout=PATIENCE, **options)
+
+    def user(self, token=None, **options):
+        self._clients.append(User(self.socket(token, **options)))
+        return self._clients[-1]
+
+    def post(self, sender, message, token=TOKEN, **fields):
+        body, headers = {"sender": sender, "message": message, **fields}, {"Authorization": f"Bearer {token}"}
+        return HTTP.post(f"{self.url}/webhooks/rest/webhook", json=body, headers=headers)
+
+    def get(self, path, **options):
+        return HTTP.get(self.url + path, **options)
+
+    def metric(self, name):
+        return float(re.search(rf"(?m)^rejoinder_{re.escape(name)} (\S+)", self.get("/metrics").text)[1])
+
+    def events(self):
+        lines = self.log.read_text().split("\n")[:-1]
+        return [json.loads(line) for line in lines if line.startswith("{")]
+
+    def sql(self, statement, **values):
+        with self._engine.begin() as connection:
+            result = connection.execute(sa.text(statement), values)
+            return [tuple(row) for row in result] if result.returns_rows else None
+
+    def command(self, *arguments):
+        """One of the owner's commands."""
+        return main([*map(str, arguments), f"--database={self.database}"])
+
+
+class User:
+    _ids = itertools.count()
+
+    def __init__(self, socket):
+        self.socket = socket
+        self.welcome = self.receive()
+        self.token, self.history = self.welcome["conversation"], self.welcome["history"]
+
+    def receive(self):
+        return json.loads(self.socket.recv(PATIENCE))
+
+    def post(self, **message):
+        self.socket.send(json.dumps({"id": next(self._ids), **message}))
+
+    def send(self, **message):
+        self.post(**message)
+        return self.receive()
+
+    def say(self, *acts, **fields):
+        reply = self.send(acts=acts, **fields)
+        assert reply["type"] == "reply", reply
+        return reply
+
+    def offered(self, name="Lotus", people=2, *more):
+        """Go as far as the offer, whatever the policy would rather do."""
+        self.say(
+            act("restart"), inform("name", name, button=True), inform("people", people), *more, act("browse")
+        )
+        offer = self.say(act("pick", index=1))["acts"][-1]
+        assert (offer["act"], offer["values"]["name"]) == ("offer", name)
+        return offer
+
+    def book(self, name="Lotus", people=2, *more):
+        self.offered(name, people, *more)
+        return self.say(YES)
+
+
+def move(reply):
+    return reply["acts"][-1]["act"]
+
+
+def notices(reply):
+    return [notice["kind"] for notice in reply.get("notices", [])]
+
+
+@contextlib.contextmanager
+def ended(process):
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from helpers import Chat, act, inform, make_domain
+from rejoinder.kb.errors import InputError
+
+TABLE = 'name,kind,seats\nAda,film,3\nBix,film,0\nCo,play,"1,200"\n'
+SLOTS = {"name": {}, "kind": {}, "seats": {"type": "number"}}
+
+
+def stock(domain):
+    return {
+        domain.rows.values(row)["name"]: (domain.rows.key(row), count)
+        for row, count in enumerate(domain.rows.stock)
+    }
+
+
+def test_stock_is_counted_hidden_and_no_part_of_the_key(tmp_path):
+    domain = make_domain(tmp_path, TABLE, SLOTS, stock="seats")
+    restocked = stock(make_domain(tmp_path, TABLE.replace("3", "9"), SLOTS, stock="seats"))
+    assert domain.names == ["name", "kind"] and stock(domain)["Co"][1] == 1200
+    assert (stock(domain)["Ada"][1], restocked["Ada"]) == (3, (stock(domain)["Ada"][0], 9))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        *((f"Dee,film,{cell}", "whole number") for cell in ("", "-1", "2.5", "many", "1e30")),
+        ("Ada,film,4", "merge"),
+    ],
+)
+def test_an_unclear_count_is_refused_with_its_row(tmp_path, row, cause):
+    with pytest.raises(InputError, match=f"for '{row[:3]}'.*{cause}"):
+        make_domain(tmp_path, TABLE + row, SLOTS, stock="seats")
+
+
+def test_sold_out_rows_are_neither_matches_nor_near_misses(tmp_path):
+    domain = make_domain(
+        tmp_path, "name,kind\n" + "".join(f"n{n},k{n % 2}\n" for n in range(150)), {"name": {}, "kind": {}}
+    )
+    left = domain.without(
+        np.array([domain.rows.values(row)["name"] not in ("n1", "n70") for row in range(150)])
+    )
+    assert {row["name"] for row in Chat(left).say(act("browse"))["rows"]} == {"n1", "n70"}
+    nearest = Chat(left).say(inform("name", "n2", button=True))["alternatives"]
+    assert {row["name"] for row in nearest} == {"n1", "n70"}
+    assert Chat(domain).say(act("browse"))["matches"] == 150
