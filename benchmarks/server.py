@@ -100,7 +100,7 @@ class Load:
         self._draw = random.Random(0)
 
     async def run(self, seconds: float = 1e9, turns: float = 1e9) -> "Load":
-        started = self._due = time.perf_counter()
+        started = self._due = time.perf_counter() + (0.5 if self.rate else 0)  # time for all to connect
         self._is_over = lambda: time.perf_counter() > started + seconds or len(self.latencies) >= turns
         await asyncio.gather(*(self._user() for _ in range(USERS)))
         self.per_second = len(self.latencies) / (time.perf_counter() - started)

@@ -27,7 +27,7 @@ from .service import Service
 from .session import Session, conversation_id
 
 _TRY_LATER = 1013
-_STATUSES = {"bad_message": 400, "too_fast": 429, "too_long": 409}
+_STATUSES = {"bad_message": 400, "too_fast": 429, "too_long": 409, "internal": 500}
 
 
 class _RestMessage(Struct):
@@ -51,13 +51,16 @@ class Channels:
         with suppress(WebSocketDisconnect):
             await socket.accept()
             try:
-                with _refusing(), self._service.limits.socket(address):
-                    session = await self._welcome(socket)
+                with self._service.limits.socket(address):
+                    with _refusing():
+                        session, welcome = await self._open(socket.query_params.get("conversation", ""))
+                    await _send(socket, welcome)
+                    del welcome  # or an idle socket would hold on to the whole history
                     while (event := await socket.receive())["type"] == "websocket.receive":
                         frame = event.get("bytes") or event.get("text", "").encode()
                         await _send(socket, await self._answer(session, address, frame))
             except Refusal as refusal:
-                await _send(socket, {"type": "error", **refusal.to_json()})
+                await _send(socket, {"type": "error", **_counted(refusal)})
                 await socket.close(_TRY_LATER, refusal.code)
 
     async def rest(self, request: Request) -> Response:
@@ -65,15 +68,16 @@ class Channels:
             return json_response({"error": "the REST channel is off; set REJOINDER_TOKEN to turn it on"}, 404)
         if not self.is_owner(request):
             return json_response({"error": "send the token as `Authorization: Bearer TOKEN`"}, 401)
+        body = await request.body()
         try:
             with _refusing():
-                given: _RestMessage = protocol.decode(await request.body(), _RestMessage)
+                given: _RestMessage = protocol.decode(body, _RestMessage)
                 sender, said = str(given.sender), from_payload(given.message) or given.message
                 self._recent.append(session := self._session(conversation_id("rest", sender), sender))
                 reply = await session.send(protocol.message(given.id, said, given.message))
         except Refusal as refusal:
             headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else None
-            return json_response(refusal.to_json(), _STATUSES.get(refusal.code, 503), headers)
+            return json_response(_counted(refusal), _STATUSES.get(refusal.code, 503), headers)
         buttons = [{"title": button["title"], "payload": to_payload(button)} for button in reply["buttons"]]
         last = {"text": reply["text"]} | ({"buttons": buttons} if buttons else {})
         messages = [{"recipient_id": sender, **message} for message in (*reply.get("attachments", ()), last)]
@@ -97,10 +101,9 @@ class Channels:
     def _session(self, conversation: str, sender: str | None = None) -> Session:
         return self._sessions.setdefault(conversation, Session(self._service, conversation, sender))
 
-    async def _welcome(self, socket: WebSocket) -> Session:
+    async def _open(self, token: str) -> tuple[Session, dict[str, Any]]:
         """Resume the token's conversation. An unknown token gets a new one, and a new token."""
-        token, history = socket.query_params.get("conversation", ""), None
-        session = self._session(conversation_id("socket", token))
+        session, history = self._session(conversation_id("socket", token)), None
         if token:
             with suppress(Refusal):
                 history = await session.resume()
@@ -110,8 +113,7 @@ class Channels:
             await session.start()
         bot, welcome = self._service.bot, {"type": "welcome", "conversation": token, "history": history}
         insight = {"insight": bot.insight(bot.agent.start(), None)} if self._service.settings.explain else {}
-        await _send(socket, welcome | {"greeting": bot.greeting | insight, "table": bot.layout})
-        return session
+        return session, welcome | {"greeting": bot.greeting | insight, "table": bot.layout}
 
     async def _answer(self, session: Session, address: str, frame: bytes) -> dict[str, Any]:
         given_id = None
@@ -128,23 +130,29 @@ class Channels:
                 return {"type": "reply", "id": given_id, **await session.send(message)}
         except Refusal as refusal:
             await asyncio.sleep(0)  # a flood of refusals waits for nothing, and would hold up everyone
-            return {"type": "error", "id": given_id, **refusal.to_json()}
+            return {"type": "error", "id": given_id, **_counted(refusal)}
 
 
 @contextmanager
 def _refusing() -> Iterator[None]:
-    """Turn whatever keeps a message from being taken into a Refusal, and count it."""
+    """Turn whatever keeps a message from being taken into a Refusal."""
     try:
-        try:
-            yield
-        except InputError as error:
-            raise Refusal("bad_message", str(error)) from None
-        except Unavailable as error:
-            log("database unavailable", logging.ERROR, cause=str(error))
-            raise Refusal("unavailable", "the database is away; send it again with the same id", 1) from None
-    except Refusal as refusal:
-        REFUSALS.labels(refusal.code).inc()
+        yield
+    except Refusal:
         raise
+    except InputError as error:
+        raise Refusal("bad_message", str(error)) from None
+    except Unavailable as error:
+        log("database unavailable", logging.ERROR, cause=str(error))
+        raise Refusal("unavailable", "the database is away; send it again with the same id", 1) from None
+    except Exception as error:  # a dropped link would make the client send the same message for ever
+        log("a turn failed", logging.ERROR, error)
+        raise Refusal("internal", "something went wrong on our side") from None
+
+
+def _counted(refusal: Refusal) -> dict[str, Any]:
+    REFUSALS.labels(refusal.code).inc()
+    return refusal.to_json()
 
 
 async def _send(socket: WebSocket, frame: dict[str, Any]) -> None:

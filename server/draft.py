@@ -26,6 +26,7 @@ class Desk(Struct, omit_defaults=True):
     asked: str | None = None  # its own question, if that is what the user is answering
     about: str | None = None  # the booking that it asked about
     pending: str | None = None  # the booking that an action is carrying out
+    characters: int = 0  # that the user has sent, which bounds the size of the state
     settled: int = 0  # bookings made or cancelled so far
     slots: dict[str, Any] = {}  # those that actions have set and the domain does not have
 

@@ -10,7 +10,9 @@ from ..agent.lines import read_line
 from ..kb.errors import InputError
 
 MAX_MESSAGE_BYTES = 32 << 10
-Code: TypeAlias = Literal["bad_message", "too_fast", "too_long", "moved_on", "gone", "busy", "unavailable"]
+Code: TypeAlias = Literal[
+    "bad_message", "too_fast", "too_long", "moved_on", "gone", "busy", "unavailable", "internal"
+]
 MessageId: TypeAlias = Annotated[str, Meta(max_length=200)] | int | float | None
 
 
@@ -31,6 +33,7 @@ class Message(Struct, frozen=True):
     key: str  # its id as JSON
     said: str | list[Any]
     shown: str  # what the history has the user say
+    size: int = 0  # in characters
     new: bool = False
     after: int | None = None  # the turn that it answers, if it must answer no other
 
@@ -60,9 +63,10 @@ def message(
     new: bool = False,
     after: int | None = None,
 ) -> Message:
-    shown = said if isinstance(said, str) else msgspec.json.encode(said).decode() if label is None else label
+    written = said if isinstance(said, str) else msgspec.json.encode(said).decode()
+    shown = written if isinstance(said, str) or label is None else label
     key = msgspec.json.encode(secrets.token_hex(8) if given_id is None else given_id).decode()
-    return Message(key, said, shown, new, after)
+    return Message(key, said, shown, len(written), new, after)
 
 
 def decode(frame: bytes, kind: type) -> Any:

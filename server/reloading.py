@@ -40,6 +40,8 @@ def check_successor(old: Domain, new: Domain) -> None:
     """Raise InputError if the new table looks like a broken export of the old one."""
     if 2 * len(new.rows) < len(old.rows):
         raise InputError(f"the table would shrink from {len(old.rows)} rows to {len(new.rows)}; {_REMEDY}")
+    if old.task.stock and (old.task.name, old.task.key) != (new.task.name, new.task.key):
+        raise InputError(f"with another task name or key, every row's stock would be full again; {_REMEDY}")
     for name in old.names:
         if name not in new.slots:
             continue

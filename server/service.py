@@ -81,11 +81,14 @@ class Service:
         if not self._watch.has_changed():
             return
         try:
-            await self._install(await asyncio.to_thread(self._successor))
-            RELOADS.labels("loaded").inc()
-        except InputError as error:
+            bot = await asyncio.to_thread(self._successor)
+        except Exception as error:
             RELOADS.labels("refused").inc()
-            log("change refused; the old run keeps serving", logging.ERROR, cause=str(error))
+            unforeseen = None if isinstance(error, InputError) else error
+            log("change refused; the old run keeps serving", logging.ERROR, unforeseen, cause=str(error))
+        else:
+            await self._install(bot)
+            RELOADS.labels("loaded").inc()
         self._watch.mark_handled()
 
     def _successor(self) -> Bot:

@@ -24,6 +24,7 @@ from .protocol import Message, Refusal
 from .service import Service
 
 _ATTEMPTS = 5
+_CHARACTERS_PER_TURN = 400  # on average over a full conversation
 
 
 def conversation_id(channel: str, secret: str) -> str:
@@ -96,8 +97,11 @@ class Session:
         return draft.reply
 
     def _objection(self, message: Message) -> Refusal | None:
-        if len(self._numbers) >= (most := self._service.settings.max_turns):
-            return Refusal("too_long", f"a conversation holds at most {most} turns; start a new one")
+        turns = self._service.settings.max_turns
+        characters = turns * _CHARACTERS_PER_TURN
+        if len(self._numbers) >= turns or self._desk.characters + message.size > characters:
+            limit = f"{turns} turns and {characters} characters"
+            return Refusal("too_long", f"a conversation holds at most {limit}; start a new one")
         if message.after not in (None, len(self._numbers)):
             return Refusal("moved_on", "that answers an earlier question; answer the latest one")
         return None
@@ -105,6 +109,7 @@ class Session:
     def _draft(self, number: int, message: Message) -> Draft:
         bot = self._service.bot
         state, desk = self._state or bot.agent.start(), copy.copy(self._desk)
+        desk.characters += message.size
         return Draft(self._service, bot, bot.agent, self.id, self._sender, number, message, state, desk)
 
     async def _refresh(self) -> Sequence[sa.Row]:

@@ -4,9 +4,8 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
 from ..agent import acts as a
+from ..kb.domain import Domain
 from ..kb.errors import InputError
 from .actions import Outcome
 from .buttons import from_payload
@@ -73,30 +72,38 @@ def acts_for(draft: Draft, slots: dict[str, Any]) -> list[a.UserAct]:
 
 async def validated(draft: Draft, name: str, heard: Sequence[a.UserAct]) -> Sequence[a.UserAct]:
     """The user's acts, less the values that the action refuses, and with those that it changes or sets."""
-    domain = draft.bot.domain
-    heard = [
-        replace(act, slot=domain.names[domain.number(act.slot)]) if isinstance(act, a.Inform) else act
-        for act in heard
-    ]
-    informs = [act for act in heard if isinstance(act, a.Inform) and act.op == "="]
-    given = {act.slot: act.value for act in informs}
+    others, given = _plain_values(draft.bot.domain, heard)
     if not given:
         return heard
-    outcome = await run_action(draft, name, given)
+    outcome = await run_action(draft, name, {slot: act.value for slot, act in given.items()})
     relay(draft, outcome)
     verdicts = outcome.slots if outcome.result == "done" else dict.fromkeys(given)
-    verdicts = {
-        slot: value for slot, value in verdicts.items() if slot not in given or _differs(value, given[slot])
-    }
-    refused = [slot for slot in given if slot in verdicts and verdicts[slot] is None]
-    corrections = acts_for(draft, {slot: value for slot, value in verdicts.items() if slot not in refused})
+    changes = {slot: v for slot, v in verdicts.items() if slot not in given or _differs(v, given[slot].value)}
+    refused = [slot for slot in given if changes.get(slot, "") is None]
     if outcome.result in ("failed", "unknown"):
         draft.tell("check_failed")
     elif refused and not outcome.utterances:
         draft.tell("value_refused", label=draft.bot.labels[refused[0]])
-    kept = [act for act in heard if not (act in informs and act.slot in verdicts)]  # pyright: ignore
+    accepted = [act for slot, act in given.items() if slot not in changes]
+    corrected = acts_for(draft, {slot: value for slot, value in changes.items() if slot not in refused})
     # An aside makes the agent ask again, and keeps a yes that came with the refused value from booking.
-    return [*kept, *corrections, *([a.Repeat()] if refused else [])]
+    return [*others, *accepted, *corrected, *([a.Repeat()] if refused else [])]
+
+
+def _plain_values(domain: Domain, heard: Sequence[a.UserAct]) -> tuple[list[a.UserAct], dict[str, a.Inform]]:
+    """The other acts, and one value for each slot: a rival reading would get past the action unseen."""
+    others, given = [], dict[str, a.Inform]()
+    for act in heard:
+        slot = domain.names[domain.number(act.slot)] if isinstance(act, a.Inform) else ""
+        if not isinstance(act, a.Inform) or act.op != "=" or domain.slots[slot].type == "list":
+            others.append(act)
+        elif slot not in given or _confidence(act) >= _confidence(given[slot]):
+            given[slot] = act
+    return others, given
+
+
+def _confidence(act: a.Inform) -> float:
+    return 1 if act.confidence is None else act.confidence
 
 
 def _differs(value: Any, given: Any) -> bool:

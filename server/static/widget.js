@@ -22,8 +22,12 @@
       return JSON.parse(this.area[this.prefix + key] ?? "null");
     },
     set(key, value) {
-      if (value === null) delete this.area[this.prefix + key];
-      else this.area[this.prefix + key] = JSON.stringify(value);
+      try {
+        if (value === null) delete this.area[this.prefix + key];
+        else this.area[this.prefix + key] = JSON.stringify(value);
+      } catch {
+        this.area = { ...this.area, [this.prefix + key]: JSON.stringify(value) }; // the storage is full
+      }
     },
     // Each unsent message has a key of its own, so that two tabs never overwrite each other's.
     unsent() {
@@ -129,7 +133,7 @@
       this.view.table = table;
       if (conversation !== this.token) {
         [this.token, this.turn] = [conversation, 0];
-        this.view.clear();
+        this.view.clear(history.length > 0);
         this.view.showTurn("", greeting);
       }
       if (conversation !== this.asked) {
@@ -216,7 +220,7 @@
           {},
           element("span", { class: "avatar" }, icon("chat")),
           element("div", { class: "heading" }, element("h2", {}, title), this.status),
-          iconButton("restart", "New conversation", () => this.link.restart()),
+          iconButton("restart", "New conversation", () => this.restart()),
           !container && iconButton("close", "Close the chat", () => this.toggle(false)),
         ),
         this.scroller,
@@ -263,6 +267,11 @@
       (matchMedia("(pointer: coarse)").matches ? this.scroller : this.input).focus({ preventScroll: true });
     }
 
+    restart() {
+      const warning = "Start a new conversation? Your booking stands, but you can no longer see or cancel it here.";
+      if (!this.log.querySelector(".booked") || confirm(warning)) this.link.restart();
+    }
+
     submit(event) {
       event.preventDefault();
       const text = this.input.value.trim().toWellFormed();
@@ -282,7 +291,9 @@
       this.status.textContent = text;
     }
 
-    clear() {
+    /** A screen reader is not to read out a whole history, so that stays quiet until the user speaks. */
+    clear(hasHistory) {
+      this.log.setAttribute("aria-live", hasHistory ? "off" : "polite");
       for (const part of [this.log, this.choices, this.rating, this.alert]) part.replaceChildren();
     }
 
@@ -297,6 +308,7 @@
       const dots = element("div", { class: "typing", "aria-hidden": "true" }, [1, 2, 3].map(() => element("i")));
       const bubbles = said.map((text) => bubble("user", text));
       this.unsent.replaceChildren(...bubbles, ...(said.length ? [dots] : []));
+      if (said.length) this.log.setAttribute("aria-live", "polite");
       this.choices.hidden = said.length > 0;
       for (const pick of this.picks ?? []) pick.disabled = said.length > 0;
       this.scroll();

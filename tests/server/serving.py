@@ -53,7 +53,7 @@ class Server:
     _numbers = itertools.count()
 
     def __init__(self, run, folder, *flags, database=None, command="serve", **environment):
-        self.folder, self.port = folder, 0
+        self.folder, self.port, self._logs = folder, 0, []
         self.database = database or f"sqlite:///{folder}/test.db"
         self._arguments = [command, str(run), *map(str, flags)]
         self._environment = {"REJOINDER_DATABASE": self.database, "REJOINDER_TOKEN": TOKEN, **environment}
@@ -63,7 +63,7 @@ class Server:
     def start(self):
         """After a stop, on the same port."""
         self.log = self.folder / f"server-{next(self._numbers)}.log"
-        self.log.touch()
+        self.log.touch(), self._logs.append(self.log)
         arguments = ([*self._arguments, f"--port={self.port}"], self._environment, self.folder, self.log)
         self.process = _PROCESSES.Process(target=_run, args=arguments, daemon=True)
         self.process.start()
@@ -80,9 +80,8 @@ class Server:
         self.kill()
         for client in self._clients:
             client.socket.close()
-        assert not [
-            line for line in self.events() if "traceback" in line and line["event"] != "action failed"
-        ]
+        crashes = [event for log in self._logs for event in self.events(log) if "traceback" in event]
+        assert not [event for event in crashes if event["event"] != "action failed"]
 
     def socket(self, token=None, **options):
         query = f"?conversation={token}" if token else ""
@@ -102,8 +101,8 @@ class Server:
     def metric(self, name):
         return float(re.search(rf"(?m)^rejoinder_{re.escape(name)} (\S+)", self.get("/metrics").text)[1])
 
-    def events(self):
-        lines = self.log.read_text().split("\n")[:-1]
+    def events(self, log=None):
+        lines = (log or self.log).read_text().split("\n")[:-1]
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     def sql(self, statement, **values):

@@ -113,6 +113,8 @@ def test_validation_refuses_corrects_and_sets_slots(owner):
     offer = user.offered("Lotus", 2, inform("area", "North"))
     refused = user.say(YES, inform("area", "Moon"))
     assert "We do not go that far." in refused["text"] and refused["acts"] == [offer]
+    rivals = user.say(inform("area", "Moon", confidence=0.9), inform("area", "North", confidence=0.1))
+    assert "We do not go that far." in rivals["text"] and rivals["acts"] == [offer]
     crashed = user.say(inform("area", "crash"))
     assert "check_failed" in notices(crashed) and crashed["acts"] == [offer]
     rows = user.say(act("dontcare", "name"), inform("area", "quay"), act("browse"))["acts"][-1]["rows"]

@@ -152,7 +152,18 @@ def test_a_full_conversation_takes_no_more_turns(serve):
     assert user.send(text="thai")["code"] == "too_long"
     assert user.say(YES, id="last") == last and user.send(rating=3)["type"] == "rated"
     assert server.sql("SELECT status, turns FROM conversations") == [("limit", 3)]
+    assert [server.post("bob", "x" * 700).status_code for _ in range(2)] == [200, 409]
     assert [server.post("ann", "/hello").status_code for _ in range(4)] == [200, 200, 200, 409]
+
+
+def test_a_fault_of_the_server_is_an_answer_and_not_a_dropped_link(serve):
+    server = serve()
+    user = server.user()
+    user.offered()
+    server.sql("UPDATE conversations SET state = '[1]'")
+    assert user.send(text="thai", after=0)["code"] == "internal"
+    assert server.events()[-1]["event"] == "a turn failed"
+    server.log.write_text("")
 
 
 def test_a_household_counts_as_one_address():
