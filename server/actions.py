@@ -16,6 +16,7 @@ import anyio
 import anyio.to_thread
 import httpx
 import msgspec
+import yaml
 from msgspec import Struct
 
 from ..kb.errors import InputError, reading, suggest
@@ -36,8 +37,8 @@ class _Failed(Exception):
 
 
 class RasaButton(Struct):
-    title: str
-    payload: str = ""
+    title: Any = ""  # often a number
+    payload: Any = ""
 
 
 class Utterance(Struct):
@@ -143,12 +144,22 @@ class Actions:
         return msgspec.convert(given, Utterance)
 
 
+class _RasaLoader(yaml.SafeLoader):
+    """Rasa reads YAML 1.2, in which a button's `title: Yes` is text."""
+
+
+_RasaLoader.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value),
+)
+
+
 def _read_responses(path: Path) -> dict[str, list[Utterance]]:
     with reading(path):
         text = path.read_text("utf-8-sig")
     try:
-        return msgspec.yaml.decode(text, type=_Responses).responses
-    except msgspec.DecodeError as error:
+        return msgspec.convert(yaml.load(text, _RasaLoader), _Responses).responses
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}; give a Rasa domain file that has `responses`") from None
 
 

@@ -46,9 +46,10 @@ def relay(draft: Draft, outcome: Outcome) -> None:
     for utterance in outcome.utterances:
         draft.lines += filter(None, [utterance.text])
         for pressed in utterance.buttons or ():
-            acts, is_text = from_payload(pressed.payload), pressed.payload[:1] not in ("", "/")
-            sent = {"acts": acts} if acts else {"text": pressed.payload if is_text else pressed.title}
-            draft.buttons.append({"title": pressed.title, **sent})
+            title, payload = str(pressed.title), str(pressed.payload or "/")
+            text = title if payload.startswith("/") else payload  # an intent of Rasa's means nothing here
+            acts = from_payload(payload)
+            draft.buttons.append({"title": title, **({"acts": acts} if acts else {"text": text})})
         attached = {
             kind: value for kind in ("image", "attachment", "custom") if (value := getattr(utterance, kind))
         }

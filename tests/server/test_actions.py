@@ -13,6 +13,12 @@ from owner_actions import CHAINS, FAILS_ONCE, HANGS, KEEPS, LOOPS, REJECTS, SUGG
 from serving import HTTP, Server, ended, eventually, free_port, move, notices
 
 ROOT = Path(__file__).parents[2]
+RESPONSES = """\
+responses:
+  utter_seated:
+  - text: Table {table}, by the {side}.
+    buttons: [{title: Yes, payload: /affirm}, {title: 2, payload: /two}]
+"""
 BOOKING = ("--actions=owner_actions", "--book-action=action_book")
 
 
@@ -39,7 +45,7 @@ def owner(request, shop, tmp_path_factory):
     source, folder = "owner_actions", tmp_path_factory.mktemp("owner")
     if request.param == "on a server":
         source, folder = request.getfixturevalue("action_server")
-    (folder / "domain.yml").write_text("responses:\n  utter_seated:\n  - text: Table {table}, by the {side}.")
+    (folder / "domain.yml").write_text(RESPONSES)
     names = (
         "--book-action=action_book",
         "--cancel-action=action_cancel",
@@ -98,8 +104,9 @@ def test_an_action_can_refuse_the_row_or_suggest_another_value(owner):
 
 
 def test_follow_ups_see_the_slots_and_come_to_an_end(owner):
-    said = [owner.user().book("Lotus", people)["text"] for people in (CHAINS, LOOPS)]
-    assert [text.count("Table 12, by the window.") for text in said] == [1, 5]
+    replies = [owner.user().book("Lotus", people) for people in (CHAINS, LOOPS)]
+    assert [reply["text"].count("Table 12, by the window.") for reply in replies] == [1, 5]
+    assert replies[0]["buttons"][:2] == [{"title": "Yes", "acts": [YES]}, {"title": "2", "text": "2"}]
 
 
 def test_a_booking_stands_if_its_action_will_not_cancel(owner):
