@@ -107,16 +107,18 @@ class Load:
         return self
 
     async def _user(self) -> None:
-        while True:
+        # Each leaves their first dialogue at a random point, or all would connect and book in step.
+        for length in itertools.chain([self._draw.randrange(7)], itertools.repeat(None)):
             async with self.channel() as say:
-                for text in script(self._draw):
+                for text in script(self._draw)[:length]:
                     if self._is_over():
                         return
                     due = await self._turn_due()
                     reply = await say(text)
                     self.latencies.append(time.perf_counter() - due)
-            self.dialogues += 1
-            self.bookings += "Your reference is" in reply
+            if length is None:
+                self.dialogues += 1
+                self.bookings += "Your reference is" in reply
 
     async def _turn_due(self) -> float:
         if not self.rate:

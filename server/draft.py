@@ -115,7 +115,8 @@ class Draft:
     def _turn(self) -> Turn:
         settings, rewards = self.service.settings, self.bot.run.manifest.simulator
         is_booking = bool(self.acts) and isinstance(self.acts[-1], a.Book)
-        is_over = self.done or self.state.is_booked or {"kind": "message_taken"} in self.notices
+        is_served = "booking" in self.extras or {"kind": "message_taken"} in self.notices
+        is_over = self.done or self.state.is_booked or is_served
         turn = Turn(
             conversation=self.conversation,
             number=self.number,

@@ -1,13 +1,16 @@
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from helpers import YES, act, inform
+
 ROOT = Path(__file__).parent.parent
 
 
-def test_a_wheel_trains_and_chats_outside_the_checkout(tmp_path):
+def test_a_wheel_trains_chats_and_serves_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
         ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "*-run", "__pycache__")
@@ -37,4 +40,13 @@ def test_a_wheel_trains_and_chats_outside_the_checkout(tmp_path):
 
     assert python("-c", "import rejoinder.kb; print(rejoinder.kb.__file__)").startswith(str(site))
     python(site / "bin" / "rejoinder", "train", "movies", "--out", "run", "--effort", "0.02")
-    assert "Booked" in python(site / "bin" / "rejoinder", "chat", "run", typed="tickets = 2, list\n1\nyes\n")
+    turns = [[inform("tickets", 2), act("browse")], [act("pick", index=1)], [YES]]
+    lines = "".join(json.dumps({"acts": acts}) + "\n" for acts in turns)
+    replies = python(site / "bin" / "rejoinder", "chat", "run", "--json", typed=lines).splitlines()
+    assert json.loads(replies[-1])["acts"][-1]["act"] == "book"
+    python("-c", "from rejoinder.server import create_app; create_app('run')")  # which runs the migrations
+    assert "none" in python(site / "bin" / "rejoinder", "bookings")
+    static = Path("server", "static")
+    assert {path.name for path in (site / "rejoinder" / static).iterdir()} == {
+        path.name for path in (ROOT / static).iterdir()
+    }
