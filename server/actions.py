@@ -71,7 +71,13 @@ class Outcome:
     result: Literal["done", "rejected", "failed", "unknown"] = "unknown"
     slots: dict[str, Any] = field(default_factory=dict)
     resets_slots: bool = False
+    is_refusal: bool = False  # these two are no slots to us, so that a reset does not undo them
+    reference: str | None = None
     utterances: list[Utterance] = field(default_factory=list)
+
+    @property
+    def all_slots(self) -> dict[str, Any]:
+        return self.slots | ({"booking_reference": self.reference} if self.reference else {})
 
 
 class Actions:
@@ -85,41 +91,35 @@ class Actions:
 
     async def run(self, name: str, tracker: dict[str, Any], domain: dict[str, Any]) -> Outcome:
         """Run an action and those that it names to follow, within one time limit. The first one decides."""
-        outcome, due, problem = Outcome(), name, None
+        outcome, due = Outcome(), name
+        request = {"sender_id": tracker["sender_id"], "version": _RASA_VERSION, "domain": domain}
         try:
             async with asyncio.timeout(self._timeout):
                 for _ in range(1 + _MOST_FOLLOWUPS):
-                    slots = tracker["slots"] | outcome.slots
-                    request = {
-                        "next_action": due,
-                        "sender_id": tracker["sender_id"],
-                        "version": _RASA_VERSION,
-                    }
-                    answer = await self._call(
-                        request | {"tracker": tracker | {"slots": slots}, "domain": domain}
-                    )
-                    due = self._take(msgspec.json.decode(answer, type=_Result), outcome, slots)
+                    now = tracker | {"slots": tracker["slots"] | outcome.all_slots}
+                    answer = await self._call(request | {"next_action": due, "tracker": now})
+                    due = self._take(msgspec.json.decode(answer, type=_Result), outcome, now["slots"])
                     outcome.result = "done"
                     if not due:
                         break
         except _Rejected:
             outcome.result = "done" if outcome.result == "done" else "rejected"
         except _Failed as error:
-            outcome.result, problem = "done" if outcome.result == "done" else "failed", error
+            outcome.result = "done" if outcome.result == "done" else "failed"
+            _note_failure(due, "failed", str(error), error.__cause__)
         except (TimeoutError, httpx.HTTPError, msgspec.MsgspecError) as error:
-            problem = error
-        if problem:
-            ACTION_FAILURES.labels("failed" if isinstance(problem, _Failed) else "unknown").inc()
-            raised = problem.__cause__ if isinstance(problem, _Failed) else None
-            cause = str(problem) if isinstance(problem, _Failed) else type(problem).__name__
-            log("action failed", logging.ERROR, raised, action=due, cause=cause, sender=tracker["sender_id"])
+            _note_failure(due, "unknown", type(error).__name__)
         return outcome
 
     def _take(self, result: _Result, outcome: Outcome, slots: dict[str, Any]) -> str | None:
         """Add an action's result to the outcome. Returns the action that is to follow."""
         followup = None
         for event in result.events:
-            if event.event == "slot" and event.name:
+            if event.event == "slot" and event.name == "booking_refused":
+                outcome.is_refusal = bool(event.value)
+            elif event.event == "slot" and event.name == "booking_reference":
+                outcome.reference = str(event.value) if event.value else None
+            elif event.event == "slot" and event.name:
                 outcome.slots[event.name] = event.value
             elif event.event in ("reset_slots", "restart"):
                 outcome.slots, outcome.resets_slots = {}, True
@@ -128,7 +128,7 @@ class Actions:
         responses = result.responses
         if followup and followup.startswith("utter_"):
             responses, followup = [*responses, {"response": followup}], None
-        outcome.utterances += [self._utterance(response, slots | outcome.slots) for response in responses]
+        outcome.utterances += [self._utterance(response, slots | outcome.all_slots) for response in responses]
         return followup
 
     def _utterance(self, response: dict[str, Any], slots: dict[str, Any]) -> Utterance:
@@ -142,6 +142,11 @@ class Actions:
             )
             given = msgspec.to_builtins(template) | {"text": text} | given
         return msgspec.convert(given, Utterance)
+
+
+def _note_failure(action: str | None, result: str, cause: str, raised: BaseException | None = None) -> None:
+    ACTION_FAILURES.labels(result).inc()
+    log("action failed", logging.ERROR, raised, action=action, result=result, cause=cause)
 
 
 class _RasaLoader(yaml.SafeLoader):

@@ -85,11 +85,9 @@ async def cancel(draft: Draft, booking: Booking) -> Draft:
 
 
 async def _conclude(draft: Draft, booking: Booking, outcome: Outcome, offered: State) -> None:
-    is_refused = outcome.result == "rejected" or outcome.slots.pop("booking_refused", None)
+    is_refused = outcome.result == "rejected" or outcome.is_refusal
     status: Status = "refused" if is_refused else outcome.result  # pyright: ignore[reportAssignmentType]
-    if given := outcome.slots.pop("booking_reference", None):
-        booking.owner_reference = str(given)
-    draft.desk.pending = None
+    booking.owner_reference, draft.desk.pending = outcome.reference, None
     relay(draft, outcome)
     changes = {name: value for name, value in outcome.slots.items() if value != booking.values.get(name)}
     if status == "failed":

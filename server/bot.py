@@ -4,7 +4,7 @@ import copy
 import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from ..agent.replies import Decision, History
 from ..kb.search import matching_rows
+from ..nlu.wording import Wording
 from ..training import Run
 from .buttons import Buttons
 
@@ -30,11 +31,12 @@ class Bot:
             "moves": move_names(run.domain),
         }
         self.id = hashlib.sha256(msgspec.json.encode([run.manifest, self.features])).hexdigest()[:16]
-        self.labels = {name: run.domain.label(name) for name in run.domain.names}
-        self.buttons = Buttons(run.agent, self.labels)
+        wording = cast(Wording, run.agent.language)
+        self.labels = {name: wording.label(name) for name in run.domain.names}
+        self.buttons = Buttons(wording)
         self.greeting, self.layout = self._greeting(), self._layout()
         self._sold_out = np.zeros(len(run.domain.rows), bool)
-        # Load the compiled code and the lookup by key now, and not in some user's turn.
+        # Load the parser and the compiled code now, and not in some user's turn.
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), "hello")
         matching_rows(self.domain, ())
 

@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from ..agent import Agent, State
+from ..agent import State
 from ..agent import acts as a
 from ..agent.asides import listed_rows
 from ..kb.constraints import Constraint
 from ..kb.errors import InputError
 from ..kb.search import common_values
 from ..kb.values import spell
+from ..nlu.wording import Wording
 
 Button: TypeAlias = dict[str, Any]  # a title, with the acts or the text to send
 _MOST_VALUES = 6
@@ -29,8 +30,8 @@ START_OVER = button("Start over", "restart")
 
 
 class Buttons:
-    def __init__(self, agent: Agent, labels: dict[str, str]) -> None:
-        self._domain, self._language, self._labels = agent.domain, agent.language, labels
+    def __init__(self, wording: Wording) -> None:
+        self._domain, self._wording = wording.domain, wording
         self._answers = lru_cache(2048)(self._find_answers)
 
     def after(self, state: State) -> list[Button]:
@@ -70,9 +71,11 @@ class Buttons:
         if isinstance(reading, a.Prefer):
             end = _ENDS[self._domain.slots[reading.slot].type][reading.value == "high"]
             return button(
-                f"{end} {self._labels[reading.slot]}", "prefer", slot=reading.slot, value=reading.value
+                f"{end} {self._wording.label(reading.slot)}", "prefer", slot=reading.slot, value=reading.value
             )
-        title = self._language.wish(Constraint(reading.slot, reading.value, reading.op))  # pyright: ignore
+        label = self._wording.label(reading.slot)  # the readings may differ in nothing else
+        wish = self._wording.wish(Constraint(reading.slot, reading.value, reading.op))
+        title = wish if label in wish else f"{label}: {wish}"
         return button(title, "inform", slot=reading.slot, value=reading.value, op=reading.op, button=True)
 
     def _find_answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:

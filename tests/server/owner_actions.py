@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from rasa_sdk import Action, ActionExecutionRejection, FormValidationAction
-from rasa_sdk.events import FollowupAction, SlotSet
+from rasa_sdk.events import AllSlotsReset, FollowupAction, SlotSet
 
 FAILS_ONCE, HANGS, REJECTS, SUGGESTS, CHAINS, LOOPS, KEEPS = range(3, 10)
 
@@ -29,7 +29,7 @@ class Book(Action):
         if people == REJECTS:
             raise ActionExecutionRejection(self.name())
         if people == SUGGESTS:
-            return [SlotSet("booking_refused", True), SlotSet("people", 2)]
+            return [SlotSet("booking_refused", True), AllSlotsReset(), SlotSet("people", 2)]
         if people in (CHAINS, LOOPS):
             return [SlotSet("table", 12), FollowupAction("action_thank")]
         dispatcher.utter_message(text="See you!", image="https://127.0.0.1/map.png")
