@@ -9,7 +9,7 @@ from ..agent import acts as a
 from ..store import bookings, outbox
 from ..store.bookings import Booking
 from .booking import book, cancel
-from .draft import Draft
+from .draft import Draft, in_step
 from .monitoring import MESSAGES, NOT_UNDERSTOOD
 from .slots import validated
 
@@ -30,7 +30,9 @@ async def answer(draft: Draft) -> Draft:
             return await _on_cancelling(draft, about)
         if asked != "confirm_cancel" and _on_messages(draft, asked):
             return await draft.commit()
+    await in_step()
     draft.heard = draft.agent.understand(draft.state, draft.message.said)
+    await in_step()
     if _has(draft.heard, a.Cancel) and await _offer_to_cancel(draft):
         return await draft.commit()
     # The agent's last offer was not the last thing asked, so there can be no yes to it.

@@ -1,5 +1,6 @@
 """A turn in the making. Nothing in it counts until it has been committed."""
 
+import asyncio
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,11 @@ from .buttons import Button
 from .protocol import Message
 from .sentences import NOTICES, QUESTIONS
 from .service import Service
+
+
+async def in_step() -> None:
+    """Let the other turns under way catch up. A stage run for many in a row finds its code in the cache."""
+    await asyncio.sleep(0)
 
 
 class Desk(Struct, omit_defaults=True):
@@ -100,6 +106,7 @@ class Draft:
 
     async def commit(self) -> "Draft":
         """Raises Conflict, Unavailable, or the error of a step."""
+        await in_step()
         turn = self._turn()
         if self.is_claimed:
             await self.service.store.commit(

@@ -8,8 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 import yaml
-from rejoinder.training import load
-from serving import Server, free_port
+from serving import Server, free_port, prepare_to_fork
 
 SHOP = """\
 name,cuisine,area,price,seats,note
@@ -38,7 +37,7 @@ def shop(run_folder, tmp_path_factory):
     spec["tasks"][0] |= {"slots": SLOTS | {"note": {"use": "show"}}, "stock": "seats", "details": details}
     (folder / "domain.yaml").write_text(yaml.safe_dump(spec | {"contact": "call 555-0100"}, sort_keys=False))
     (folder / "table.csv").write_text(SHOP)
-    load(folder).conversation().send("thai")  # compile once, and not in every server
+    prepare_to_fork(folder)
     return folder
 
 

@@ -9,6 +9,9 @@ import re
 import socket
 import sys
 import time
+from multiprocessing import forkserver
+from pathlib import Path
+from unittest import mock
 
 import httpx
 import sqlalchemy as sa
@@ -19,12 +22,15 @@ from websockets.sync.client import connect
 PATIENCE = 120  # seconds; the first server may have kernels to compile
 TOKEN = "a token for the tests"
 HTTP = httpx.Client(trust_env=False, timeout=PATIENCE, limits=httpx.Limits(max_keepalive_connections=0))
-
-# Each server is forked from a process that has done the imports, which saves seconds at every start.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["rejoinder.cli.serve", "rasa_sdk", "psycopg", "numba.np.arraymath", "pytest"]
-)
+
+
+def prepare_to_fork(run):
+    _PROCESSES.set_forkserver_preload(["warm_up"])
+    tests = Path(__file__).parent
+    path = os.pathsep.join(map(str, (tests, tests.parent)))
+    with mock.patch.dict(os.environ, PYTHONPATH=path, WARM_UP_RUN=str(run), OPENBLAS_NUM_THREADS="1"):
+        forkserver.ensure_running()
 
 
 def eventually(check):
