@@ -101,4 +101,5 @@ def serve(app: Starlette, listener: socket.socket, settings: Settings) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again once it has stopped
         signal.signal(stop, lambda *_: None)
     gc.freeze()  # or each full collection walks all that has been imported, while users wait
+    gc.set_threshold(20_000)  # a turn leaves few cycles behind, and looking for them took 3% of the time
     uvicorn.Server(config).run([listener])

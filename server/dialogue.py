@@ -1,5 +1,6 @@
 """One turn: the agent answers, unless the server has to step in to cancel or to take a message."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,8 @@ from .slots import validated
 
 _STUCK_AFTER = 3  # turns in a row that lead nowhere
 _SHORT_ANSWER_WORDS = 3
+_CANCELLING = re.compile(r"\bcancel\b(?: it\b| (?:my|the|that|this) booking)?", re.IGNORECASE)
+_KEEPING = re.compile(r"\b(?:(?:keep|leave|book)(?: it)?|never ?mind)\b", re.IGNORECASE)
 
 
 async def answer(draft: Draft) -> Draft:
@@ -24,9 +27,9 @@ async def answer(draft: Draft) -> Draft:
     if draft.message.new:
         draft.state, asked = draft.agent.start(), None
     if asked:
-        # Heard without the agent's question, in whose light a yes could be a value.
-        draft.heard = draft.agent.understand(replace(draft.state, last_acts=()), draft.message.said)
-        if asked == "confirm_cancel" and (_says_yes(draft) or _has(draft.heard, a.Deny)):
+        draft.heard = _as_an_answer(draft, asked)
+        is_answer = _says_yes(draft) or _has(draft.heard, a.Deny | a.Cancel | a.Unclear | a.Unsure | a.Repeat)
+        if asked == "confirm_cancel" and is_answer:
             return await _on_cancelling(draft, about)
         if asked != "confirm_cancel" and _on_messages(draft, asked):
             return await draft.commit()
@@ -40,6 +43,14 @@ async def answer(draft: Draft) -> Draft:
     if action := draft.service.settings.validate_action:
         heard = await validated(draft, action, heard)
     return await _let_the_agent_answer(draft, heard)
+
+
+def _as_an_answer(draft: Draft, asked: str) -> list[a.UserAct]:
+    """Heard as if after an offer, where the parser takes only a clear yes for one, and never for a value."""
+    said = draft.message.said
+    if asked == "confirm_cancel" and isinstance(said, str):  # the parser knows cancelling only as a way out
+        said = _KEEPING.sub("no", _CANCELLING.sub("do it", said))
+    return draft.agent.understand(replace(draft.state, last_acts=(a.Offer({}, 1, ""),)), said)
 
 
 async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Draft:
@@ -89,6 +100,8 @@ async def _on_cancelling(draft: Draft, reference: str | None) -> Draft:
         _nothing_to_cancel(draft)
     elif _says_yes(draft):
         return await cancel(draft, standing[place])
+    elif not _has(draft.heard, a.Deny):
+        _ask_about(draft, standing[place])
     elif place + 1 < len(standing):
         _ask_about(draft, standing[place + 1])
     else:

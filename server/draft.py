@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..agent import Agent, BookingResult, Reply, State
 from ..agent import acts as a
-from ..agent.replies import Decision
+from ..agent.replies import Decision, History
 from ..store.conversations import Turn, finish_turn
 from ..store.live import Step
 from ..store.tables import now
@@ -81,7 +81,8 @@ class Draft:
     def carry_on(self) -> None:
         """Have the agent ask its question again, so that the next yes is to what the user sees."""
         state, reply = self.agent.turn(replace(self.state, stalls=0), [a.Repeat()])
-        self.take(replace(state, stalls=0), reply)
+        anew = self.agent.language.say(reply.acts, (), History(booked=state.is_booked))  # not "another is"
+        self.take(replace(state, stalls=0), structs.replace(reply, text=anew))
 
     def start_afresh(self) -> None:
         """Forget a booking that is no more, but not a search that has begun since."""

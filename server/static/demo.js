@@ -24,7 +24,7 @@ function line(lead, name, share, figure, isMarked) {
 
 function beliefLine({ slot, op, value, confidence, confirmed }) {
   const wish = (SIGNS[op] ?? `${op} `) + [value].flat().join(op === "all" ? " and " : " or ");
-  return line(slot, wish, confidence, confirmed ? "sure" : `${Math.round(100 * confidence)}%`, confirmed);
+  return line(slot, wish, confidence, confirmed ? "sure" : `${Math.min(Math.round(100 * confidence), 99)}%`, confirmed);
 }
 
 function moveLines(moves) {

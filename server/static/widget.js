@@ -299,7 +299,7 @@
 
     /** Show the end, unless that would hide the start of the last reply. */
     scroll() {
-      const reply = this.unsent.firstChild ? null : [...this.log.querySelectorAll(".bubble.agent")].at(-1);
+      const reply = this.unsent.firstChild ? null : this.log.lastChild?.querySelector(".agent");
       this.scroller.scrollTop = reply ? reply.offsetTop - 12 : this.scroller.scrollHeight;
     }
 
@@ -333,18 +333,18 @@
         const button = buttons.find(({ index }) => index === place + 1);
         return element("button", { class: "pick", onclick: onclick(button) }, this.summary(row, rows, place + 1));
       });
-      // The cards say all that the numbered lines do.
-      const text = rows.length ? reply.text.replace(/\n\s*\d+\. .*/g, "") : reply.text;
+      const [lead, question] = this.aroundCards(reply.text, move.values, rows);
       const images = (reply.attachments ?? []).filter(({ image }) => image?.startsWith("https://"));
       this.log.append(
         element(
           "div",
           { class: "turn" },
           said && bubble("user", said),
-          bubble("agent", text),
+          bubble("agent", lead),
           images.map(({ image }) => element("img", { src: image, alt: "Attached picture", referrerpolicy: "no-referrer" })),
           move.values && this.card(move.values, reply.booking),
           rows.length > 0 && element("div", { class: "picks" }, this.picks),
+          question && bubble("agent", question),
         ),
       );
       const quick = buttons.filter(({ index }) => !(index <= rows.length));
@@ -356,6 +356,17 @@
       );
       this.showRating(reply.done);
       script.dispatchEvent(new CustomEvent("rejoinder:reply", { bubbles: true, detail: reply }));
+    }
+
+    /** The text before and after the cards, less the numbered lines and the brackets that they stand for. */
+    aroundCards(text, values, rows) {
+      const list = rows.length > 0 && /(?:\n +\d+\. .*)+\n?/.exec(text);
+      if (list) return [text.slice(0, list.index), text.slice(list.index + list[0].length)];
+      const name = values?.[this.table.name_column];
+      const end = name ? text.indexOf(`${name} (`) : -1;
+      if (end < 0) return [text];
+      const cut = end + name.length;
+      return [text.slice(0, cut) + text.slice(cut).replace(/^ \((?:[^()]|\([^()]*\))*\)/, "")];
     }
 
     /** A row's filled columns, apart from its name. */

@@ -63,7 +63,7 @@ class Tab:
         self.field, self.said = self.page.get_by_label("Your message"), self.page.locator(".log .user .text")
         if launch:
             self.button("Open the chat").click()
-            expect(self.page.locator(".agent")).to_have_count(1)
+            expect(self.page.locator(".turn")).to_have_count(1)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, disabled=False)
@@ -147,7 +147,7 @@ def test_a_reload_a_second_tab_and_a_lost_server_lose_and_double_nothing(site, v
     third = Tab(context, site.page, launch=False)
     for tab in (third, second):
         expect(tab.said).to_have_text(["thai", "north", "south", "italian"])
-        expect(tab.page.locator(".agent")).to_have_count(5)
+        expect(tab.page.locator(".turn")).to_have_count(5)
     third.button("New conversation").click()
     expect(second.said).to_have_count(0)
 
@@ -170,7 +170,7 @@ def test_a_reply_lost_on_its_way_is_shown_once(site, visit):
     tab = Tab(context, site.page)
     tab.type("thai"), tab.type("north")
     expect(tab.said).to_have_text(["thai", "north"])
-    assert len(lost) == 1 and tab.page.locator(".agent").count() == 3
+    assert len(lost) == 1 and tab.page.locator(".turn").count() == 3
 
 
 def test_a_text_that_is_too_long_stays_in_the_field_and_blocked_storage_is_no_bar(site, visit):
