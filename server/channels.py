@@ -20,7 +20,7 @@ from ..kb.errors import InputError
 from ..store.live import Unavailable
 from . import protocol
 from .buttons import from_payload, to_payload
-from .limits import network
+from .limits import network, weight
 from .monitoring import REFUSALS, log
 from .protocol import MessageId, Rating, Refusal
 from .service import Service
@@ -122,7 +122,7 @@ class Channels:
                 try:
                     given_id = protocol.read_id(frame)
                 finally:
-                    self._service.limits.address.spend(address)
+                    self._service.limits.address.spend(address, weight(frame))
                 message = protocol.read_frame(frame)
                 if isinstance(message, Rating):
                     await session.rate(message.stars)

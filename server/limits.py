@@ -19,11 +19,11 @@ class Rate:
         self._interval, self._burst, self._enforced = 1 / per_second, burst, enforced
         self._full_at: dict[str, float] = {}
 
-    def spend(self, key: str) -> None:
+    def spend(self, key: str, amount: int = 1) -> None:
         if not self._enforced:
             return
         now = time.monotonic()
-        full_at = max(self._full_at.get(key, now), now) + self._interval
+        full_at = max(self._full_at.get(key, now), now) + amount * self._interval
         if full_at - now > self._burst * self._interval:
             raise Refusal("too_fast", "too many messages; wait a second and send it again", retry_after=1)
         self._full_at[key] = full_at
@@ -60,6 +60,11 @@ class Limits:
             self._by_address[address] -= 1
             if not self._by_address[address]:
                 del self._by_address[address]
+
+
+def weight(frame: bytes) -> int:
+    """How many messages a frame counts as, since a long text takes that much longer to parse."""
+    return min(1 + len(frame) // 200, 20)
 
 
 def network(host: str) -> str:

@@ -141,7 +141,7 @@ def test_the_limits_refuse_clearly_and_spare_others(serve):
     crowd[0].socket.close()
     eventually(lambda: server.metric("sockets") == SOCKETS_PER_ADDRESS)
     assert server.user().history == []
-    assert "too_fast" in {outsider.send(text=5)["code"] for _ in range(900)}
+    assert "too_fast" in {outsider.send(text=5, label="x" * 4000)["code"] for _ in range(100)}
 
 
 def test_a_full_conversation_takes_no_more_turns(serve):
