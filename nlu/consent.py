@@ -1,4 +1,4 @@
-"""When a yes to an offer may book. A doubt costs the user one more turn, and a wrong booking far more."""
+"""Guards on the acts that cannot be taken back. A doubt costs the user one turn, and a mistake far more."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,11 @@ _QUESTION = re.compile(
     r"\?|^(would|does|did|is)\b|\bdo (i|you|they|we)\b"
     r"|\b(is|are|does|did|can|could|will|would|should|shall) (i|it|that|you|they|there|we|this)\b"
 )
+_WAY_OUT = re.compile(
+    r"cancel|stop|abort|never ?mind|forget|\boff\b|drop|undo|leave it|any ?more|longer|after all|start|again|reset"
+    r"|\bnew\b|fresh|scratch|clear|wipe|begin|redo|scrap|erase|ignore|\btop\b|square one"
+)
+_STAYING = re.compile(r"(n't|\bnot|dont|no need)( \w+){0,2} (cancel|restart|start|stop|reset)")
 
 
 def is_clear_yes(scan: Scan, labels: Mapping[str, float], acts: Sequence[a.UserAct]) -> bool:
@@ -32,3 +37,8 @@ def is_clear_yes(scan: Scan, labels: Mapping[str, float], acts: Sequence[a.UserA
         and not _QUESTION.search(_REQUEST.sub("", text) if labels["book"] > 0.5 else text)
         and not any(isinstance(act, a.Question | a.Aside) for act in acts)
     )
+
+
+def is_clear_way_out(scan: Scan) -> bool:
+    """Whether a text that the tagger takes for a cancel or a restart says so. Either drops all the wishes."""
+    return bool(_WAY_OUT.search(text := " ".join(scan.words))) and not _STAYING.search(text)

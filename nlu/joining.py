@@ -52,7 +52,7 @@ def join_wishes(
 
 
 def _only_says_what_a_row_is(scan: Scan, heard: Heard, found: Sequence[Heard], asked: str | None) -> bool:
-    """Where some hotels are hostels, "a hotel in the north" is any of them, but "a hotel, not a hostel" is not."""
+    """Where some rows are hostels, "a hotel in Soho" is any row, but "a hotel, not a hostel" is not."""
     act, entries = heard.act, [entry for m in scan.mentions if m[:2] == heard[1:3] for entry in m.entries]
     if not (isinstance(act, a.Inform) and act.op == "=" and any(e.sense == Sense.THING for e in entries)):
         return False

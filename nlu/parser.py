@@ -6,7 +6,7 @@ from ..agent import acts as a
 from ..agent.records import MAX_ACTS
 from .choosing import after_choice
 from .commands import Formulas
-from .consent import is_clear_yes
+from .consent import is_clear_way_out, is_clear_yes
 from .features import Features, asked_slot
 from .joining import join_wishes
 from .labels import PLAIN_ACTS
@@ -23,7 +23,7 @@ from .wishes import Wishes
 _THRESHOLDS = {"restart": 0.8, "cancel": 0.8, "bye": 0.75, "human": 0.7}  # these cost more when wrong
 _ABOUT_THE_SLOT = {"dontcare": a.DontCare, "dontknow": a.DontKnow, "options": a.Options}
 _OPENINGS = ("hello", "restart", "affirm", "deny")
-_VERDICTS = {"affirm", "deny"}
+_VERDICTS, _WAYS_OUT = {"affirm", "deny"}, {"cancel", "restart"}
 
 
 class Parser:
@@ -54,6 +54,8 @@ class Parser:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
         if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
             labels = labels - {"affirm"} | (set() if acts else {"unsure"})
+        if labels & _WAYS_OUT and not is_clear_way_out(scan):
+            labels -= _WAYS_OUT
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
         last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]

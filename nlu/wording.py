@@ -245,7 +245,7 @@ class _Reply:
         elif offer.best:
             lead = say("offer_best", best=self._phrases.best(offer.best), **fields)
         else:
-            is_next = isinstance(last, a.Offer) and last.matches == offer.matches
+            is_next = isinstance(last, a.Offer) and last.matches == offer.matches and last.key != offer.key
             lead = say("offer_next" if is_next else "offer", **fields)
         return f"{lead} {say('book_it', details=details)}"
 

@@ -15,7 +15,7 @@ from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from ..agent.replies import Decision, History
 from ..kb.search import matching_rows
-from ..nlu.wording import Wording
+from ..nlu.language import English
 from ..training import Run
 from .buttons import Buttons
 
@@ -31,13 +31,14 @@ class Bot:
             "moves": move_names(run.domain),
         }
         self.id = hashlib.sha256(msgspec.json.encode([run.manifest, self.features])).hexdigest()[:16]
-        wording = cast(Wording, run.agent.language)
+        wording = cast(English, run.agent.language)
         self.labels = {name: wording.label(name) for name in run.domain.names}
         self.buttons = Buttons(wording)
         self.greeting, self.layout = self._greeting(), self._layout()
         self._sold_out = np.zeros(len(run.domain.rows), bool)
         # Load the parser and the compiled code now, and not in some user's turn.
-        self.agent.turn(self.agent.resume(self.agent.start().to_json()), "hello")
+        wording.warm_up()
+        self.agent.turn(self.agent.resume(self.agent.start().to_json()), [Hello()])
         matching_rows(self.domain, ())
 
     def insight(self, state: State, decision: Decision | None) -> dict[str, Any]:

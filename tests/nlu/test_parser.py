@@ -165,6 +165,11 @@ def test_cancel_is_heard_at_any_question(english, table):
         assert heard(language, "cancel", move) == "cancel", move
 
 
+@pytest.mark.parametrize("text", ["don't cancel it", "call me", "I don't want to start over", "no need to cancel"])
+def test_a_search_is_dropped_only_when_the_user_says_so(english, text):
+    assert not {"cancel", "restart"} & set(heard(english("restaurants"), text, OFFER).split("; "))
+
+
 def test_tomorrow_is_counted_in_the_domains_time_zone(tmp_path, model):
     days = []
     for zone in ("Pacific/Kiritimati", "Etc/GMT+10"):  # 14 hours ahead of UTC, and 10 behind
