@@ -64,7 +64,7 @@ class Agent:
         heard = self.understand(state, said)
         on_task = for_tracker(heard, state.is_booked)
         before, state, notices = state, _copy(state), []
-        is_small_talk = bool(heard) and all(
+        is_small_talk = bool(heard or isinstance(said, str)) and all(
             isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task
         )
         doubt = next((act for act in heard if isinstance(act, a.Ambiguous)), None)

@@ -15,8 +15,18 @@ def after_choice(
 ) -> tuple[set[str], list[a.UserAct]]:
     """The labels and acts, with the chosen reading. Whoever passes over the question gets the likeliest."""
     slots, readings = {reading.slot for reading in question.readings}, question.readings
-    if "deny" in labels or any(isinstance(act, a.Inform) and act.slot in slots for act in acts):
+    if "deny" in labels:
         return labels, acts
+    if given := {act.slot: act.value for act in acts if isinstance(act, a.Inform) and act.slot in slots}:
+        rest = [
+            reading
+            for reading in readings
+            if reading.slot not in given and reading.value not in given.values()
+        ]
+        return labels, [
+            *(a.scored(reading, 0.7) for reading in rest[:1]),
+            *acts,
+        ]  # "from Oslo" leaves only "to"
     others = [act for act in acts if isinstance(act, a.Inform | a.Prefer) and act.slot not in slots]
     said = set(map(stem, scan.words)) if len(scan.words) <= _LONGEST_ANSWER and not others else set()
     scores = [_score(said, profiles.get(reading.slot)) for reading in readings]
@@ -35,5 +45,6 @@ def _score(said: set[str], profile: Profile | None) -> int:
 
     if not profile:
         return 0
-    preposition = (profile.topic.say or "").partition("{")[0]
-    return 2 * shared(profile.own_names) + shared([*profile.topic.nouns, *profile.topic.columns, preposition])
+    return 2 * shared(profile.own_names) + shared(
+        [*profile.topic.nouns, *profile.topic.columns, profile.topic.preposition]
+    )

@@ -17,7 +17,7 @@ _RESERVATIONS = frozenset(
 _IDIOMS = re.compile(r"\b(why not|no (problem|doubt|worries)|ca n't wait|(just|exactly|is|'s) what)\b")
 _REQUEST = re.compile(r"\b(can|could|will|would) you (please )?(go ahead and )?(book|reserve|make)\b[^?]*\??")
 _QUESTION = re.compile(
-    r"\?|^(would|does|did|is)\b|\bdo (i|you|they|we)\b"
+    r"\?|^(would|does|did|is)\b|\bdo (i|you|they|we)\b|yeah (, )?right"
     r"|\b(is|are|does|did|can|could|will|would|should|shall) (i|it|that|you|they|there|we|this)\b"
 )
 _WAY_OUT = re.compile(

@@ -84,7 +84,7 @@ class Draft:
         text = re.sub(
             r"\ban? (?=(\x01\d+\x02)?(\w))", lambda m: "an " if m[2] in "aeiouAEIOU" else "a ", text
         )
-        if self.chance(0.06):
+        if self.chance(0.06) and "@" not in text:  # nobody could mend an email address
             text = re.sub(
                 "[A-Za-z]{6,}", lambda word: mistype(word[0], draw) if self.chance(0.5) else word[0], text
             )

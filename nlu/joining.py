@@ -71,11 +71,12 @@ def _merged(scan: Scan, earlier: Heard, later: Heard, profile: Profile) -> a.Inf
     assert isinstance(first, a.Inform) and isinstance(second, a.Inform)
     ops, between = {first.op, second.op}, set(scan.words[earlier.stop : later.start])
     values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", second.value).values))
-    if (
-        profile.is_detail
-        or len(values) > a.MAX_VALUES
-        or not (ops == {"!="} or ops <= {"=", "all", "contains"})
-    ):
+    if profile.is_detail:
+        counts = [act.value for act in (first, second) if isinstance(act.value, int)]
+        if profile.topic.name == "people" and len(counts) == 2 and len(between) > 1 and "and" in between:
+            return replace(first, value=sum(counts))  # "2 adults and 1 child"
+        return second if between & _CORRECTING or len(values) == 1 else None
+    if len(values) > a.MAX_VALUES or not (ops == {"!="} or ops <= {"=", "all", "contains"}):
         return None
     is_list = profile.slot.type == "list"
     goes_on_to_or = between == {","} and "or" in scan.words[later.stop : later.stop + 2]

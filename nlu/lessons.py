@@ -159,7 +159,9 @@ class Lessons:
             low, high = map(float, profile.topic.samples if "number" in profile.topic.types[:1] else (1, 9))
             return round(low + (high - low) * draw.random() ** 2 * draw.choice((1,) * 7 + (4,)))
         return draw.choice(
-            ("yes", "no") if kind == "yes/no" else profile.topic.samples or [english_word(draw)]
+            ("yes", "no")
+            if kind == "yes/no"
+            else profile.topic.samples or [english_word(draw), *topics()["kind"].samples[::4]]
         )
 
     def _informs(self, profile: Profile) -> list[a.UserAct]:

@@ -176,6 +176,8 @@ class Lexicon:
         ):
             for phrase in phrases:
                 self._add(phrase, Entry(sense, name))
+        for opposite in (f"un{profile.label}", f"non {' '.join(profile.name_words)}") if is_flag else ():
+            self._add(opposite, Entry(Sense.SYNONYM, name, "no"))
         for *forms, direction in profile.topic.adjectives:
             for form in forms:
                 self._add(form, Entry(Sense.ADJECTIVE, name, direction))

@@ -1,5 +1,6 @@
 """From text to acts: the tagger marks spans, each is read, and this settles what the whole means."""
 
+import re
 from collections.abc import Sequence
 
 from ..agent import acts as a
@@ -8,9 +9,10 @@ from .choosing import after_choice
 from .commands import Formulas
 from .consent import is_clear_way_out, is_clear_yes
 from .features import Features, asked_slot
+from .free_text import could_be_a_name
 from .joining import join_wishes
 from .labels import PLAIN_ACTS
-from .lexicon import Scan
+from .lexicon import Scan, Sense
 from .linking import Way
 from .model import Arrays
 from .relevance import is_off_topic, unfamiliar_words
@@ -22,6 +24,11 @@ from .wishes import Wishes
 
 _THRESHOLDS = {"restart": 0.8, "cancel": 0.8, "bye": 0.75, "human": 0.7}  # these cost more when wrong
 _ABOUT_THE_SLOT = {"dontcare": a.DontCare, "dontknow": a.DontKnow, "options": a.Options}
+# These look like a greeting or a range, unless a time was asked for.
+_TIME_OF_DAY = re.compile(
+    r"(morning|afternoon|evening|night)s?|(at )?(a )?(quarter|five|ten|twenty( five)?) to \w+( [ap]m)?"
+)
+_NO_MORE = re.compile(r"that\W?s (all|it)\W*$|nothing (else|more)")  # no answer to any other question
 _OPENINGS = ("hello", "restart", "affirm", "deny")
 _VERDICTS, _WAYS_OUT = {"affirm", "deny"}, {"cancel", "restart"}
 
@@ -44,9 +51,18 @@ class Parser:
             plain = self._tagger.tag(scan, move, with_names=False)[1]
             spans, chances = ([], plain) if max(plain.values()) > 0.9 else (spans, chances)
         labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
+        if labels & _WAYS_OUT and not is_clear_way_out(scan):
+            labels -= _WAYS_OUT
+        if (
+            "deny" in labels
+            and not isinstance(move, a.ReqMore | a.Book | a.Confirm)
+            and _NO_MORE.search(text.lower())
+        ):
+            labels = labels - {"deny"} | {"unsure" if isinstance(move, a.Offer) else "dontcare"}
         found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
-        if isinstance(move, a.Request) and move.slot in self._profiles and not labels:
-            found = self._whole_answer(scan, self._profiles[move.slot], found) or found
+        asked = self._profiles.get(move.slot) if isinstance(move, a.Request) else None
+        if asked and (answer := self._whole_answer(scan, asked, labels, found)):
+            labels, found = set[str](), answer
         if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
             return formulas[:MAX_ACTS]
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
@@ -54,12 +70,12 @@ class Parser:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
         if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
             labels = labels - {"affirm"} | (set() if acts else {"unsure"})
-        if labels & _WAYS_OUT and not is_clear_way_out(scan):
-            labels -= _WAYS_OUT
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
         last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]
-        return [*first, *acts, *last][:MAX_ACTS] or ([a.Repeat()] if "interest" in labels else [])
+        return [*first, *acts, *last][:MAX_ACTS] or (
+            [a.Repeat()] if "interest" in labels or _names_a_row(scan) else []
+        )
 
     def _is_off_topic(
         self, scan: Scan, spans: Sequence[Tagged], found: Sequence[Heard], move: a.AgentAct | None
@@ -92,26 +108,28 @@ class Parser:
             return False
         return not any(map(stem, scan.words[: spans[0].start] + scan.words[spans[0].stop :]))
 
-    def _whole_answer(self, scan: Scan, asked: Profile, found: list[Heard]) -> list[Heard]:
+    def _whole_answer(self, scan: Scan, asked: Profile, labels: set[str], found: list[Heard]) -> list[Heard]:
         """The whole text as the answer, where the tagger has made nothing better of it."""
         acts, count = [heard.act for heard in found], len(scan.tokens)
         if not (asked.is_detail and asked.slot.type == "text"):
-            is_short = not acts and count <= 4 and asked.slot.type != "yes/no"
-            return self._spans.read_whole(scan, asked) if is_short else []
-        is_free = asked.topic.name in ("other", "description")
-        is_name = (
-            asked.topic.name == "guest"
-            and count <= 6
-            and not any(getattr(act, "slot", None) == asked.name for act in acts)
+            is_time_of_day = asked.slot.type == "time" and _TIME_OF_DAY.fullmatch(" ".join(scan.words))
+            is_short = not (acts or labels) and count <= 6 and asked.slot.type != "yes/no"
+            return self._spans.read_whole(scan, asked) if is_short or is_time_of_day else []
+        is_free = asked.topic.name in ("other", "description") and any(
+            word[0].isalnum() for word in scan.words
         )
-        is_other_business = any(
+        is_name = asked.topic.name == "guest" and all(
+            getattr(act, "slot", None) != asked.name for act in acts
+        )
+        is_other_business = labels or any(
             isinstance(act, a.Question)
             or (isinstance(act, a.Inform) and act.slot != asked.name and (act.confidence or 0) > 0.9)
             for act in acts
         )
-        if (is_free or is_name) and not is_other_business and any(word[0].isalnum() for word in scan.words):
-            return [Heard(a.Inform(asked.name, scan.text.strip(), confidence=0.8))]
-        return []
+        text = scan.text.strip()
+        if is_other_business or not (is_free or (is_name and could_be_a_name(text, self._features.encoder))):
+            return []
+        return [Heard(a.Inform(asked.name, text.rstrip(".!") if is_name else text, confidence=0.85))]
 
     def _in_context(
         self, labels: set[str], acts: list[a.UserAct], move: a.AgentAct | None
@@ -124,6 +142,7 @@ class Parser:
             answer = next(
                 (kind(asked.name) for name, kind in _ABOUT_THE_SLOT.items() if name in labels), None
             )
+            answer = a.Unsure() if answer and asked.is_detail and isinstance(move, a.Confirm) else answer
             if not answer and isinstance(move, a.Request) and len(verdicts := labels & _VERDICTS) == 1:
                 if asked.slot.type == "yes/no":
                     answer = a.Inform(asked.name, "yes" if "affirm" in verdicts else "no", confidence=0.97)
@@ -138,3 +157,8 @@ class Parser:
         if any(isinstance(act, a.Inform | a.Prefer | a.DontCare) for act in acts):
             labels -= {"cancel", "bye"}  # "cancel the Thai, make it Greek" is a change of mind
         return labels, acts
+
+
+def _names_a_row(scan: Scan) -> bool:
+    """As "I want to see a film" does, which is understood though it asks for nothing in particular."""
+    return any(entry.sense == Sense.THING for mention in scan.mentions for entry in mention.entries)

@@ -18,11 +18,18 @@ from .topics import Profile
 _RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _PREPOSITION = re.compile(r"\{(at|on|from)\} ")
+_UNITS = "min mins minutes hours days km miles m cm mm kg g sqm sqft gb tb mb l ml cc hp bhp kw mpg".split()
 _SINGULARS = {"people": "person"}
 
 
 def joined(parts: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def _unit(profile: Profile) -> str | None:
+    """The owner's unit, or the one that ends a name such as "size sqm"."""
+    _, space, last = profile.label.rpartition(" ")
+    return profile.slot.unit or (last if space and last in _UNITS and profile.slot.type == "number" else None)
 
 
 class Phrases:
@@ -44,7 +51,11 @@ class Phrases:
 
     def label(self, name: str) -> str:
         profile = self._profiles[name]
-        return "number of people" if profile.label == "people" else profile.label
+        if profile.topic.name in ("people", "count", "stops", "nights") and profile.label in profile.units:
+            return f"number of {profile.label}"
+        return profile.label.removesuffix(f" {_unit(profile)}") + " date" * profile.label.endswith(
+            (" from", " until")
+        )
 
     def _value(self, name: str, value: Value) -> str:
         """A date in full, and a number with its currency or unit."""
@@ -72,12 +83,9 @@ class Phrases:
             else text
         )
         text = f"{number:.2f}" if self._sign(profile) and round(number, 2) == number != int(number) else text
-        unit = profile.slot.unit
-        return (
-            self._sign(profile) + text
-            if self._sign(profile) or not unit
-            else f"{text}{' ' * unit[0].isalpha()}{unit}"
-        )
+        if (sign := self._sign(profile)) or not (unit := _unit(profile)):
+            return sign + text
+        return f"{text} {unit}" if unit[0].isalpha() else text + unit
 
     def _sign(self, profile: Profile) -> str:
         unit, currency = profile.slot.unit, self._domain.spec.currency
@@ -93,9 +101,11 @@ class Phrases:
             return with_it if profile.names_a_thing else f"{profile.label}: {said}"
         if not form:
             says_so = profile.topic.name == "name" or profile.label in words(said)
-            return said if says_so else f"{profile.label}{'' if is_range else ':'} {said}"
+            return said if says_so else f"{self.label(name)}{'' if is_range else ':'} {said}"
         unit = profile.units[0] if profile.units and not profile.slot.unit else ""
         unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1] == "1" else unit
+        if is_range and _PREPOSITION.match(form):
+            return f"{self.label(name)} {said}"
         form = _PREPOSITION.sub("" if is_range else r"\1 ", form)
         return form.format(value=said, unit=unit).strip()
 
@@ -119,12 +129,7 @@ class Phrases:
             return f"not {fact}"
         is_temporal = profile.slot.type in ("date", "time") or profile.topic.name == "year"
         relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
-        fact = self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation))
-        return (
-            fact
-            if not relation or profile.topic.name != "year" or profile.label in fact
-            else f"{profile.label} {fact}"
-        )
+        return self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation))
 
     def wishes(self, wishes: Iterable[Constraint]) -> str:
         """Two bounds on one slot become "from this to that"."""
@@ -156,7 +161,7 @@ class Phrases:
         )
         is_alone = sum(other.topic is profile.topic for other in self._profiles.values()) == 1
         most = own[0] if own and profile.slot.type != "number" else f"{preference.value}est"
-        return own[0] if is_plain and is_alone else f"one with the {most} {profile.label}"
+        return own[0] if is_plain and is_alone else f"one with the {most} {self.label(preference.slot)}"
 
     def name(self, row: Row) -> str:
         title = self._domain.task.name_column

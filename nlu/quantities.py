@@ -79,7 +79,7 @@ def read_number(words: Sequence[str], unit: str | None = None, decimal: str = ".
 
 @lru_cache(maxsize=4096)
 def _number(text: str, unit: str | None, decimal: str) -> Interval | None:
-    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", text))
+    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", text)).replace("half hour", "half")
     if len(found := _NUMBER.findall(re.sub(r"^(-|minus) ", "-", text))) != 1:
         return None
     digits = found[0].rstrip(".,")
@@ -119,7 +119,7 @@ def read_time(words: Sequence[str], usual: Interval, hint: Sequence[str] = ()) -
         re.sub(r"\bhalf (?=\d)", "half past ", text).replace("midday", "12 pm").replace("midnight", "12 am")
     )
     if len(found := _CLOCK.findall(text)) != 1:
-        hours = next((_PARTS_OF_DAY[word] for word in words if word in _PARTS_OF_DAY), None)
+        hours = next((_PARTS_OF_DAY[word] for word in map(_singular, words) if word in _PARTS_OF_DAY), None)
         return Interval(hours[0] * 60, min(hours[1] * 60, 1439)) if hours and not found else None
     offset, side, hour, minute = found[0]
     if int(hour) > 24 or int(minute or 0) > 59:

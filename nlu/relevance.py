@@ -23,11 +23,15 @@ def _familiar() -> frozenset[str]:
     return frozenset(map(stem, split(" ".join(b for b in blocks if not re.match("offtopic|elsewhere", b)))))
 
 
+def is_familiar(word: str) -> bool:
+    return stem(word) in _familiar() or commonness(word) >= 6
+
+
 def unfamiliar_words(scan: Scan, spans: Sequence[Tagged]) -> int:
     """How many words neither the lexicon nor the tagger has a use for."""
     used = {place for found in (*spans, *scan.mentions) for place in range(found.start, found.stop)}
     return sum(
-        word.isalpha() and place not in used and stem(word) not in _familiar() and commonness(word) < 6
+        word.isalpha() and place not in used and not is_familiar(word)
         for place, word in enumerate(scan.words)
     )
 

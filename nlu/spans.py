@@ -1,6 +1,7 @@
 """What each tagged span says, as acts with calibrated confidences."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ..agent.asides import listed_rows
 from ..kb.constraints import Constraint
 from ..kb.search import matching_rows
 from .features import Features, Fit, asked_slot
+from .free_text import could_be_a_name, is_introduced, whole_name
 from .labels import OPS, Role
 from .lexicon import Scan, Sense
 from .linking import Link, Way
@@ -26,6 +28,7 @@ from .wishes import Wishes
 # for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
 _LEAST_UNLISTED = 0.5  # confidence; below it, words that the column lacks are named, and not held
+_NOT_NEEDED = re.compile(r"(n't|not|dont|no) (really )?(need|require)( \w+){0,2}$")
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
 
@@ -46,6 +49,7 @@ def recalibrated(calibration: np.ndarray, slope: float, shift: float) -> np.ndar
 class SpanReader:
     def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
         self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
+        self._prepositions = np.array([*(p.topic.preposition for p in features.profiles.values()), ""])
         # A column with one value in every row can be asked about, but tells no rows apart.
         varies = [not profile.is_constant for profile in features.profiles.values()]
         self._is_choosable = np.array([[*varies, True], [True] * len(features.names)])
@@ -75,9 +79,8 @@ class SpanReader:
             span.slots * self._is_choosable[int(span.role == Role.ASK)],
             fits[:, Fit.VALUE] + fits[:, Fit.SYNONYM] > 0,
         )
-        asked = is_value & (fits[:, Fit.ASKED] > 0)
-        if asked.any() and chances[asked][0] > 0.1 and not fits[~asked, Fit.AFTER : Fit.ELSEWHERE].any():
-            return np.where(asked, np.maximum(chances, 0.9), 0)
+        if (settled := self._settled(scan, span, is_value)).sum() == 1:
+            return np.where(settled, np.maximum(chances, 0.9), 0)
         if (
             span.role == Role.PREFER
             and len(named := np.flatnonzero(fits[:, Fit.INSIDE : Fit.HAS_ADJECTIVE].any(1))) == 2
@@ -90,11 +93,33 @@ class SpanReader:
         if chances.argmax() < len(chances) - 1 or span.role not in (*OPS, Role.ASK):
             return chances
         is_part = fits[:, Fit.PART] > 0  # a large table has a name with any common word in it
-        is_part[self._features.name_place] &= all(commonness(word) < 4.2 for word in said)
+        is_part[self._features.name_place] &= len(said) > 1 or commonness(said[0]) < 4.2
         has_words = (is_value | is_part | (fits[:, Fit.SIMILAR] > LIKE_A_VALUE)) & said[0].isalpha()
         has_amount = (fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]) & (fits[:, Fit.UNIT] + chances > 0.1)
         fitting = (has_words | has_amount) * (chances + 1e-9) * self._is_choosable[int(span.role == Role.ASK)]
         return 0.7 * (fitting == fitting.max()) if fitting.any() else chances
+
+    def _settled(self, scan: Scan, span: Tagged, is_value: np.ndarray) -> np.ndarray:
+        """The slots that a preposition or the agent's question points to, among those that the span fits."""
+        fits, words = span.fits, scan.words
+        before = words[span.start - 1] if span.start else ""
+        if is_value.sum() > 1:
+            is_start = words[span.stop : span.stop + 1] == ["to"] and before not in (
+                "to",
+                "from",
+            )  # "Oslo to Rome"
+            if (led := is_value & (self._prepositions == ("from" if is_start else before or "-"))).any():
+                return led
+        is_asked = fits[:, Fit.ASKED] > 0
+        if fits[~is_asked, Fit.AFTER : Fit.ELSEWHERE].any() or fits[~is_asked, Fit.UNIT].any():
+            return is_asked & False
+        is_bare_amount = (fits[:, Fit.READABLE] > fits[:, Fit.OTHER_UNIT]) & (
+            len(words) <= 3 and before in ("", "after", "before")
+        )
+        is_left_open = (fits[:, Fit.IS_WHOLE_NAME] > 0) & (span.role == Role.ANY)
+        return is_asked & (
+            (is_value | is_bare_amount | is_left_open) & (span.slots > 0.02) | is_bare_amount & bool(before)
+        )
 
     def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
         """The whole text as a value of the slot that was asked for, if it is one."""
@@ -123,8 +148,13 @@ class SpanReader:
             act = a.Options(name)
         elif profile.slot.use == "show":
             return []
-        elif role == Role.ANY:
-            act = a.DontCare(name)
+        elif role == Role.ANY or (
+            role == Role.NOT and _NOT_NEEDED.search(" ".join(scan.words[: span.start]))
+        ):
+            is_one_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
+            act = a.Repeat() if is_one_member else a.DontCare(name)  # the other members are still wanted
+        elif profile.topic.name == "guest" and not self._is_a_name(scan, span, name == asked_slot(move)):
+            return []
         else:
             is_value = role in OPS or (role == Role.PREFER and names_a_value)
             value = span if span.role in OPS else as_value
@@ -143,6 +173,11 @@ class SpanReader:
             if isinstance(act, a.Inform):
                 act = replace(act, confidence=round(0.98 * float(span.slots[place]), 3))
         return [Heard(act, span.start, span.stop)] if act else []
+
+    def _is_a_name(self, scan: Scan, span: Tagged, is_asked: bool) -> bool:
+        start, stop = whole_name(scan, span.start, span.stop)
+        is_likely = could_be_a_name(scan.quote(start, stop), self._features.encoder)
+        return is_asked + is_likely + is_introduced(scan, start) >= 2
 
     def _are_rivals(self, first: list[Heard], second: list[Heard]) -> bool:
         """Whether two readings are each a wish that the table could meet, and mostly with different rows."""

@@ -10,9 +10,10 @@ import safetensors.numpy
 
 from ..agent.acts import AgentAct
 from .features import Features, Flag, Floats, asked_slot, word_band, word_class
-from .labels import LABELS, Role
+from .labels import LABELS, OPS, Role
 from .lexicon import Scan, Sense
 from .model import Arrays, as_lines
+from .quantities import read_number
 from .recurrent import Recurrent
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
@@ -68,6 +69,10 @@ class Tagger:
         spans = _spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
             :_MOST_SPANS
         ]
+        asked = features.profiles.get(asked_slot(move) or "")
+        spans, signed = (
+            (spans, {}) if asked and asked.is_detail and not asked.is_ordered else _with_signs(scan, spans)
+        )
         tagged = []
         for (start, stop), fits in zip(spans, features.fits(scan, spans, move) if spans else (), strict=True):
             roles = chances[start:stop].sum(0)
@@ -75,7 +80,17 @@ class Tagger:
             seen = states[start] @ w["span_start"] + states[stop - 1] @ w["span_end"]
             slots = softmax(np.maximum(seen + self._slots + fits @ w["fits"], 0) @ w["choice"])
             certainty = float(roles[role] / roles[1:].sum() * max(roles[1:].sum() / (stop - start), 0.7))
-            tagged.append(Tagged(start, stop, Role(role), certainty, slots, fits))
+            is_signed = start in signed and Role(role) in OPS
+            tagged.append(
+                Tagged(
+                    start,
+                    stop,
+                    signed[start] if is_signed else Role(role),
+                    0.95 if is_signed else certainty,
+                    slots,
+                    fits,
+                )
+            )
         for place, (low, high) in enumerate(
             pairwise(tagged)
         ):  # "between 10 and 20 dollars" is about one slot
@@ -92,6 +107,29 @@ class Tagger:
         w, encoder = self._weights, self._features.encoder
         vector = w["words"][self._ids.get(word_class(word), 0)] + w["bands"][word_band(word)]
         return vector + encoder.word_vector(word) @ w["pretrained"] if encoder and word.isalpha() else vector
+
+
+def _with_signs(scan: Scan, spans: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], dict[int, Role]]:
+    """Signs leave no doubt: "3+" is a lower bound and "15-20" a range. Returns roles by their first token."""
+    words, roles = scan.words, {}
+    for place in (n for n in range(1, len(words)) if words[n] in ("+", "-") and words[n - 1][0].isdigit()):
+        near = [span for span in spans if span[0] <= place + 1 and place - 1 < span[1]]
+        is_value = any(m.start < place < m.stop for m in scan.mentions)
+        if not near or is_value:
+            continue
+        first, last = min(near[0][0], place - 1), max(near[-1][1], place + 2)
+        ends = [read_number(words[first:place]), read_number(words[place + 1 : last])]
+        if words[place] == "+":
+            roles[first] = Role.AT_LEAST
+        elif (
+            ends[0]
+            and ends[1]
+            and ends[0].low < ends[1].low <= 20 * max(1, ends[0].low)
+            and len(words[place - 1]) < 8
+        ):
+            spans = sorted({*spans} - {*near} | {(first, place), (place + 1, last)})
+            roles |= {first: Role.AT_LEAST, place + 1: Role.AT_MOST}
+    return spans, roles
 
 
 def _spans(

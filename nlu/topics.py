@@ -21,6 +21,7 @@ TELLING_TOPICS = frozenset(
     ).split()
 )
 _ROW_NOUNS = "restaurant hotel movie film car flight train".split()  # said of any row, even if only some are
+_SHORT_UNITS = {"seats": "seater", "bedrooms": "bed", "bathrooms": "bath", "beds": "bedroom"}
 _MANY_VALUES = 8
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
 _CATEGORIES = ("origin", "destination", "city", "place", "brand", "date", "time")
@@ -59,6 +60,11 @@ class Topic:
     bare: str = "="
     ask: str | None = None
     say: str | None = None
+
+    @property
+    def preposition(self) -> str:
+        """The word that leads its values, such as "from"."""
+        return (self.say or "").partition("{")[0].strip()
 
 
 @cache
@@ -168,15 +174,13 @@ class Profile:
         own = [unit for unit in counted if unit in self.topic.units or not self.topic.units]
         given = [self.slot.unit] if self.slot.unit and self.slot.unit not in CURRENCIES else []
         named = [unit for unit in self.topic.units if unit in words(self.label)]
-        sized = [
-            f"{unit.removesuffix('s')}er" for unit in own if unit in ("seats", "doors", "beds")
-        ]  # "7 seater"
+        sized = [_SHORT_UNITS[unit] for unit in own if unit in _SHORT_UNITS]
         return tuple(dict.fromkeys([*given, *own, *named, *self.topic.units, *sized]))
 
 
 def profiles(domain: Domain) -> dict[str, Profile]:
     def profile(name: str, slot: Slot) -> Profile:
-        label = slot.label or column_label(name)
+        label = slot.label or column_label(name).removeprefix("your ")
         return Profile(name, slot, _topic(name, label, domain), label, domain, name in domain.details)
 
     return {name: profile(name, slot) for name, slot in domain.slots.items()}

@@ -8,6 +8,8 @@ from ..agent import acts as a
 from ..kb.constraints import Op
 from ..kb.schema import Direction
 from ..kb.values import Value, meaning, words
+from .features import Fit
+from .free_text import whole_name
 from .labels import OPS, Role
 from .lexicon import Lexicon, Scan, Sense, synonym_groups
 from .linking import Link, Linker, Way
@@ -48,12 +50,14 @@ class Wishes:
         """What a span with one of the roles in OPS asks of a slot. None if its words cannot be read so."""
         op = OPS[span.role]
         if profile.slot.type == "yes/no":
-            return [Link("no" if op == "!=" else "yes", Way.SPELT)]
+            is_opposite = self._named(" ".join(scan.words[span.start : span.stop]), profile) == ["no"]
+            return [Link("no" if (op == "!=") != is_opposite else "yes", Way.SPELT)]
         if profile.is_ordered:
             return self._quantities(scan, span, profile, is_asked)
         if profile.is_detail:
             named = self._linker.link(scan, span.start, span.stop, profile)
-            typed = Link(scan.quote(span.start, span.stop), Way.SPELT)
+            ends = whole_name(scan, span.start, span.stop) if profile.topic.name == "guest" else span[:2]
+            typed = Link(scan.quote(*ends), Way.SPELT)
             return [(named if named.way == Way.SPELT else typed)._replace(op="!=" if op == "!=" else "=")]
         if op == "contains":
             return [Link(self._linker.as_spelt(scan, span.start, span.stop, profile), Way.PART, op)]
@@ -117,8 +121,9 @@ class Wishes:
             unit = profile.units[0] if profile.units else None
             is_scale = shared and shared[0].isalpha() and (read_number(["1", *shared], unit) or (1,))[0] != 1
             return read_number([*said, *(shared if is_scale else ())], unit, slot.decimal)
-        today = datetime.now(ZoneInfo(self._domain.spec.timezone)).date()
+        today = self._today()
         latest = date.fromordinal(int(profile.numbers[-1])) if profile.numbers else date.max
+        latest = latest if latest < today else date.max  # only a column of past days looks back
         day_first = None if slot.dates is None else slot.dates == "day-first"
         return (
             read_date(tuple(said), today, day_first, latest)
@@ -130,12 +135,12 @@ class Wishes:
         named = self._named(" ".join(scan.words[span.start : span.stop]), profile)
         known = meaning(named[0], profile.slot) if named else None
         found = Interval(known, known) if isinstance(known, float) else self._read(scan, span, profile)
+        if profile.is_detail and (found or (span.fits.size and span.fits[:, Fit.READABLE].any())):
+            return [self._detail(scan, span, profile, found)]
         if not found or self._is_foreign_money(scan, span, profile):
             return []
         op, is_point = OPS[span.role], found.low == found.high
-        if profile.is_detail:
-            value = _spelt(found.low, profile) if is_point else scan.quote(span.start, span.stop)
-            return [Link(value, Way.QUANTITY, "!=" if op == "!=" else "=")]
+        is_limit = is_asked or found.low not in profile.numbers or "budget" in scan.words
         if is_point and span.role == Role.ABOUT and profile.is_continuous:
             slack = {"time": 45, "date": 2}.get(
                 profile.slot.type, 2 if profile.topic.name == "year" else 0.15 * abs(found.low)
@@ -146,17 +151,28 @@ class Wishes:
                 ),
                 False,
             )
-        elif (
-            is_point
-            and span.role == Role.IS
-            and profile.is_continuous
-            and (is_asked or found.low not in profile.numbers)
-        ):
+        elif is_point and span.role == Role.IS and profile.is_continuous and is_limit:
             op = profile.topic.bare  # a budget of 30 means at most 30
         ends: list[tuple[float, Op]] = [(found.high if op in ("<=", ">") else found.low, op)]  # pyright: ignore
         if not is_point and op in ("=", "!=", "contains"):
             ends = [(found.low, ">="), (found.high, "<=")] if op != "!=" else []
         return [Link(_spelt(number, profile), Way.QUANTITY, op) for number, op in ends]
+
+    def _detail(self, scan: Scan, span: Tagged, profile: Profile, found: Interval | None) -> Link:
+        """A range or a past day goes on as it was said, and the agent explains what it needs."""
+        is_past = found and profile.slot.type == "date" and found.low < self._today().toordinal()
+        if not found or found.low != found.high or is_past:
+            return Link(f"“{scan.quote(span.start, span.stop)}”", Way.QUANTITY)
+        before, after = scan.words[max(0, span.start - 2) : span.start], scan.words[span.stop : span.stop + 1]
+        is_beside_me = (
+            profile.topic.name == "people"
+            and before in (["me", "and"], ["me", "plus"], ["myself", "and"])
+            and after
+        )
+        return Link(_spelt(found.low + bool(is_beside_me), profile), Way.QUANTITY, OPS[span.role])
+
+    def _today(self) -> date:
+        return datetime.now(ZoneInfo(self._domain.spec.timezone)).date()
 
     def _is_foreign_money(self, scan: Scan, span: Tagged, profile: Profile) -> bool:
         own = MONEY.get((profile.slot.unit or "").casefold())

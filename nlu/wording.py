@@ -20,8 +20,8 @@ from .topics import Profile, profiles
 _NEEDED = {
     "text": "an answer",
     "number": "a number",
-    "date": "one day, such as 24 December",
-    "time": "a time, such as 7:30pm",
+    "date": "one day from today on, such as 24 December",
+    "time": "one time, such as 7:30pm",
     "yes/no": "a yes or a no",
 }
 _ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
@@ -230,7 +230,7 @@ class _Reply:
         say, last, details = self._sentence, self._last, self._phrases.details(offer.values)
         if (
             isinstance(last, a.Offer)
-            and last.key == offer.key
+            and (last.key, last.best) == (offer.key, offer.best)
             and not offer.again
             and (self._notices or len(self._acts) > 1 or last != offer)
         ):

@@ -3,11 +3,13 @@
 import math
 import random
 from datetime import date, timedelta
+from functools import cached_property
 from typing import get_args
 
 from ..kb.constraints import Constraint, Goal, Op, Preference
 from ..kb.domain import Domain
 from ..kb.values import Value, items, words
+from ..nlu.topics import Topic, profiles, topics
 from .records import MAX_WANTS
 
 UNLISTED = "unlisted"  # starts a value that the table lacks
@@ -38,6 +40,10 @@ class GoalMaker:
             for wish in goal.constraints:
                 if wish.slot in self._given and goal.split == "train" and domain.is_usable_detail(wish):
                     self._given[wish.slot].append(wish.values[0])
+
+    @cached_property
+    def _topics(self) -> dict[str, Topic]:
+        return {name: profile.topic for name, profile in profiles(self._domain).items()}
 
     def goal(self) -> Goal:
         domain, draw = self._domain, self._random
@@ -164,10 +170,10 @@ class GoalMaker:
                 value = min(low + int(draw.expovariate(0.4)), high)
                 return int(value) if float(value).is_integer() else value
             case "date":
-                return (date(2030, 1, 1) + timedelta(draw.randrange(60))).isoformat()
+                return (date(2060, 1, 1) + timedelta(draw.randrange(60))).isoformat()
             case "time":
                 return f"{draw.randrange(11, 23)}:{draw.choice(('00', '15', '30', '45'))}"
             case "yes/no":
                 return draw.choice(("yes", "no"))
             case _:
-                return f"{self._domain.label(name)} {draw.randrange(100)}"
+                return draw.choice(self._topics[name].samples or topics()["kind"].samples)

@@ -66,7 +66,7 @@ def fit_platt(scores: np.ndarray, is_right: np.ndarray) -> tuple[float, float]:
         chances = _sigmoid(inputs @ weights)
         slope = inputs.T @ (chances - is_right) + pull @ (weights - usual)
         weights -= 0.3 * np.linalg.solve(inputs.T * (chances * (1 - chances)) @ inputs + pull, slope)
-    return float(weights[0]), float(weights[1])
+    return float(np.clip(weights[0], 0.3, 2)), float(np.clip(weights[1], -2, 2))
 
 
 def _logit(chances: np.ndarray) -> np.ndarray:

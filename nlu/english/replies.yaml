@@ -1,6 +1,6 @@
 # What the bot says. It takes a sentence's variants in turn, so as not to repeat itself.
 # domain.yaml can replace any of them under `language: wording:`, with any of the placeholders that it has here.
-hello: [Hello!, Hi again!, "Hello, I'm still here."]
+hello: [Hello!, Hi there!, Hello again!]
 opening: [What are you looking for?, What can I find for you?, Tell me what you have in mind.]
 bye: [Goodbye!, Take care!, Bye for now!]
 bye_booked: [Enjoy! Goodbye., "Thank you, and goodbye!", All the best!]
@@ -46,12 +46,12 @@ results: ["Here are {shown} of the {matches} matches:{rows}", "These are {shown}
 results_all: ["Here is all that matches:{rows}", "This is the whole list:{rows}", "That comes to just this:{rows}"]
 results_again: [That was all of them., There are no more., You have seen them all.]
 which_one: [Which would you like?, Does one of them appeal?, Tell me the number of one that you like.]
-no_match: ["Sorry, I have nothing that matches {wishes}. The nearest:{rows}", "There is no match for {wishes}. These come closest:{rows}", "I'm afraid that nothing fits {wishes}. Close to it:{rows}"]
-no_match_left: ["Sorry, nothing else that I can book matches {wishes}. The nearest:{rows}", "There is no other match for {wishes}. These come closest:{rows}", "No others fit {wishes}. Close to it:{rows}"]
+no_match: ["Sorry, nothing matches ({wishes}). The nearest:{rows}", "There is no match ({wishes}). These come closest:{rows}", "I'm afraid that nothing fits ({wishes}). Close to it:{rows}"]
+no_match_left: ["Sorry, nothing else that I can book matches ({wishes}). The nearest:{rows}", "There is no other match ({wishes}). These come closest:{rows}", "No others fit ({wishes}). Close to it:{rows}"]
 nothing_left: ["Sorry, there is nothing left to book.", I have nothing more to offer., Everything is gone for now.]
 pick_or_change: ["Pick one, or change what you are looking for.", "Would one of those do, or shall we change something?", You can take one of these or ask for something different.]
 not_understood: ["Sorry, I didn't understand that.", "I'm afraid I didn't follow.", "That one is beyond me, sorry.", "I couldn't make that out."]
-so_far: ["So far I have {wishes}.", "You have told me {wishes}.", "What I know is {wishes}."]
+so_far: ["So far I have: {wishes}.", "My notes say: {wishes}.", "This is what I know: {wishes}."]
 examples: ["You could say {examples}.", "Try something like {examples}.", "I would understand {examples}."]
 help:
   - I can help you find and book {thing}, and I can search by {columns}.

@@ -303,7 +303,7 @@ brand:
 creator:
   types: text, list
   columns: director, author, artist, writer, composer, designer, instructor, teacher, tutor, doctor, host, chef
-  nouns: who, directed, written, wrote, made
+  nouns: who, directed, written, wrote, made, teaches, taught
   ask: Is there a particular {label} you would like?
   say: by {value}
   samples: &people Ana Silva, John Carter, Mei Lin, Omar Haddad, Kate Bell, Luis Ortega, Nora Quinn, Raj Mehta, Eva Novak

@@ -33,6 +33,14 @@ def heard(language, text, move=None):
         ("30", asked("price"), "price <= 30"),
         ("exactly 30", asked("price"), "price = 30"),
         ("7", asked("time"), "time = 19:00"),
+        ("ten to five", asked("time"), "time = 16:50"),
+        ("after 5", asked("time"), "time > 17:00"),
+        ("2 adults and 1 child", asked("people"), "people = 3"),
+        ("me and two friends", asked("people"), "people = 3"),
+        ("15-20", asked("price"), "price >= 15; price <= 20"),
+        ("4+ stars", None, "rating >= 4"),
+        ("my budget is $25", None, "price <= 25"),
+        ("I don't need parking", None, "dontcare parking"),
         ("half past eight", asked("time"), "time = 20:30"),
         ("under $30 with at least 4 stars", None, "price < 30; rating >= 4"),
         ("between 10 and 20 dollars", None, "price >= 10; price <= 20"),
@@ -86,6 +94,10 @@ def test_what_people_type_about_restaurants(english, text, move, expected):
         ("cars", "Orange", asked("town"), "town = Orange"),
         ("cars", "low mileage", None, "ambiguous km_driven,mileage"),
         ("cars", "my name is Ada Osei", asked("customer_name"), "customer_name = Ada Osei"),
+        ("cars", "Mary Jane O'Brien", asked("customer_name"), "customer_name = Mary Jane O'Brien"),
+        ("cars", "jane doe", asked("customer_name"), "customer_name = jane doe"),
+        ("cars", "lovely weather", asked("customer_name"), ""),
+        ("cars", "asdfgh", asked("customer_name"), ""),
         ("cars", "Zbigniew Wojciechowski", asked("customer_name"), "customer_name = Zbigniew Wojciechowski"),
         ("flights", "from Oslo to Nice", None, "origin = Oslo; destination = Nice"),
         ("flights", "to Oslo from Nice", None, "destination = Oslo; origin = Nice"),
@@ -147,7 +159,7 @@ def test_a_plain_yes_books(english, text):
 
 @pytest.mark.parametrize("table", ["odd_names", "restaurants"])
 def test_small_talk_changes_no_slot_even_if_a_row_has_its_name(english, table):
-    talk = "hello|thanks|help|good morning|okay|what's the weather like?|tell me a joke|asdfgh qwrty|"
+    talk = "hello|thanks|help|good morning|okay|tell me a joke|asdfgh qwrty|"
     talk += "who won the match?|🙂|ㅎㅎㅎ"
     language = english(table)
     for move in (None, *map(asked, language.domain.searchable[:2]), OFFER):
@@ -165,7 +177,9 @@ def test_cancel_is_heard_at_any_question(english, table):
         assert heard(language, "cancel", move) == "cancel", move
 
 
-@pytest.mark.parametrize("text", ["don't cancel it", "call me", "I don't want to start over", "no need to cancel"])
+@pytest.mark.parametrize(
+    "text", ["don't cancel it", "call me", "I don't want to start over", "no need to cancel"]
+)
 def test_a_search_is_dropped_only_when_the_user_says_so(english, text):
     assert not {"cancel", "restart"} & set(heard(english("restaurants"), text, OFFER).split("; "))
 

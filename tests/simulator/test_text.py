@@ -1,4 +1,5 @@
 import pytest
+from helpers import BISTRO, BISTRO_SLOTS, make_domain
 from rejoinder.agent import acts as a
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
@@ -22,6 +23,13 @@ def test_typing_users_succeed_through_the_parser_and_through_nothing_else(restau
 
     assert success(English(restaurants, model)) > 0.9
     assert success(Deaf()) == 0
+
+
+def test_users_can_type_their_name_email_and_date(tmp_path, model):
+    details = {"your_name": {}, "email": {}, "date": {"type": "date"}}
+    domain = make_domain(tmp_path, BISTRO, BISTRO_SLOTS, details=details)
+    users = Examiner(domain, Settings(), text=TextLevel(English(domain, model), "validation"))
+    assert users.play(RulePolicy(), 100).measurement().success > 0.8
 
 
 def test_a_typed_dialogue_is_the_same_alone_and_in_a_batch(restaurants, model):
