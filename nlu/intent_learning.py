@@ -26,7 +26,7 @@ from .tokens import tokenise
 _TOO_ALIKE = 0.55  # talk about the table that is this close to an example may well have its intent
 _ENOUGH = 50  # examples; an intent with fewer has each count for more
 _HIDDEN, _OWN_WIDTH, _BATCH = 160, 64, 32
-_PASSES, _LEAST_STEPS, _MOST_STEPS = 9, 300, 4000
+_PASSES, _LEAST_STEPS, _MOST_STEPS = 13, 300, 5600
 _NEVER = -1e4
 
 

@@ -18,7 +18,7 @@ from .model import Arrays
 from .relevance import is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
-from .tokens import commonness, stem
+from .tokens import FUNCTION_WORDS, commonness, stem
 from .topics import Profile
 from .wishes import Wishes
 
@@ -85,16 +85,10 @@ class Parser:
         is_free_text = asked and asked.is_detail and asked.slot.type == "text"
         if self._relevance is None or not self._features.encoder or is_free_text:
             return False
-        name = self._lexicon.domain.task.name_column
-        named = [heard for heard in found if isinstance(heard.act, a.Inform) and heard.act.slot == name]
-        if (
-            named == found
-            and found
-            and all(commonness(word) > 4 for word in scan.words[found[0].start : found[0].stop])
-        ):
-            return asked_slot(move) != name and is_off_topic(
-                scan.text, self._relevance, self._features.encoder
-            )
+        if len(found) == 1 and getattr(found[0].act, "slot", "") == self._lexicon.domain.task.name_column:
+            name = [word for word in scan.words[found[0].start : found[0].stop] if word not in FUNCTION_WORDS]
+            if len(name) == 1 and commonness(name[0]) > 4 and len(scan.words) > 3:  # "how is the weather?"
+                return is_off_topic(scan.text, self._relevance, self._features.encoder)
         listed = sum(heard.way in (Way.SPELT, Way.SYNONYM, Way.MENDED) for heard in found)
         answers = any(
             asked and heard.way == Way.QUANTITY and getattr(heard.act, "slot", "") == asked.name

@@ -13,7 +13,7 @@ from .tagger import Tagged
 from .tokens import ENGLISH, commonness, split, stem
 
 _RIDGE = 1.0
-_THRESHOLD = -0.25  # talk about the table scores about 1, and other talk -1
+_THRESHOLD = 0.1  # talk about the table scores about 1, and other talk -1
 
 
 @cache
