@@ -12,7 +12,7 @@ _RESERVATIONS = frozenset(
     unless provided providing assuming whether depends pending subject conditional only but though
     although however except until till once after before when later yet wait hold hang first kidding
     joking jk lol psych almost nearly tempted tentatively said say saying kinda sorta sort kind ish
-    hmm hm um what which where how why who or cancel stop forget""".split()
+    hmm hm what which where how why who or cancel stop forget""".split()
 )
 _IDIOMS = re.compile(r"\b(why not|no (problem|doubt|worries)|ca n't wait|(just|exactly|is|'s) what)\b")
 _REQUEST = re.compile(r"\b(can|could|will|would) you (please )?(go ahead and )?(book|reserve|make)\b[^?]*\??")

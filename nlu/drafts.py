@@ -130,7 +130,7 @@ class Draft:
 
     def stranger(self, profile: Profile, draw: Random, odd_share: float = 0.03) -> str:
         """A value that the column lacks. An odd one is any words at all."""
-        if profile.quantity:
+        if profile.quantity and self._loose:
             kind = Profile(profile.name, Slot(type=profile.quantity), profile.topic, profile.label)
             usual = {
                 "time": 15 * draw.randrange(30, 96),

@@ -13,7 +13,7 @@ from .drafts import Draft
 from .features import asked_slot
 from .grammar import Filling
 from .labels import OPS, Role
-from .lexicon import synonyms
+from .lexicon import Sense, synonyms
 from .tokens import key, split
 from .topics import Adjective, Profile
 
@@ -157,6 +157,8 @@ class WishDraft(Draft):
             )
             return Fragment(sentence=self.rule(rule, profile, v=named))
         topic = profile.topic.name
+        if not self._loose and topic not in ("origin", "destination") and self._fits_another(profile, wish):
+            return Fragment(post=self._named_form(profile, said))
         stands_before = (
             topic in "other kind cuisine genre brand colour price size stars count year language".split()
         )
@@ -173,6 +175,21 @@ class WishDraft(Draft):
             else None,
             is_had=topic in ("feature", "count", "stars"),
         )
+
+    def _fits_another(self, profile: Profile, wish: Constraint) -> bool:
+        """Whether the values, said unasked, would not show which column is meant."""
+        entries = (
+            entry for value in wish.values for entry in self.lexicon.entries.get(key(split(spell(value))), ())
+        )
+        others = {entry.slot for entry in entries if entry.sense == Sense.VALUE} - {
+            profile.name,
+            self.lexicon.domain.task.name_column,
+        }
+        return bool(others) and profile.name != asked_slot(self.move)
+
+    def _named_form(self, profile: Profile, said: str) -> str:
+        phrases = (self.rule("post.text", profile, v=said, noun=profile.label) for _ in range(20))
+        return next((phrase for phrase in phrases if profile.label in phrase), f"{profile.label} {said}")
 
     def _reads_as_part(self, profile: Profile, said: str) -> bool:
         """Whether the words alone can only mean "contains", as a maker's name among cars' names does."""

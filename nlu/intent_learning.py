@@ -23,10 +23,10 @@ from .learning import batches, descend, exported, matrix
 from .model import Arrays, as_array
 from .tokens import tokenise
 
-_TOO_ALIKE = 0.55  # talk about the table that is this close to an example may well have its intent
+_TOO_ALIKE = 0.55  # other talk that is this close to an example may well have its intent
 _ENOUGH = 50  # examples; an intent with fewer has each count for more
 _HIDDEN, _OWN_WIDTH, _BATCH = 160, 64, 32
-_PASSES, _LEAST_STEPS, _MOST_STEPS = 13, 300, 5600
+_PASSES, _LEAST_STEPS, _MOST_STEPS = 9, 300, 4000
 _NEVER = -1e4
 
 
@@ -44,7 +44,7 @@ def learn_intents(
     seed: int,
     report: Callable[[float], None],
 ) -> Arrays:
-    """`others` is talk about the table, which has none of the owner's intents."""
+    """`others` is talk about the table and about anything, which has none of the owner's intents."""
     sentences = [sentence for sentence in sentences if tokenise(sentence.text)]
     entities = sorted({entity.entity for sentence in sentences for entity in sentence.entities})
     meanings, vectors = [], []

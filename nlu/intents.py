@@ -17,8 +17,8 @@ from .recurrent import Recurrent
 from .tagger import softmax
 from .tokens import Token, tokenise
 
-NO_INTENT = ""  # talk about the table
-_THRESHOLD = -0.2  # of the margin plus the likeness to the intent's examples
+NO_INTENT = ""
+_THRESHOLD = -0.05  # of the margin plus the likeness to the intent's examples
 JOINT_WEIGHT = 0.2  # of the entity network's own view of the intent
 
 

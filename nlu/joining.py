@@ -53,9 +53,12 @@ def join_wishes(
 
 def _only_says_what_a_row_is(scan: Scan, heard: Heard, found: Sequence[Heard], asked: str | None) -> bool:
     """Where some rows are hostels, "a hotel in Soho" is any row, but "a hotel, not a hostel" is not."""
-    act, entries = heard.act, [entry for m in scan.mentions if m[:2] == heard[1:3] for entry in m.entries]
-    if not (isinstance(act, a.Inform) and act.op == "=" and any(e.sense == Sense.THING for e in entries)):
+    if not (
+        isinstance(act := heard.act, a.Inform) and act.op != "!=" and scan.is_thing(heard.start, heard.stop)
+    ):
         return False
+    if act.op == "contains":
+        return asked != act.slot
     is_named = any(e.slot == act.slot and e.sense > Sense.SYNONYM for m in scan.mentions for e in m.entries)
     is_contrasted = sum(getattr(other.act, "slot", None) == act.slot for other in found) > 1
     is_stressed = not _STRESSING.isdisjoint(scan.words) or len(scan.words) <= 5

@@ -53,6 +53,10 @@ class Scan:
     def quote(self, start: int, stop: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[stop - 1].end]
 
+    def is_thing(self, start: int, stop: int) -> bool:
+        """Whether these tokens say what a row is."""
+        return any(e.sense == Sense.THING for m in self.mentions if m[:2] == (start, stop) for e in m.entries)
+
     def typed(self, start: int, stop: int) -> list[str]:
         return [token.word for token in self.tokens[start:stop]]
 

@@ -58,7 +58,10 @@ class Linker:
 
     def link(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link:
         """Real words that the table lacks stay as typed. They are never replaced by the nearest spelling."""
-        if found := self._whole(scan, start, stop, profile) or self._part(scan, start, stop, profile):
+        if found := self._whole(scan, start, stop, profile):
+            return found
+        stop += self._goes_on(scan, stop, profile)
+        if found := self._part(scan, start, stop, profile):
             return found
         first, last = self._core(scan, start, stop, profile)
         if found := self._whole(scan, first, last, profile) or self._part(scan, first, last, profile):
@@ -80,6 +83,16 @@ class Linker:
             if likeness >= self._nearest.threshold:
                 return Link(value, Way.GUESSED)
         return Link(text, Way.UNLISTED)
+
+    def _goes_on(self, scan: Scan, stop: int, profile: Profile) -> bool:
+        """Whether one more word lies before the column's name. "South Pacific food" is not South Indian."""
+        is_named = any(
+            m.start == stop + 1 and e.slot == profile.name and e.sense == Sense.OWN_NAME
+            for m in scan.mentions
+            for e in m.entries
+        )
+        is_free = not any(mention.start <= stop < mention.stop for mention in scan.mentions)
+        return is_named and is_free and scan.words[stop].isalpha() and scan.words[stop] not in FUNCTION_WORDS
 
     def _whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
         found = [

@@ -12,10 +12,10 @@ from .features import Features, asked_slot
 from .free_text import could_be_a_name
 from .joining import join_wishes
 from .labels import PLAIN_ACTS
-from .lexicon import Scan, Sense
+from .lexicon import Scan
 from .linking import Way
 from .model import Arrays
-from .relevance import is_off_topic, unfamiliar_words
+from .relevance import is_familiar, is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
 from .tokens import FUNCTION_WORDS, commonness, stem
@@ -48,8 +48,10 @@ class Parser:
             return formulas[:MAX_ACTS]
         spans, chances = self._tagger.tag(scan, move)
         if self._is_only_a_name(scan, spans):  # a row may be called Hello
+            is_everyday = all(map(is_familiar, filter(str.isalpha, scan.words)))
             plain = self._tagger.tag(scan, move, with_names=False)[1]
-            spans, chances = ([], plain) if max(plain.values()) > 0.9 else (spans, chances)
+            is_small_talk = is_everyday and max(plain.values()) > 0.9
+            spans, chances = ([], plain) if is_small_talk else (spans, dict.fromkeys(chances, 0.0))
         labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
         if labels & _WAYS_OUT and not is_clear_way_out(scan):
             labels -= _WAYS_OUT
@@ -155,4 +157,4 @@ class Parser:
 
 def _names_a_row(scan: Scan) -> bool:
     """As "I want to see a film" does, which is understood though it asks for nothing in particular."""
-    return any(entry.sense == Sense.THING for mention in scan.mentions for entry in mention.entries)
+    return any(scan.is_thing(start, stop) for start, stop, _ in scan.mentions)

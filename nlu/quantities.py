@@ -79,7 +79,7 @@ def read_number(words: Sequence[str], unit: str | None = None, decimal: str = ".
 
 @lru_cache(maxsize=4096)
 def _number(text: str, unit: str | None, decimal: str) -> Interval | None:
-    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", text)).replace("half hour", "half")
+    text = re.sub(r"^half an?\b", "0.5", re.sub(r"^an? (?=\D)", "1 ", text))
     if len(found := _NUMBER.findall(re.sub(r"^(-|minus) ", "-", text))) != 1:
         return None
     digits = found[0].rstrip(".,")

@@ -15,11 +15,12 @@ from ..kb.search import matching_rows
 from .features import Features, Fit, asked_slot
 from .free_text import could_be_a_name, is_introduced, whole_name
 from .labels import OPS, Role
-from .lexicon import Scan, Sense
+from .lexicon import Scan
 from .linking import Link, Way
 from .quantities import read_number, read_place
+from .relevance import is_familiar
 from .tagger import LIKE_A_VALUE, Tagged
-from .tokens import FUNCTION_WORDS, commonness, key
+from .tokens import FUNCTION_WORDS, commonness
 from .topics import Profile
 from .wishes import Wishes
 
@@ -27,8 +28,9 @@ from .wishes import Wishes
 # term
 # for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
-_LEAST_UNLISTED = 0.5  # confidence; below it, words that the column lacks are named, and not held
+_LEAST_UNLISTED = 0.85  # with less certainty and no other grounds, what a column lacks is named, not held
 _NOT_NEEDED = re.compile(r"(n't|not|dont|no) (really )?(need|require)( \w+){0,2}$")
+_CALLED = re.compile(r"(called|named|titled|name of)( the)?$")
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
 
@@ -50,6 +52,8 @@ class SpanReader:
     def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
         self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
         self._prepositions = np.array([*(p.topic.preposition for p in features.profiles.values()), ""])
+        texts = (p.is_searchable and p.slot.type in ("text", "list") for p in features.profiles.values())
+        self._is_text = np.array([*texts, False])
         # A column with one value in every row can be asked about, but tells no rows apart.
         varies = [not profile.is_constant for profile in features.profiles.values()]
         self._is_choosable = np.array([[*varies, True], [True] * len(features.names)])
@@ -94,10 +98,21 @@ class SpanReader:
             return chances
         is_part = fits[:, Fit.PART] > 0  # a large table has a name with any common word in it
         is_part[self._features.name_place] &= len(said) > 1 or commonness(said[0]) < 4.2
-        has_words = (is_value | is_part | (fits[:, Fit.SIMILAR] > LIKE_A_VALUE)) & said[0].isalpha()
+        describes_a_row = scan.is_thing(span.stop, span.stop + 1) and not is_familiar(
+            said[-1]
+        )  # "a tapas place"
+        least = 0.45 if describes_a_row else LIKE_A_VALUE
+        is_named = self._named_beside(scan, span)
+        has_words = (is_value | is_part | is_named | (fits[:, Fit.SIMILAR] > least)) & said[0].isalpha()
         has_amount = (fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]) & (fits[:, Fit.UNIT] + chances > 0.1)
         fitting = (has_words | has_amount) * (chances + 1e-9) * self._is_choosable[int(span.role == Role.ASK)]
         return 0.7 * (fitting == fitting.max()) if fitting.any() else chances
+
+    def _named_beside(self, scan: Scan, span: Tagged) -> np.ndarray:
+        """The text columns that the words next to a span name, as in "Martian food" and "called Zorg"."""
+        named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].any(1)
+        named[self._features.name_place] |= bool(_CALLED.search(" ".join(scan.words[: span.start])))
+        return named & self._is_text
 
     def _settled(self, scan: Scan, span: Tagged, is_value: np.ndarray) -> np.ndarray:
         """The slots that a preposition or the agent's question points to, among those that the span fits."""
@@ -162,11 +177,10 @@ class SpanReader:
             if links and links[0].way == Way.UNLISTED and (fit[Fit.IS_WHOLE_NAME] or _is_empty(scan, span)):
                 return []
             if links and not (links[0].way == Way.UNLISTED and fit[Fit.HAS_ADJECTIVE]):
-                found = [self._informed(link, span, profile, float(span.slots[place])) for link in links]
-                is_stray = (
-                    links[0].way == Way.UNLISTED and getattr(found[0].act, "confidence", 1) < _LEAST_UNLISTED
-                )
-                return [] if is_stray else found
+                chance, is_named = float(span.slots[place]), self._named_beside(scan, span)[place]
+                has_grounds = is_named or fit[Fit.SIMILAR] > 0.45 or chance * span.certainty > _LEAST_UNLISTED
+                is_stray = links[0].way == Way.UNLISTED and not has_grounds
+                return [] if is_stray else [self._informed(link, span, profile, chance) for link in links]
             act = self._wishes.order(
                 scan, span._replace(role=Role.TOO) if role == Role.NOT else span, profile, move
             )
@@ -200,9 +214,8 @@ class SpanReader:
 
     def _unplaced(self, scan: Scan, span: Tagged) -> list[Heard]:
         """A wish or a question that fits no column is named, unless its words only say what a row is."""
-        said, entries = scan.words[span.start : span.stop], self._features.lexicon.entries
-        is_thing = any(entry.sense == Sense.THING for entry in entries.get(key(said), ()))
-        if is_thing or _is_empty(scan, span) or span.certainty < 0.6 or span.role == Role.ANY:
+        said = scan.words[span.start : span.stop]
+        if _is_empty(scan, span) or span.certainty < 0.6 or span.role == Role.ANY:
             return []
         following = "".join(scan.words[span.stop : span.stop + 1])
         has_unit = (
@@ -216,7 +229,10 @@ class SpanReader:
 
 
 def _is_empty(scan: Scan, span: Tagged) -> bool:
-    return all(word in FUNCTION_WORDS or not word[0].isalnum() for word in scan.words[span.start : span.stop])
+    """Whether a span has only little words, or only says what a row is."""
+    return scan.is_thing(span.start, span.stop) or all(
+        word in FUNCTION_WORDS or not word[0].isalnum() for word in scan.words[span.start : span.stop]
+    )
 
 
 def _log_odds(chance: float) -> float:

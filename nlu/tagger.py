@@ -15,6 +15,7 @@ from .lexicon import Scan, Sense
 from .model import Arrays, as_lines
 from .quantities import read_number
 from .recurrent import Recurrent
+from .tokens import commonness
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
 LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
@@ -139,9 +140,10 @@ def _spans(
     marked, count = [chance < 0.5 for chance in outside], sum(word[0].isalnum() for word in scan.words)
     for start, stop, entries in scan.mentions:
         senses, inside = {entry.sense for entry in entries}, range(start, stop)
-        if min(senses) <= Sense.SYNONYM and (
-            max(outside[start:stop]) < 0.85 or (is_idle and len(inside) == count)
-        ):
+        is_sure = (is_idle and len(inside) == count) or any(
+            commonness(word) < 3 and word.isalpha() for word in scan.words[start:stop]
+        )
+        if min(senses) <= Sense.SYNONYM and (is_sure or max(outside[start:stop]) < 0.85):
             marked[start:stop] = [True] * len(inside)
         elif len(inside) > 1 and min(senses) <= Sense.TOPIC_NOUN and any(marked[start:stop]):
             is_whole = all(outside[place] < 0.9 or not scan.words[place][0].isalnum() for place in inside)

@@ -58,7 +58,8 @@ def teach(
             lessons.utterance(about_the_table=True).text
             for _ in range(max(40, round(_TABLE_TALK * min(effort, 1))))
         ]
-        relevance = fit_relevance(talk, [lessons.offtopic() for _ in talk], encoder)
+        elsewhere = [lessons.offtopic() for _ in talk]
+        relevance = fit_relevance(talk, elsewhere, encoder)
         model = replace(model, tagger=network.weights() | {"relevance": relevance})
         model = replace(model, dssm=learn_dssm(features.profiles.values(), effort, seed))
         reader = Reader(domain, model, features)
@@ -66,7 +67,11 @@ def teach(
             from .intent_learning import learn_intents
 
             learned = learn_intents(
-                with_intents, talk, encoder, seed, lambda share: report("Learning your intents", share)
+                with_intents,
+                talk + elsewhere,
+                encoder,
+                seed,
+                lambda share: report("Learning your intents", share),
             )
             model = replace(model, intents=learned)
     return model, reader

@@ -169,7 +169,10 @@ class Wishes:
             and before in (["me", "and"], ["me", "plus"], ["myself", "and"])
             and after
         )
-        return Link(_spelt(found.low + bool(is_beside_me), profile), Way.QUANTITY, OPS[span.role])
+        op = (
+            "=" if profile.slot.type == "number" and span.role != Role.NOT else OPS[span.role]
+        )  # "up to four" is four
+        return Link(_spelt(found.low + bool(is_beside_me), profile), Way.QUANTITY, op)
 
     def _today(self) -> date:
         return datetime.now(ZoneInfo(self._domain.spec.timezone)).date()

@@ -67,6 +67,7 @@ def heard(language, text, move=None):
         ("does it have wifi?", OFFER, "request features wifi"),
         ("how much is it?", OFFER, "request price"),
         ("Ethiopian food", None, "cuisine = Ethiopian"),
+        ("a place that serves Martian food", None, "cuisine = Martian"),
         ("Indonesian", asked("cuisine"), "cuisine = Indonesian"),
         ("I'd like an Austrian restaurant", None, "cuisine = Austrian"),
         ("can I talk to a person?", asked("area"), "human"),
@@ -115,6 +116,8 @@ def test_what_people_type_about_other_tables(english, table, text, move, expecte
 @pytest.mark.parametrize(
     ("text", "move", "expected"),
     [
+        ("tandoor", None, "name = Tandoor"),
+        ("Nonna", OFFER, "name = Nonna"),
         ("pizza", None, "cuisine = Italian"),
         ("price <= 25, lowest price", None, "prefer price low; price <= 25"),
         ("food = Thai or Indian", None, "cuisine = Thai,Indian"),
