@@ -72,6 +72,7 @@ class Agent:
             acts, decision = [before.last_acts[-1]], None  # the question stands
         else:
             turns = self._encoded(on_task, state)
+            self._encoded(doubt.readings if doubt else (), state)  # to check them
             seen = self._apply(core.HEAR, state, turns=turns)
             if state.dialogues["accepted"][0]:
                 return state, Reply(booking=_booking(state), heard=tuple(heard))

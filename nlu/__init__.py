@@ -1,8 +1,8 @@
 """Text to acts, and acts to text. `language.English` joins the two. The data is in english/.
 
 Words and slots   tokens, quantities, topics, lexicon
-Reading           reader > parser > tagger (features, recurrent) > spans > wishes > linking (dssm) > joining;
-                  with commands, choosing, consent and relevance for special turns
+Reading           reader > parser > tagger (features, recurrent) > spans (slot_choice) > wishes > linking
+                  (dssm) > joining; commands, choosing, consent, free_text and relevance for special turns
 Replying          wording, phrases
 Writing as users  lessons > speaker > fragments > drafts, with grammar, amounts and labels
 Learning          teaching > learning, into a model; pretrained and encoder

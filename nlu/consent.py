@@ -4,7 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..agent import acts as a
-from .lexicon import Scan
+from .lexicon import Scan, Sense
+from .quantities import may_be_date, read_number
+from .relevance import is_familiar
+from .spans import Heard
 
 _RESERVATIONS = frozenset(
     """not n't no nope nah never dont cant wont didnt isnt neither nor without hardly barely maybe
@@ -27,7 +30,7 @@ _WAY_OUT = re.compile(
 _STAYING = re.compile(r"(n't|\bnot|dont|no need)( \w+){0,2} (cancel|restart|start|stop|reset)")
 
 
-def is_clear_yes(scan: Scan, labels: Mapping[str, float], acts: Sequence[a.UserAct]) -> bool:
+def is_clear_yes(scan: Scan, labels: Mapping[str, float], found: Sequence[Heard]) -> bool:
     """The tagger must be sure, and no word may hedge, negate or ask. "Could you book it?" does not ask."""
     text = _IDIOMS.sub("", " ".join(scan.words))
     return (
@@ -35,8 +38,22 @@ def is_clear_yes(scan: Scan, labels: Mapping[str, float], acts: Sequence[a.UserA
         and max(labels["unsure"], labels["deny"]) < 0.3
         and _RESERVATIONS.isdisjoint(text.split())
         and not _QUESTION.search(_REQUEST.sub("", text) if labels["book"] > 0.5 else text)
-        and not any(isinstance(act, a.Question | a.Aside) for act in acts)
+        and not any(isinstance(heard.act, a.Question | a.Aside) for heard in found)
+        and not _has_unread_value(scan, found)
     )
+
+
+def _has_unread_value(scan: Scan, found: Sequence[Heard]) -> bool:
+    """If the tagger passed over the number in "yes, for three", the offer for two must not be booked."""
+    read = {place for heard in found for place in range(heard.start, heard.stop)}
+    unread = [word for place, word in enumerate(scan.words) if place not in read and word != "one"]
+    values = (
+        m for m in scan.mentions if m.start not in read and any(e.sense == Sense.VALUE for e in m.entries)
+    )
+    has_value = any(
+        not is_familiar(word) for mention in values for word in scan.words[mention.start : mention.stop]
+    )
+    return has_value or any(read_number([word]) or ":" in word[1:] or may_be_date([word]) for word in unread)
 
 
 def is_clear_way_out(scan: Scan) -> bool:

@@ -121,10 +121,9 @@ class Draft:
             own = " ".join(profile.name_words) or profile.label
             return self.draw.choice([own, *synonyms(own)[:2], *profile.slot.aliases])
         choices = [*general, *profile.name_words[-1:], *profile.slot.aliases]
-        is_shared = sum(other.topic is profile.topic for other in self.lexicon.profiles.values()) > 1
         return (
             profile.label
-            if not choices or self.chance(0.5 if self._loose or not is_shared else 1)
+            if not choices or self.chance(0.5 if self._loose or not profile.shares_topic else 1)
             else self.draw.choice(choices)
         )
 

@@ -18,6 +18,7 @@ from .tokens import key, split
 from .topics import Adjective, Profile
 
 _RANGES = {op: role for role, op in OPS.items() if op[0] in "<>"}
+_BARE_NUMBERS = ("price", "people", "year", "rating")
 _GENERAL: dict[Direction, Adjective] = {
     "low": Adjective("low", "lower", "lowest", "low"),
     "high": Adjective("high", "higher", "highest", "high"),
@@ -37,12 +38,11 @@ class Fragment(NamedTuple):
 
 class WishDraft(Draft):
     def adjective(self, profile: Profile, direction: Direction, role: Role, degree: int | None = None) -> str:
-        """ "cheapest" or "lowest price", in the degree that the role calls for: 0 plain, 1 more, 2 most."""
+        """Such as "cheapest" or "lowest price". The degree is 0 for plain, 1 for more and 2 for most."""
         degree = (
             {Role.FURTHER: 1, Role.TOO: 0}.get(role, self.draw.choice((1, 2))) if degree is None else degree
         )
         own = [one for one in profile.topic.adjectives if one.direction == direction]
-        is_shared = sum(other.topic is profile.topic for other in self.lexicon.profiles.values()) > 1
         if own and self.chance(0.75):
             said = self.draw.choice(own)[degree]
             opposite = [
@@ -51,7 +51,7 @@ class WishDraft(Draft):
             if opposite and degree and self.chance(0.15):
                 said = f"{('less', 'least')[degree - 1]} {self.draw.choice(opposite).plain}"
             is_vague = profile.topic.name in ("rating", "stars") and (degree == 0 or self.chance(0.6))
-            named = is_vague or self.loosely(0.1) or (is_shared and not self._loose)
+            named = is_vague or self.loosely(0.1) or (profile.shares_topic and not self._loose)
             return self.mark(f"{said} {self.noun(profile)}" if named else said, role, profile)
         fewer = {"low": ("few", "less", "least"), "high": ("lots of", "more", "most")}[direction]
         if profile.topic.bare == {"low": "<=", "high": ">="}[direction] and self.chance(0.6):
@@ -92,8 +92,7 @@ class WishDraft(Draft):
             f"{form}.number",
             f"{form}.text",
         ]
-        is_shared = sum(other.topic is profile.topic for other in self.lexicon.profiles.values()) > 1
-        must_name = is_shared and profile.name != asked_slot(self.move) and not self.loosely(0.5)
+        must_name = profile.shares_topic and profile.name != asked_slot(self.move) and not self.loosely(0.5)
         if self._loose and self._needs_name(profile) and form != "pre" and (must_name or self.chance(0.5)):
             return self.rule("named.number", profile, v=said)
         skipped = 2 if must_name and profile.is_ordered else int(self.loosely(0.1) and not profile.is_detail)
@@ -111,12 +110,7 @@ class WishDraft(Draft):
 
     def _needs_name(self, profile: Profile) -> bool:
         """A number with no unit, said unasked, is taken for a price, a party, a year or a rating."""
-        is_telling = profile.topic.name in (
-            "price",
-            "people",
-            "year",
-            "rating",
-        ) or profile.name == asked_slot(self.move)
+        is_telling = profile.topic.name in _BARE_NUMBERS or profile.name == asked_slot(self.move)
         return profile.slot.type == "number" and not (is_telling or profile.units)
 
     def fragment(self, profile: Profile, informs: Sequence[a.Inform]) -> Fragment:

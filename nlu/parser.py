@@ -46,21 +46,8 @@ class Parser:
         formulas, text = self._formulas.take_out(text)
         if not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
-        spans, chances = self._tagger.tag(scan, move)
-        if self._is_only_a_name(scan, spans):  # a row may be called Hello
-            is_everyday = all(map(is_familiar, filter(str.isalpha, scan.words)))
-            plain = self._tagger.tag(scan, move, with_names=False)[1]
-            is_small_talk = is_everyday and max(plain.values()) > 0.9
-            spans, chances = ([], plain) if is_small_talk else (spans, dict.fromkeys(chances, 0.0))
-        labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
-        if labels & _WAYS_OUT and not is_clear_way_out(scan):
-            labels -= _WAYS_OUT
-        if (
-            "deny" in labels
-            and not isinstance(move, a.ReqMore | a.Book | a.Confirm)
-            and _NO_MORE.search(text.lower())
-        ):
-            labels = labels - {"deny"} | {"unsure" if isinstance(move, a.Offer) else "dontcare"}
+        spans, chances = self._tagged(scan, move)
+        labels = _labels(scan, chances, move)
         found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
         asked = self._profiles.get(move.slot) if isinstance(move, a.Request) else None
         if asked and (answer := self._whole_answer(scan, asked, labels, found)):
@@ -70,7 +57,7 @@ class Parser:
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
         if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
-        if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, acts):
+        if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, found):
             labels = labels - {"affirm"} | (set() if acts else {"unsure"})
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
@@ -78,6 +65,15 @@ class Parser:
         return [*first, *acts, *last][:MAX_ACTS] or (
             [a.Repeat()] if "interest" in labels or _names_a_row(scan) else []
         )
+
+    def _tagged(self, scan: Scan, move: a.AgentAct | None) -> tuple[list[Tagged], dict[str, float]]:
+        """A text that is only a row's name is either that or small talk, as a row may be called Hello."""
+        spans, chances = self._tagger.tag(scan, move)
+        if not self._is_only_a_name(scan, spans):
+            return spans, chances
+        plain = self._tagger.tag(scan, move, with_names=False)[1]
+        is_small_talk = all(map(is_familiar, filter(str.isalpha, scan.words))) and max(plain.values()) > 0.9
+        return ([], plain) if is_small_talk else (spans, dict.fromkeys(chances, 0.0))
 
     def _is_off_topic(
         self, scan: Scan, spans: Sequence[Tagged], found: Sequence[Heard], move: a.AgentAct | None
@@ -153,6 +149,16 @@ class Parser:
         if any(isinstance(act, a.Inform | a.Prefer | a.DontCare) for act in acts):
             labels -= {"cancel", "bye"}  # "cancel the Thai, make it Greek" is a change of mind
         return labels, acts
+
+
+def _labels(scan: Scan, chances: dict[str, float], move: a.AgentAct | None) -> set[str]:
+    labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
+    if labels & _WAYS_OUT and not is_clear_way_out(scan):
+        labels -= _WAYS_OUT
+    takes_a_no = isinstance(move, a.ReqMore | a.Book | a.Confirm)
+    if "deny" in labels and not takes_a_no and _NO_MORE.search(scan.text.lower()):
+        return labels - {"deny"} | {"unsure" if isinstance(move, a.Offer) else "dontcare"}
+    return labels
 
 
 def _names_a_row(scan: Scan) -> bool:

@@ -37,20 +37,20 @@ class Phrases:
         self._domain, self._profiles = domain, profiles
         self.value, self.fact = lru_cache(4096, typed=True)(self._value), lru_cache(4096)(self._fact)
         shares = Counter(profile.topic.say or profile.topic.name for profile in profiles.values())
-        by_topic = Counter(profile.topic.name for profile in profiles.values())
         # "In Soho" says which column is meant only if no other is worded so. "$20" may not hide "per night".
         self._forms = {
             name: p.topic.say
             for name, p in profiles.items()
             if p.topic.say
-            and by_topic[p.topic.name] == 1
+            and not p.shares_topic
             and (p.topic.name != "price" or (self._sign(p) and not {"per", "for"} & set(words(p.label))))
             and (shares[p.topic.say] == 1 or p.topic.say.startswith(("{", "in ", "for ", "with ")))
             and (p.units or "{unit}" not in p.topic.say)
         }
 
     def label(self, name: str) -> str:
-        profile = self._profiles[name]
+        if not (profile := self._profiles.get(name)):  # an alias, or a slot of an earlier run
+            return name
         if profile.topic.name in ("people", "count", "stops", "nights") and profile.label in profile.units:
             return f"number of {profile.label}"
         return profile.label.removesuffix(f" {_unit(profile)}") + " date" * profile.label.endswith(
@@ -94,7 +94,7 @@ class Phrases:
         return get_currency_symbol(currency, "en")
 
     def _fact(self, name: str, said: str, is_range: bool = False) -> str:
-        """ "in Soho", "for 2 people", or else the label and the value."""
+        """Such as "in Soho" and "for 2 people", or else the label and the value."""
         profile, form = self._profiles[name], self._forms.get(name)
         if profile.slot.type == "yes/no" and said in ("yes", "no"):
             with_it = f"{'with' if said == 'yes' else 'no'} {profile.label}"
@@ -147,7 +147,7 @@ class Phrases:
         return joined(list(said))
 
     def best(self, preference: Preference) -> str:
-        """ "cheapest", or "one with the lowest mileage"."""
+        """Such as "cheapest", or "one with the lowest mileage"."""
         profile = self._profiles[preference.slot]
         own = [one.most for one in profile.topic.adjectives if one.direction == preference.value]
         is_plain = own and profile.topic.name in (
@@ -159,9 +159,12 @@ class Phrases:
             "distance",
             "duration",
         )
-        is_alone = sum(other.topic is profile.topic for other in self._profiles.values()) == 1
         most = own[0] if own and profile.slot.type != "number" else f"{preference.value}est"
-        return own[0] if is_plain and is_alone else f"one with the {most} {self.label(preference.slot)}"
+        return (
+            own[0]
+            if is_plain and not profile.shares_topic
+            else f"one with the {most} {self.label(preference.slot)}"
+        )
 
     def name(self, row: Row) -> str:
         title = self._domain.task.name_column

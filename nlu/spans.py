@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from ..agent import acts as a
 from ..agent.asides import listed_rows
@@ -18,19 +17,17 @@ from .labels import OPS, Role
 from .lexicon import Scan
 from .linking import Link, Way
 from .quantities import read_number, read_place
-from .relevance import is_familiar
-from .tagger import LIKE_A_VALUE, Tagged
-from .tokens import FUNCTION_WORDS, commonness
+from .slot_choice import MUCH_LIKE_A_VALUE, SlotChooser, are_equals
+from .tagger import Tagged
+from .tokens import FUNCTION_WORDS
 from .topics import Profile
 from .wishes import Wishes
 
 # The log odds that a value is right: weights for the tagger's log odds of the role and of the slot, then a
-# term
-# for each Way. `train` rescales them for its domain.
+# term for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
 _LEAST_UNLISTED = 0.85  # with less certainty and no other grounds, what a column lacks is named, not held
 _NOT_NEEDED = re.compile(r"(n't|not|dont|no) (really )?(need|require)( \w+){0,2}$")
-_CALLED = re.compile(r"(called|named|titled|name of)( the)?$")
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
 
@@ -51,90 +48,25 @@ def recalibrated(calibration: np.ndarray, slope: float, shift: float) -> np.ndar
 class SpanReader:
     def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
         self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
-        self._prepositions = np.array([*(p.topic.preposition for p in features.profiles.values()), ""])
-        texts = (p.is_searchable and p.slot.type in ("text", "list") for p in features.profiles.values())
-        self._is_text = np.array([*texts, False])
-        # A column with one value in every row can be asked about, but tells no rows apart.
-        varies = [not profile.is_constant for profile in features.profiles.values()]
-        self._is_choosable = np.array([[*varies, True], [True] * len(features.names)])
+        self._chooser = SlotChooser(features)
 
     def read(self, scan: Scan, span: Tagged, context: Sequence[a.AgentAct]) -> list[Heard]:
         move, none = context[-1] if context else None, len(span.slots) - 1
         if span.role == Role.PICK:
             place = read_place(scan.words[span.start : span.stop], len(listed_rows(context)) or 1)
             return [Heard(a.Pick(place), span.start, span.stop)] if place else []
-        span = span._replace(slots=self._chances(scan, span))
+        span = span._replace(slots=self._chooser.chances(scan, span))
         best, *rivals = np.argsort(-span.slots)[:3].tolist()
         readings = self._readings(scan, span, best, move)
         for rival in (rival for rival in rivals if span.slots[rival] > _EQUAL_RIVAL and best != none):
             others = self._readings(scan, span, rival, move)
-            is_close = span.slots[rival] > _RIVAL or _are_equals(span, best, rival)
+            is_close = span.slots[rival] > _RIVAL or are_equals(span, best, rival)
             if not readings:
                 best, readings = rival, others
             elif is_close and self._are_rivals(readings, others):
                 options = tuple(_unscored(heard.act) for heard in (*readings, *others))
                 return [Heard(a.Ambiguous(scan.quote(span.start, span.stop), options), span.start, span.stop)]
         return readings or self._unplaced(scan, span)
-
-    def _chances(self, scan: Scan, span: Tagged) -> np.ndarray:
-        """The tagger's chance of each slot, overruled where the table settles the matter."""
-        said, fits = scan.words[span.start : span.stop], span.fits
-        chances, is_value = (
-            span.slots * self._is_choosable[int(span.role == Role.ASK)],
-            fits[:, Fit.VALUE] + fits[:, Fit.SYNONYM] > 0,
-        )
-        if (settled := self._settled(scan, span, is_value)).sum() == 1:
-            return np.where(settled, np.maximum(chances, 0.9), 0)
-        if (
-            span.role == Role.PREFER
-            and len(named := np.flatnonzero(fits[:, Fit.INSIDE : Fit.HAS_ADJECTIVE].any(1))) == 2
-        ):
-            first, second = (self._features.profiles[self._features.names[place] or ""] for place in named)
-            if first.topic is not second.topic and set(said) & set(first.topic.nouns) & set(
-                second.topic.nouns
-            ):
-                chances[named] = np.maximum(chances[named], 0.3)  # "mileage" is both distance and economy
-        if chances.argmax() < len(chances) - 1 or span.role not in (*OPS, Role.ASK):
-            return chances
-        is_part = fits[:, Fit.PART] > 0  # a large table has a name with any common word in it
-        is_part[self._features.name_place] &= len(said) > 1 or commonness(said[0]) < 4.2
-        describes_a_row = scan.is_thing(span.stop, span.stop + 1) and not is_familiar(
-            said[-1]
-        )  # "a tapas place"
-        least = 0.45 if describes_a_row else LIKE_A_VALUE
-        is_named = self._named_beside(scan, span)
-        has_words = (is_value | is_part | is_named | (fits[:, Fit.SIMILAR] > least)) & said[0].isalpha()
-        has_amount = (fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]) & (fits[:, Fit.UNIT] + chances > 0.1)
-        fitting = (has_words | has_amount) * (chances + 1e-9) * self._is_choosable[int(span.role == Role.ASK)]
-        return 0.7 * (fitting == fitting.max()) if fitting.any() else chances
-
-    def _named_beside(self, scan: Scan, span: Tagged) -> np.ndarray:
-        """The text columns that the words next to a span name, as in "Martian food" and "called Zorg"."""
-        named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].any(1)
-        named[self._features.name_place] |= bool(_CALLED.search(" ".join(scan.words[: span.start])))
-        return named & self._is_text
-
-    def _settled(self, scan: Scan, span: Tagged, is_value: np.ndarray) -> np.ndarray:
-        """The slots that a preposition or the agent's question points to, among those that the span fits."""
-        fits, words = span.fits, scan.words
-        before = words[span.start - 1] if span.start else ""
-        if is_value.sum() > 1:
-            is_start = words[span.stop : span.stop + 1] == ["to"] and before not in (
-                "to",
-                "from",
-            )  # "Oslo to Rome"
-            if (led := is_value & (self._prepositions == ("from" if is_start else before or "-"))).any():
-                return led
-        is_asked = fits[:, Fit.ASKED] > 0
-        if fits[~is_asked, Fit.AFTER : Fit.ELSEWHERE].any() or fits[~is_asked, Fit.UNIT].any():
-            return is_asked & False
-        is_bare_amount = (fits[:, Fit.READABLE] > fits[:, Fit.OTHER_UNIT]) & (
-            len(words) <= 3 and before in ("", "after", "before")
-        )
-        is_left_open = (fits[:, Fit.IS_WHOLE_NAME] > 0) & (span.role == Role.ANY)
-        return is_asked & (
-            (is_value | is_bare_amount | is_left_open) & (span.slots > 0.02) | is_bare_amount & bool(before)
-        )
 
     def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
         """The whole text as a value of the slot that was asked for, if it is one."""
@@ -151,41 +83,54 @@ class SpanReader:
         if (name := self._features.names[place]) is None:
             return []
         profile, fit, role = self._features.profiles[name], span.fits[place], span.role
-        as_value, names_a_value = span._replace(role=Role.IS), fit[Fit.VALUE] or fit[Fit.SYNONYM]
-        if role == Role.ASK and profile.topic.name == "name" and (names_a_value or fit[Fit.PART]):
-            role = Role.IS  # "does the Roxy have parking?" asks about parking
-        act: a.UserAct | None = None
-        if role == Role.ASK:
-            is_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
-            about = self._wishes.values(scan, as_value, profile, False) if is_member else []
+        is_one_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
+        names_a_row = profile.topic.name == "name" and fit[[Fit.VALUE, Fit.SYNONYM, Fit.PART]].any()
+        is_not_needed = role == Role.NOT and _NOT_NEEDED.search(" ".join(scan.words[: span.start]))
+        if role == Role.ASK and not names_a_row:  # "does the Roxy have parking?" asks about parking
+            about = (
+                self._wishes.values(scan, span._replace(role=Role.IS), profile, False)
+                if is_one_member
+                else []
+            )
             act = a.Question(name, str(about[0].value) if about else None)
         elif role == Role.OPTIONS:
             act = a.Options(name)
         elif profile.slot.use == "show":
             return []
-        elif role == Role.ANY or (
-            role == Role.NOT and _NOT_NEEDED.search(" ".join(scan.words[: span.start]))
-        ):
-            is_one_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
+        elif role == Role.ANY or is_not_needed:
             act = a.Repeat() if is_one_member else a.DontCare(name)  # the other members are still wanted
-        elif profile.topic.name == "guest" and not self._is_a_name(scan, span, name == asked_slot(move)):
-            return []
         else:
-            is_value = role in OPS or (role == Role.PREFER and names_a_value)
-            value = span if span.role in OPS else as_value
-            links = self._wishes.values(scan, value, profile, name == asked_slot(move)) if is_value else []
-            if links and links[0].way == Way.UNLISTED and (fit[Fit.IS_WHOLE_NAME] or _is_empty(scan, span)):
-                return []
-            if links and not (links[0].way == Way.UNLISTED and fit[Fit.HAS_ADJECTIVE]):
-                chance, is_named = float(span.slots[place]), self._named_beside(scan, span)[place]
-                has_grounds = is_named or fit[Fit.SIMILAR] > 0.45 or chance * span.certainty > _LEAST_UNLISTED
-                is_stray = links[0].way == Way.UNLISTED and not has_grounds
-                return [] if is_stray else [self._informed(link, span, profile, chance) for link in links]
-            act = self._wishes.order(
-                scan, span._replace(role=Role.TOO) if role == Role.NOT else span, profile, move
+            return self._wish(
+                scan, span._replace(role=Role.IS) if role == Role.ASK else span, place, profile, move
             )
-            if isinstance(act, a.Inform):
-                act = replace(act, confidence=round(0.98 * float(span.slots[place]), 3))
+        return [Heard(act, span.start, span.stop)]
+
+    def _wish(
+        self, scan: Scan, span: Tagged, place: int, profile: Profile, move: a.AgentAct | None
+    ) -> list[Heard]:
+        """A value, or else an order such as "the cheapest"."""
+        fit, chance, is_asked = span.fits[place], float(span.slots[place]), profile.name == asked_slot(move)
+        if profile.topic.name == "guest" and not self._is_a_name(scan, span, is_asked):
+            return []
+        is_value = span.role in OPS or (span.role == Role.PREFER and (fit[Fit.VALUE] or fit[Fit.SYNONYM]))
+        as_value = span if span.role in OPS else span._replace(role=Role.IS)
+        links = self._wishes.values(scan, as_value, profile, is_asked) if is_value else []
+        is_unlisted = bool(links) and links[0].way == Way.UNLISTED
+        if is_unlisted and (fit[Fit.IS_WHOLE_NAME] or _is_empty(scan, span)):
+            return []
+        if links and not (is_unlisted and fit[Fit.HAS_ADJECTIVE]):
+            is_sure = not is_unlisted or chance * span.certainty > _LEAST_UNLISTED
+            if (
+                is_sure
+                or fit[Fit.SIMILAR] > MUCH_LIKE_A_VALUE
+                or self._chooser.named_beside(scan, span)[place]
+            ):
+                return [self._informed(link, span, profile, chance) for link in links]
+            return []
+        act = self._wishes.order(
+            scan, span._replace(role=Role.TOO) if span.role == Role.NOT else span, profile, move
+        )
+        act = a.scored(act, round(0.98 * chance, 3)) if isinstance(act, a.Inform) else act
         return [Heard(act, span.start, span.stop)] if act else []
 
     def _is_a_name(self, scan: Scan, span: Tagged, is_asked: bool) -> bool:
@@ -243,11 +188,3 @@ def _log_odds(chance: float) -> float:
 def _unscored(act: a.UserAct) -> a.Inform | a.Prefer:
     assert isinstance(act, a.Inform | a.Prefer)
     return a.scored(act, None)
-
-
-def _are_equals(span: Tagged, first: int, second: int) -> bool:
-    """Whether both slots have just this value or this name, and nothing else speaks for the first."""
-    one, other = span.fits[first], span.fits[second]
-    has_cue = one[Fit.ASKED] or (one[Fit.AFTER : Fit.ELSEWHERE] > other[Fit.AFTER : Fit.ELSEWHERE]).any()
-    is_shared = (one[Fit.VALUE] and other[Fit.VALUE] and other[Fit.COMMON] > 0.4) or span.role not in OPS
-    return bool(is_shared and not has_cue)

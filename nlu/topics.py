@@ -1,6 +1,7 @@
 """What each slot is about, worked out from its name and its values, and so how people talk about it."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, cast
@@ -99,6 +100,7 @@ class Profile:
     label: str
     domain: Domain | None = None
     is_detail: bool = False
+    shares_topic: bool = False  # with another slot, so that the topic's words do not tell which is meant
 
     @property
     def is_ordered(self) -> bool:
@@ -179,11 +181,23 @@ class Profile:
 
 
 def profiles(domain: Domain) -> dict[str, Profile]:
-    def profile(name: str, slot: Slot) -> Profile:
-        label = slot.label or column_label(name).removeprefix("your ")
-        return Profile(name, slot, _topic(name, label, domain), label, domain, name in domain.details)
-
-    return {name: profile(name, slot) for name, slot in domain.slots.items()}
+    labels = {
+        name: slot.label or column_label(name).removeprefix("your ") for name, slot in domain.slots.items()
+    }
+    found = {name: _topic(name, label, domain) for name, label in labels.items()}
+    uses = Counter(topic.name for topic in found.values())
+    return {
+        name: Profile(
+            name,
+            domain.slots[name],
+            topic,
+            labels[name],
+            domain,
+            name in domain.details,
+            uses[topic.name] > 1,
+        )
+        for name, topic in found.items()
+    }
 
 
 @lru_cache(maxsize=1024)

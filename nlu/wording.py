@@ -184,8 +184,7 @@ class _Reply:
 
     def _question(self, name: str) -> str:
         profile, label = self._wording.profiles[name], self._phrases.label(name)
-        is_alone = sum(other.topic is profile.topic for other in self._wording.profiles.values()) == 1
-        is_apt = is_alone and (
+        is_apt = not profile.shares_topic and (
             profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
         )
         usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None

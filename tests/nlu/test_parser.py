@@ -6,7 +6,9 @@ import pytest
 from helpers import make_domain
 from rejoinder.agent import Agent
 from rejoinder.agent import acts as a
+from rejoinder.nlu.consent import is_clear_yes
 from rejoinder.nlu.language import English
+from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.policies.rule import RulePolicy
 from tables import brief
 
@@ -158,6 +160,13 @@ def test_a_hedged_negated_or_asking_yes_never_books(english, bistro, text):
 )
 def test_a_plain_yes_books(english, text):
     assert heard(english("bistro"), text, OFFER).startswith("affirm")
+
+
+@pytest.mark.parametrize("text", ["yes, for three", "yes 7:30", "yes, on Friday", "yes, Nonna"])
+def test_a_yes_with_a_value_that_went_unread_does_not_book(bistro, text):
+    sure = {"affirm": 1, "unsure": 0, "deny": 0, "book": 0}
+    assert is_clear_yes(Lexicon(bistro).scan("yes, that one"), sure, [])
+    assert not is_clear_yes(Lexicon(bistro).scan(text), sure, [])
 
 
 @pytest.mark.parametrize("table", ["odd_names", "restaurants"])

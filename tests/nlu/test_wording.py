@@ -53,6 +53,14 @@ def test_no_reply_has_a_placeholder_or_none_and_no_sentence_comes_three_turns_ru
         assert Counter(recent)[text] < 3, text
 
 
+def test_rival_readings_are_checked_as_other_acts_are(bistro):
+    conversation = Conversation(Agent(bistro, RulePolicy(), English(bistro)))
+    readings = [{"act": "inform", "slot": slot, "value": "x"} for slot in ("food", "area", "colour")]
+    assert "the area" in conversation.send([{"act": "ambiguous", "text": "x", "readings": readings[:2]}]).text
+    with pytest.raises(InputError, match="no slot 'colour'"):
+        conversation.send([{"act": "ambiguous", "text": "x", "readings": readings[1:]}])
+
+
 def test_when_stuck_it_says_what_it_has_and_gives_examples(english):
     language = english("restaurants")
     conversation = Conversation(Agent(language.domain, RulePolicy(), language))

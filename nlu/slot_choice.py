@@ -1,0 +1,97 @@
+"""Which slot a span is about: the tagger's chances, overruled where the table or the grammar settles it."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .features import Features, Fit, Floats
+from .labels import OPS, Role
+from .lexicon import Scan
+from .relevance import is_familiar
+from .tagger import LIKE_A_VALUE, Tagged
+from .tokens import commonness
+
+Slots = NDArray[np.bool_]  # one for each slot, and a last for none
+MUCH_LIKE_A_VALUE = 0.45
+_CALLED = re.compile(r"(called|named|titled|name of)( the)?$")
+
+
+class SlotChooser:
+    def __init__(self, features: Features) -> None:
+        profiles = list(features.profiles.values())
+        self._profiles, self._name_place = profiles, features.name_place
+        self._prepositions = np.array([*(profile.topic.preposition for profile in profiles), ""])
+        self._is_text = np.array(
+            [*(p.is_searchable and p.slot.type in ("text", "list") for p in profiles), False]
+        )
+        self._varies = np.array([*(not profile.is_constant for profile in profiles), True])
+
+    def chances(self, scan: Scan, span: Tagged) -> Floats:
+        # A column with one value in every row can be asked about, but tells no rows apart.
+        is_possible = self._varies | (span.role == Role.ASK)
+        chances, has_value = span.slots * is_possible, span.fits[:, Fit.VALUE] + span.fits[:, Fit.SYNONYM] > 0
+        led = self._led_by_a_preposition(scan, span, has_value)
+        if (settled := led if led.any() else _answered(scan, span, has_value)).sum() == 1:
+            return np.where(settled, np.maximum(chances, 0.9), 0)
+        if span.role == Role.PREFER and (pair := self._sharing_a_noun(scan, span)):
+            chances[pair] = np.maximum(chances[pair], 0.3)
+        if chances.argmax() < len(chances) - 1 or span.role not in (*OPS, Role.ASK):
+            return chances
+        fitting = (self._could_hold(scan, span, has_value) & is_possible) * (chances + 1e-9)
+        return np.float32(0.7) * (fitting == fitting.max()) if fitting.any() else chances
+
+    def named_beside(self, scan: Scan, span: Tagged) -> Slots:
+        """The text columns that the words next to a span name, as in "Martian food" and "called Zorg"."""
+        named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].any(1)
+        named[self._name_place] |= bool(_CALLED.search(" ".join(scan.words[: span.start])))
+        return named & self._is_text
+
+    def _led_by_a_preposition(self, scan: Scan, span: Tagged, has_value: Slots) -> Slots:
+        """Among several columns with the value. "Oslo to Rome" has an unsaid "from"."""
+        before = scan.words[span.start - 1] if span.start else "-"
+        if scan.words[span.stop : span.stop + 1] == ["to"] and before != "to":
+            before = "from"
+        return has_value & (self._prepositions == before) & (has_value.sum() > 1)
+
+    def _sharing_a_noun(self, scan: Scan, span: Tagged) -> list[int]:
+        """Two columns that one noun can mean, as "mileage" means both distance and economy."""
+        named = np.flatnonzero(span.fits[:, Fit.INSIDE : Fit.HAS_ADJECTIVE].any(1)).tolist()
+        topics = [self._profiles[place].topic for place in named]
+        if len(topics) != 2 or topics[0] is topics[1]:
+            return []
+        is_shared = set(scan.words[span.start : span.stop]).intersection(*(topic.nouns for topic in topics))
+        return named if is_shared else []
+
+    def _could_hold(self, scan: Scan, span: Tagged, has_value: Slots) -> Slots:
+        """The slots that speak against telling the user that the span fits none."""
+        said, fits = scan.words[span.start : span.stop], span.fits
+        is_part = fits[:, Fit.PART] > 0
+        is_part[self._name_place] &= (
+            len(said) > 1 or commonness(said[0]) < 4.2
+        )  # some name has any common word
+        describes_a_row = scan.is_thing(span.stop, span.stop + 1) and not is_familiar(said[-1])
+        is_alike = fits[:, Fit.SIMILAR] > (MUCH_LIKE_A_VALUE if describes_a_row else LIKE_A_VALUE)
+        has_words = (has_value | is_part | is_alike | self.named_beside(scan, span)) & said[0].isalpha()
+        is_in_range = fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]
+        return has_words | (is_in_range & (fits[:, Fit.UNIT] + span.slots > 0.1))
+
+
+def _answered(scan: Scan, span: Tagged, has_value: Slots) -> Slots:
+    """The slot that the agent asked for, if the span can answer that and nothing points elsewhere."""
+    fits, before = span.fits, scan.words[span.start - 1] if span.start else ""
+    is_asked = fits[:, Fit.ASKED] > 0
+    points_elsewhere = fits[~is_asked, Fit.AFTER : Fit.ELSEWHERE].any() or fits[~is_asked, Fit.UNIT].any()
+    is_bare = len(scan.words) <= 3 and before in ("", "after", "before")
+    is_amount = (fits[:, Fit.READABLE] > fits[:, Fit.OTHER_UNIT]) & is_bare
+    is_left_open = (fits[:, Fit.IS_WHOLE_NAME] > 0) & (span.role == Role.ANY)
+    is_plausible = (has_value | is_amount | is_left_open) & (span.slots > 0.02)
+    return is_asked & (is_plausible | (is_amount & bool(before))) & (not points_elsewhere)
+
+
+def are_equals(span: Tagged, first: int, second: int) -> bool:
+    """Whether both slots have just this value or this name, and nothing else speaks for the first."""
+    one, other = span.fits[first], span.fits[second]
+    has_cue = one[Fit.ASKED] or (one[Fit.AFTER : Fit.ELSEWHERE] > other[Fit.AFTER : Fit.ELSEWHERE]).any()
+    is_shared = (one[Fit.VALUE] and other[Fit.VALUE] and other[Fit.COMMON] > 0.4) or span.role not in OPS
+    return bool(is_shared and not has_cue)
