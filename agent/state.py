@@ -83,8 +83,11 @@ class _Saved(Struct):
     stalls: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
-def _counts(record: Record, fields: tuple[str, ...]) -> dict[str, int]:
-    return {name: int(record[name]) for name in fields if record[name]}
+def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]]:
+    """For each record, those of its fields that are not zero."""
+    columns = (records[name].tolist() for name in fields)
+    rows = zip(*columns, strict=True)
+    return [{name: n for name, n in zip(fields, row, strict=True) if n} if any(row) else {} for row in rows]
 
 
 def _saved(state: State) -> _Saved:
@@ -103,18 +106,19 @@ def _saved(state: State) -> _Saved:
     if task["prefer_slot"] != NO_SLOT:
         preference = Preference(domain.names[task["prefer_slot"]], "high" if task["prefer_high"] else "low")
     rows = (key(task["row"]), key(task["cursor"]), key(task["page_end"]))
-    slots = {
-        name: _counts(slot, r.SLOT_HISTORY)
-        for name, slot in zip(domain.names, dialogue["slots"], strict=False)
-    }
+    slots = zip(domain.names, _counts(dialogue["slots"][: len(domain.names)], r.SLOT_HISTORY), strict=True)
+    beliefs = dialogue["beliefs"][: dialogue["belief_count"]]
+    held = zip(
+        beliefs["token"].tolist(), beliefs["weight"].tolist(), _counts(beliefs, r.BELIEF_FLAGS), strict=True
+    )
     return _Saved(
         format=FORMAT,
-        history=_counts(dialogue, r.DIALOGUE_HISTORY),
+        history=_counts(state.dialogues, r.DIALOGUE_HISTORY)[0],
         score_sum=float(dialogue["score_sum"]),
         accepted=bool(dialogue["accepted"]),
         tasks={
             domain.task.name: _Task(
-                _counts(task, r.TASK_HISTORY),
+                _counts(dialogue["tasks"], r.TASK_HISTORY)[dialogue["focus"]],
                 *rows,
                 preference,
                 keys("listed"),
@@ -122,10 +126,9 @@ def _saved(state: State) -> _Saved:
                 keys("refused"),
             )
         },
-        slots={name: counts for name, counts in slots.items() if counts},
+        slots={name: counts for name, counts in slots if counts},
         beliefs=[
-            _Belief(state.terms.constraints[b["token"]], float(b["weight"]), list(_counts(b, r.BELIEF_FLAGS)))
-            for b in dialogue["beliefs"][: dialogue["belief_count"]]
+            _Belief(state.terms.constraints[token], weight, list(flags)) for token, weight, flags in held
         ],
         last_acts=state.last_acts,
         sentences=state.sentences,

@@ -72,13 +72,13 @@ class Agent:
             acts, decision = [before.last_acts[-1]], None  # the question stands
         else:
             turns = self._encoded(on_task, state)
-            self._encoded(doubt.readings if doubt else (), state)  # to check them
             seen = self._apply(core.HEAR, state, turns=turns)
             if state.dialogues["accepted"][0]:
                 return state, Reply(booking=_booking(state), heard=tuple(heard))
             notices += self._unusable_details(turns[0], state)
             notices += [Notice("booking_stands")] if before.is_booked and not state.is_booked else []
             if doubt:
+                self._encoded(doubt.readings, state)  # to check them
                 state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
                 acts, decision = [a.Choose(doubt.text, doubt.readings)], None
             else:

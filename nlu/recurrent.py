@@ -9,6 +9,7 @@ from ..kb.compiled import Array, kernel, routine
 
 Floats = NDArray[np.float32]
 _HALF, _ONE, _LIMIT = np.float32(0.5), np.float32(1), np.float32(4.97)
+_STEP = np.float32(2**-12)
 _PADE = np.array([135135, 17325, 378, 62370, 3150, 28], np.float32)
 
 
@@ -21,9 +22,9 @@ class Recurrent:
 
         self._layers = [
             (
-                np.ascontiguousarray(np.concatenate(both(f"weight_ih_l{n}"), 1)),
+                _in_steps(np.concatenate(both(f"weight_ih_l{n}"), 1)),
                 (both(f"bias_ih_l{n}") + both(f"bias_hh_l{n}")).ravel(),
-                np.ascontiguousarray(both(f"weight_hh_l{n}")),
+                _in_steps(both(f"weight_hh_l{n}")),
             )
             for n in range(sum(name.startswith("lstm.weight_hh") for name in weights) // 2)
         ]
@@ -40,6 +41,11 @@ class Recurrent:
             _run(inputs, from_inputs, from_state, gates, np.zeros((2, hidden), np.float32), states)
             inputs = states
         return inputs
+
+
+def _in_steps(weights: Floats) -> NDArray[np.int16]:
+    """At half the size, the weights leave room in the processor's cache for the rest of a turn."""
+    return np.ascontiguousarray(np.round(weights / _STEP).clip(-32767, 32767), np.int16)
 
 
 @routine
@@ -60,9 +66,18 @@ def _sigmoid(x: np.float32) -> np.float32:
 def _add_four_rows(total: Array, factors: Array, matrix: Array, row: int) -> None:
     """Four at once, to write the total less often."""
     w, x, y, z = matrix[row], matrix[row + 1], matrix[row + 2], matrix[row + 3]
-    p, q, r, s = factors[row], factors[row + 1], factors[row + 2], factors[row + 3]
+    p, q, r, s = (
+        factors[row] * _STEP,
+        factors[row + 1] * _STEP,
+        factors[row + 2] * _STEP,
+        factors[row + 3] * _STEP,
+    )
     for place in range(len(total)):
-        total[place] += p * w[place] + q * x[place] + (r * y[place] + s * z[place])
+        total[place] += (
+            p * np.float32(w[place])
+            + q * np.float32(x[place])
+            + (r * np.float32(y[place]) + s * np.float32(z[place]))
+        )
 
 
 @kernel

@@ -28,9 +28,13 @@ class SlotChooser:
         self._varies = np.array([*(not profile.is_constant for profile in profiles), True])
 
     def chances(self, scan: Scan, span: Tagged) -> Floats:
+        best, values = span.slots.argmax(), span.fits[:, Fit.VALUE] + span.fits[:, Fit.SYNONYM]
+        is_borne_out = (values[best] or span.fits[best, Fit.ASKED]) and np.count_nonzero(values) <= 1
+        if span.slots[best] > 0.98 and is_borne_out and span.role != Role.PREFER and self._varies[best]:
+            return span.slots
         # A column with one value in every row can be asked about, but tells no rows apart.
         is_possible = self._varies | (span.role == Role.ASK)
-        chances, has_value = span.slots * is_possible, span.fits[:, Fit.VALUE] + span.fits[:, Fit.SYNONYM] > 0
+        chances, has_value = span.slots * is_possible, values > 0
         led = self._led_by_a_preposition(scan, span, has_value)
         if (settled := led if led.any() else _answered(scan, span, has_value)).sum() == 1:
             return np.where(settled, np.maximum(chances, 0.9), 0)
