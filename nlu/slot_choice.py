@@ -47,7 +47,7 @@ class SlotChooser:
 
     def named_beside(self, scan: Scan, span: Tagged) -> Slots:
         """The text columns that the words next to a span name, as in "Martian food" and "called Zorg"."""
-        named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].any(1)
+        named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].sum(1) > 0
         named[self._name_place] |= bool(_CALLED.search(" ".join(scan.words[: span.start])))
         return named & self._is_text
 

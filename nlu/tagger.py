@@ -15,7 +15,7 @@ from .lexicon import Scan, Sense
 from .model import Arrays, as_lines
 from .quantities import read_number
 from .recurrent import Recurrent
-from .tokens import commonness
+from .tokens import FUNCTION_WORDS, commonness
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
 LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
@@ -152,6 +152,10 @@ def _spans(
             marked[start - 1] |= not any(
                 other.start < start <= other.stop for other in scan.mentions
             )  # "a Cuban place"
+    for place in (n + 1 for n, word in enumerate(scan.words) if word in ("called", "named", "titled")):
+        place += scan.words[place : place + 1] == ["the"]  # whatever follows is a name, listed or not
+        if place < len(marked) and scan.words[place].isalpha() and scan.words[place] not in FUNCTION_WORDS:
+            marked[place] = True
     spans: list[tuple[int, int]] = []
     for place in (place for place, is_marked in enumerate(marked) if is_marked):
         start = spans.pop()[0] if spans and spans[-1][1] == place and not begins[place] else place

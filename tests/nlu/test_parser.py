@@ -70,6 +70,7 @@ def heard(language, text, move=None):
         ("how much is it?", OFFER, "request price"),
         ("Ethiopian food", None, "cuisine = Ethiopian"),
         ("a place that serves Martian food", None, "cuisine = Martian"),
+        ("something called The Forum", None, "name = Forum"),
         ("Indonesian", asked("cuisine"), "cuisine = Indonesian"),
         ("I'd like an Austrian restaurant", None, "cuisine = Austrian"),
         ("can I talk to a person?", asked("area"), "human"),

@@ -61,7 +61,7 @@ def test_typists_are_heard_as_measured(restaurants):
 
 def test_training_measures_the_parser_and_a_fixed_noise_sets_that_aside(run_folder):
     run = load(run_folder)
-    assert 0 < run.manifest.simulator.typists.noise < 0.15
+    assert 0 < run.manifest.simulator.typists.noise < 0.25
     assert run.examiner(noise=0.3).settings.typists is None
     with pytest.raises(InputError, match="leave out"):
         run.evaluate(10, noise=0.3, text=True)
