@@ -16,7 +16,7 @@ from .free_text import could_be_a_name, is_introduced, whole_name
 from .labels import OPS, Role
 from .lexicon import Scan
 from .linking import Link, Way
-from .quantities import read_number, read_place
+from .quantities import may_be_date, read_number, read_place
 from .slot_choice import MUCH_LIKE_A_VALUE, SlotChooser, are_equals
 from .tagger import Tagged
 from .tokens import FUNCTION_WORDS
@@ -120,11 +120,9 @@ class SpanReader:
             return []
         if links and not (is_unlisted and fit[Fit.HAS_ADJECTIVE]):
             is_sure = not is_unlisted or chance * span.certainty > _LEAST_UNLISTED
-            if (
-                is_sure
-                or fit[Fit.SIMILAR] > MUCH_LIKE_A_VALUE
-                or self._chooser.named_beside(scan, span)[place]
-            ):
+            is_a_day = may_be_date(scan.words[span.start : span.stop]) and profile.quantity != "date"
+            is_alike = fit[Fit.SIMILAR] > MUCH_LIKE_A_VALUE and not is_a_day
+            if is_sure or is_alike or self._chooser.named_beside(scan, span)[place]:
                 return [self._informed(link, span, profile, chance) for link in links]
             return []
         act = self._wishes.order(

@@ -67,6 +67,16 @@ class Tagger:
         scores = states @ w["roles"] + w["roles_bias"]
         chances = softmax(scores[:, :-1])
         outside, begins = chances[:, Role.NONE].tolist(), (scores[:, -1] > 0).tolist()
+        for start, stop, entries in scan.mentions:  # a price level ends its span, as in "cheap Cuban food"
+            is_level = any(
+                e.sense == Sense.VALUE and features.profiles[e.slot].topic.name == "price" for e in entries
+            )
+            if (
+                is_level
+                and stop < len(begins)
+                and not any(m.start <= start and stop < m.stop for m in scan.mentions)
+            ):
+                begins[stop] = True
         spans = _spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
             :_MOST_SPANS
         ]

@@ -214,6 +214,17 @@ def test_tomorrow_is_counted_in_the_domains_time_zone(tmp_path, model):
     assert 0 <= (days[1].date() - datetime.now(UTC).date()).days <= 1
 
 
+def test_a_price_level_is_no_part_of_an_unlisted_cuisine_and_a_day_is_no_area(tmp_path, model):
+    table = (
+        "name,food,area,price range\na,Thai,north,cheap\nb,Indian,south,expensive\nc,Thai,south,moderate\n"
+    )
+    language = English(
+        make_domain(tmp_path, table, {name: {} for name in table.partition("\n")[0].split(",")}), model
+    )
+    assert heard(language, "any expensive Cuban food?") == "price range = expensive; food = Cuban"
+    assert heard(language, "moderately priced, on Monday") == "price range = moderate; unsearchable Monday"
+
+
 def test_punctuation_tells_values_apart(tmp_path, model):
     language = English(
         make_domain(tmp_path, "name,grade\nx,A+\ny,A\nz,$$\n", {"name": {}, "grade": {}}), model
