@@ -21,7 +21,7 @@ def seconds(*arguments: object, cache: str, typed: str = "") -> float:
 def time_commands(source: Path) -> None:
     with tempfile.TemporaryDirectory() as cache:
         run = Path(cache, "run")
-        cold = seconds("train", source, "--out", run, cache=cache)
+        cold = seconds("train", source, "--acts-only", "--out", run, cache=cache)
         megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
         start = seconds("chat", run, "--json", cache=cache)
         lines = [
