@@ -60,8 +60,13 @@ class Task(Section, frozen=True, kw_only=True):
     stock: str | None = None
     order: Order | None = None
     goals: str | None = None
-    lookup: Literal["exact"] = "exact"
-    ending: Literal["booking"] = "booking"
+    lookup: Literal["exact", "soft"] = "exact"
+    ending: Literal["booking", "ranking"] = "booking"
+
+    @property
+    def finds(self) -> bool:
+        """Whether users come for one row that they half remember, and not to book any that suits them."""
+        return self.ending == "ranking"
 
 
 class LanguageSpec(Section, frozen=True, kw_only=True):
@@ -169,6 +174,10 @@ def _check_task(task: Task) -> None:
         raise InputError("no slot can be searched; give at least one `use: search`")
     if (count := len(visible) + len(task.details)) > MAX_SLOTS:
         raise InputError(f"{count} slots are in use and the limit is {MAX_SLOTS}; give some `use: hidden`")
+    if task.finds != (task.lookup == "soft"):
+        raise InputError("`lookup: soft` and `ending: ranking` go together; set both, or neither")
+    if task.finds and (task.details or task.stock or task.goals):
+        raise InputError("a task that ends in a ranking takes no details, stock or goals; remove them")
     if task.order and task.order.slot not in task.slots:
         raise InputError(f"order names no slot {task.order.slot!r}; {suggest(task.order.slot, task.slots)}")
     for name, slot in (visible | task.details).items():
