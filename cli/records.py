@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -20,9 +20,12 @@ from .output import columns, show
 _NEWEST = 50
 
 
+def database(options: Namespace) -> AbstractContextManager[sa.Engine]:
+    return guarded(open_database(options.database or DEFAULT_ADDRESS, create=False))
+
+
 @contextmanager
-def database(options: Namespace) -> Iterator[sa.Engine]:
-    engine = open_database(options.database or DEFAULT_ADDRESS, create=False)
+def guarded(engine: sa.Engine) -> Iterator[sa.Engine]:
     try:
         yield engine
     except exc.DBAPIError as error:

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import signal
 import socket
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -35,13 +36,23 @@ def create_app(run: str | PathLike[str], settings: Settings | None = None) -> St
     """Raises InputError for a run, a database or actions that cannot be used."""
     service = Service(Path(run), settings or Settings())
     channels = Channels(service)
+    routes = [
+        Route("/webhooks/rest/webhook", channels.rest, methods=["POST"]),
+        _file("/", "demo.html" if service.settings.explain else "chat.html"),
+    ]
+    return assemble(service, channels, routes)
+
+
+def assemble(service: Service, channels: Channels, own_routes: Sequence[Route]) -> Starlette:
+    """The socket, the widget and the monitoring, beside an application's own routes."""
 
     async def health(_: Request) -> Response:
         try:
             await service.store.read(conversations.ping)
         except Unavailable:
             return json_response({"status": "the database is away"}, 503)
-        return json_response({"status": "ok", "run": service.bot.id, "rows": len(service.bot.domain.rows)})
+        bot = service.traffic.main.bot
+        return json_response({"status": "ok", "run": bot.id, "rows": len(bot.domain.rows)})
 
     async def metrics(request: Request) -> Response:
         is_local = request.client and request.client.host in ("127.0.0.1", "::1")
@@ -51,22 +62,22 @@ def create_app(run: str | PathLike[str], settings: Settings | None = None) -> St
             {"error": "from another machine, send the token as `Authorization: Bearer TOKEN`"}, 401
         )
 
-    def file(address: str, name: str) -> Route:
-        async def send(_: Request) -> Response:
-            return FileResponse(_STATIC / name, headers=_HEADERS)
-
-        return Route(address, send)
-
     routes = [
         WebSocketRoute("/ws", channels.socket),
-        Route("/webhooks/rest/webhook", channels.rest, methods=["POST"]),
+        *own_routes,
         Route("/webhooks/rest/", health),
         Route("/health", health),
         Route("/metrics", metrics),
-        file("/", "demo.html" if service.settings.explain else "chat.html"),
-        *(file(f"/{path.name}", path.name) for path in _STATIC.iterdir() if path.suffix in (".js", ".css")),
+        *(_file(f"/{path.name}", path.name) for path in _STATIC.iterdir() if path.suffix in (".js", ".css")),
     ]
     return Starlette(routes=routes, lifespan=lambda _: service.running(), max_body_size=MAX_MESSAGE_BYTES)
+
+
+def _file(address: str, name: str) -> Route:
+    async def send(_: Request) -> Response:
+        return FileResponse(_STATIC / name, headers=_HEADERS)
+
+    return Route(address, send)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -19,6 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ..kb.errors import InputError
 from ..store.live import Unavailable
 from . import protocol
+from .bot import Bot
 from .buttons import from_payload, to_payload
 from .limits import network, weight
 from .monitoring import REFUSALS, log
@@ -111,9 +112,12 @@ class Channels:
             token, history = secrets.token_urlsafe(24), []
             session = self._session(conversation_id("socket", token))
             await session.start()
-        bot, welcome = self._service.bot, {"type": "welcome", "conversation": token, "history": history}
+        return session, self._welcome(session.bot, token, history)
+
+    def _welcome(self, bot: Bot, token: str, history: list[dict[str, Any]]) -> dict[str, Any]:
+        welcome = {"type": "welcome", "conversation": token, "history": history}
         insight = {"insight": bot.insight(bot.agent.start(), None)} if self._service.settings.explain else {}
-        return session, welcome | {"greeting": bot.greeting | insight, "table": bot.layout}
+        return welcome | {"greeting": bot.greeting | insight, "table": bot.layout}
 
     async def _answer(self, session: Session, address: str, frame: bytes) -> dict[str, Any]:
         given_id = None

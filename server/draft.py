@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from ..agent import Agent, BookingResult, Reply, State
 from ..agent import acts as a
 from ..agent.replies import Decision, History
+from ..policies.exploring import Exploring
 from ..store.conversations import Turn, finish_turn
 from ..store.live import Step
 from ..store.tables import now
@@ -145,8 +146,13 @@ class Draft:
                 decision.observation.astype("<f4").tobytes(),
                 decision.mask.tobytes(),
             )
-            turn.action, turn.probability = decision.action, 1.0  # the policy is greedy
+            turn.action, turn.probability = decision.action, self._probability(decision)
         return turn
+
+    def _probability(self, decision: Decision) -> float:
+        if not isinstance(policy := self.agent.policy, Exploring):
+            return 1.0
+        return float(policy.chances(decision.observation[None], decision.mask[None])[0, decision.action])
 
     def _reply(self, explained: bool) -> dict[str, Any]:
         offered = [] if self.desk.asked else self.bot.buttons.after(self.state)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from functools import partial
@@ -11,28 +11,26 @@ from pathlib import Path
 import httpx
 
 from ..kb.errors import InputError
-from ..store import bookings, conversations
+from ..store import bookings, conversations, runs
 from ..store.database import open_database
 from ..store.live import LiveStore, Unavailable
 from ..store.tables import now
-from ..training import load
 from .actions import Actions
 from .bot import Bot
 from .limits import Limits
 from .monitoring import ABANDONED, RELOADS, SOCKETS, log, note_booking
-from .reloading import Watch, check_successor
 from .settings import Settings
+from .traffic import Served, Traffic
 from .webhook import deliver
 
 _ABANDONED_AFTER = timedelta(minutes=30)
 
 
 class Service:
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    def __init__(self, folder: Path, settings: Settings, beside: Sequence[Path] = ()) -> None:
         """Raises InputError for a run, a database or actions that cannot be used."""
         self.settings, self.limits = settings, Limits(settings)
-        self._watch = Watch(folder)
-        self.bot = Bot(load(folder))
+        self.traffic = Traffic(folder, settings, beside)
         # Callers set their own time limits, and a slow call must not keep another from a connection.
         self._client = httpx.AsyncClient(
             timeout=None, limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)
@@ -43,8 +41,13 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await self._install(self.bot)
-        chores = [(0.5, self._reload), (1, self.count_stock), (5, self._sweep)]
+        chores = [(1, self.count_stock), (5, self._sweep)]
+        chores += [(0.5, partial(self._reload, served)) for served in self.traffic]
+        if self.traffic.split:
+            await self._follow_roll_backs()
+            chores.append((0.5, self._follow_roll_backs))
+        for served in self.traffic:
+            await self._install(served, served.bot)
         if self.settings.webhook:
             chores.append((0.5, partial(deliver, self.store, self._client, self.settings)))
         tasks = [asyncio.create_task(_every(*chore)) for chore in chores]
@@ -60,16 +63,25 @@ class Service:
     async def count_stock(self, only: str | None = None) -> None:
         """Learn what has sold out. This only spares users a futile offer: a booking checks for itself."""
         with suppress(Unavailable):
-            await self._count(self.bot, only)
+            for served in self.traffic:
+                await self._count(served.bot, only)
 
     async def _count(self, bot: Bot, only: str | None = None) -> None:
         if bot.domain.task.stock:
             bot.count(await self.store.read(bookings.taken, bot.domain.task.name, only), only)
 
-    async def _install(self, bot: Bot) -> None:
-        await self.store.write(conversations.add_run, bot.id, bot.run.manifest.policy, bot.features)
+    async def _follow_roll_backs(self) -> None:
+        withdrawn = await self.store.read(runs.withdrawn)
+        for served in self.traffic.split:
+            if served.bot.id in withdrawn ^ self.traffic.withdrawn:
+                log("run rolled back" if served.bot.id in withdrawn else "run restored", run=served.bot.id)
+        self.traffic.withdrawn = withdrawn
+
+    async def _install(self, served: Served, bot: Bot) -> None:
+        facts = {"policy": bot.run.manifest.policy, "features": bot.features, "share": served.share}
+        await self.store.write(runs.add, bot.id, facts | {"name": served.watch.folder.resolve().name})
         await self._count(bot)
-        self.bot = bot
+        served.bot = bot
         log("run loaded", run=bot.id, rows=len(bot.domain.rows))
         if bot.domain.task.stock and not bot.domain.task.key:
             log(
@@ -77,24 +89,19 @@ class Service:
                 logging.WARNING,
             )
 
-    async def _reload(self) -> None:
-        if not self._watch.has_changed():
+    async def _reload(self, served: Served) -> None:
+        if not served.watch.has_changed():
             return
         try:
-            bot = await asyncio.to_thread(self._successor)
+            bot = await asyncio.to_thread(served.successor)
         except Exception as error:
             RELOADS.labels("refused").inc()
             unforeseen = None if isinstance(error, InputError) else error
             log("change refused; the old run keeps serving", logging.ERROR, unforeseen, cause=str(error))
         else:
-            await self._install(bot)
+            await self._install(served, bot)
             RELOADS.labels("loaded").inc()
-        self._watch.mark_handled()
-
-    def _successor(self) -> Bot:
-        run = load(self._watch.folder)
-        check_successor(self.bot.domain, run.domain)
-        return Bot(run)
+        served.watch.mark_handled()
 
     async def _sweep(self) -> None:
         self.limits.conversation.forget_idle()

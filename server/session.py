@@ -17,11 +17,13 @@ from ..store import bookings, conversations
 from ..store.conversations import Conflict
 from ..store.tables import now
 from .booking import recover
+from .bot import Bot
 from .dialogue import answer
 from .draft import Desk, Draft
 from .monitoring import CONVERSATIONS, TURN_SECONDS
 from .protocol import Message, Refusal
 from .service import Service
+from .traffic import Served
 
 _ATTEMPTS = 5
 _CHARACTERS_PER_TURN = 400  # on average over a full conversation
@@ -38,8 +40,13 @@ class Session:
     def __init__(self, service: Service, conversation: str, sender: str | None = None) -> None:
         self.id, self._service, self._sender = conversation, service, sender
         self._lock, self._is_current = asyncio.Lock(), False
+        self.assigned: Served | None = None  # by a study, in place of the traffic's draw
         self._state: State | None = None
         self._desk, self._numbers = Desk(), dict[str, int]()  # each turn's number, by its message's id
+
+    @property
+    def bot(self) -> Bot:
+        return (self.assigned or self._service.traffic.choose(self.id)).bot
 
     async def start(self) -> None:
         await self._service.store.write(conversations.start, self.id, self._sender)
@@ -107,7 +114,7 @@ class Session:
         return None
 
     def _draft(self, number: int, message: Message) -> Draft:
-        bot = self._service.bot
+        bot = self.bot
         state, desk = self._state or bot.agent.start(), copy.copy(self._desk)
         desk.characters += message.size
         return Draft(self._service, bot, bot.agent, self.id, self._sender, number, message, state, desk)
@@ -117,7 +124,7 @@ class Session:
         while found := await self._service.store.read(conversations.load, self.id):
             conversation, turns = found
             saved = conversation.state or {"agent": None, "desk": {}}
-            self._state = saved["agent"] and self._service.bot.agent.resume(saved["agent"])
+            self._state = saved["agent"] and self.bot.agent.resume(saved["agent"])
             self._desk = msgspec.convert(saved["desk"], Desk)
             self._numbers = {turn.message_id: turn.number for turn in turns}
             if not self._desk.pending:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -25,6 +26,8 @@ class Settings:
     validate_action: str | None = None
     responses: Path | None = None  # a Rasa domain file, for actions that utter a response by name
     action_timeout: float = 10  # seconds
+    split: Sequence[tuple[str | PathLike[str], float]] = ()  # other runs, each with its share of the traffic
+    explore: bool = False
     explain: bool = False
     rate_limit: bool = True
     max_sockets: int = 10_000
@@ -49,6 +52,9 @@ class Settings:
             )
         if not 0 < self.action_timeout <= 600:
             raise InputError("give an --action-timeout above 0 and at most 600 seconds")
+        shares = [share for _, share in self.split]
+        if not (all(share >= 0 for share in shares) and round(sum(shares), 9) <= 1):
+            raise InputError("give --split shares from 0 to 1, that add up to 1 at most")
         if min(self.max_sockets, self.max_turns) < 1:
             raise InputError("give a --max-sockets and a --max-turns of 1 or more")
 

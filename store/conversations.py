@@ -1,4 +1,4 @@
-"""Conversations, their turns and ratings, and the runs that answered them."""
+"""Conversations, with their turns and ratings."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from .database import lock
 from .tables import conversations, now, runs, turns
 
 Status: TypeAlias = Literal["empty", "open", "closed", "limit", "abandoned"]
@@ -117,9 +116,3 @@ def delete_older(connection: sa.Connection, before: datetime, most: int) -> int:
 
 def ping(connection: sa.Connection) -> None:
     connection.execute(sa.select(runs.c.id).limit(1)).all()
-
-
-def add_run(connection: sa.Connection, run: str, policy: str, features: dict[str, Any]) -> None:
-    lock(connection, "runs")
-    if not connection.scalar(sa.select(runs.c.id).where(runs.c.id == run)):
-        connection.execute(runs.insert(), {"id": run, "policy": policy, "features": features})

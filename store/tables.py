@@ -52,6 +52,9 @@ runs = sa.Table(
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("policy", sa.Text, nullable=False),
     sa.Column("features", Json, nullable=False),  # how to read its turns' observations and masks
+    sa.Column("name", Words),  # of its folder
+    sa.Column("share", sa.Double),  # of the traffic, when it was last served; null for a main run
+    sa.Column("withdrawn_at", Moment),  # by a roll-back
 )
 
 conversations = sa.Table(
@@ -123,4 +126,30 @@ outbox = sa.Table(
     sa.Column("event", Json, nullable=False),
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("due_at", Moment, nullable=False, index=True),
+)
+
+participants = sa.Table(
+    "participants",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),  # reports show this, never the worker's id
+    sa.Column("study", sa.Text, nullable=False),
+    sa.Column("worker", sa.Text, nullable=False, unique=True),
+    sa.Column("scripted", sa.Boolean, nullable=False),
+    sa.Column("consented_at", Moment, nullable=False),
+    sa.Column("submission", sa.Text),  # the platform's id for this piece of work
+    sa.Column("finished_at", Moment),
+)
+
+trials = sa.Table(
+    "trials",
+    metadata,
+    sa.Column("participant", sa.ForeignKey("participants.number"), primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    _conversation("CASCADE", nullable=False, unique=True),
+    sa.Column("run", sa.Text, nullable=False),  # its name in the study
+    sa.Column("card", sa.Integer, nullable=False),
+    sa.Column("started_at", Moment, nullable=False),
+    sa.Column("pasted", sa.Boolean, nullable=False),
+    sa.Column("answered_at", Moment),
+    sa.Column("answers", Json),
 )
