@@ -14,7 +14,7 @@ BookingResult = Literal["done", "refused", "unknown"]
 NoticeKind = Literal[
     "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "unanswerable",
     "help", "human", "intent", "options", "span", "lowest", "highest", "cancelled", "already_booked",
-    "preference", "question_kept",
+    "preference", "question_kept", "chosen",
     "booking_refused", "booking_unknown", "booking_stands",
 ]  # fmt: skip
 
