@@ -89,6 +89,10 @@ class Thanks(Act, frozen=True): ...
 class Bye(Act, frozen=True): ...
 
 
+class Switch(Act, frozen=True):
+    """Turns to the task that `task` names."""
+
+
 class Aside(Act, frozen=True):
     """Something that the agent answers in passing. The tracker never hears it."""
 
@@ -178,13 +182,19 @@ class Answer(Act, frozen=True, tag="inform"):
 
 
 class Offer(Act, frozen=True):
-    """`best` is set if no match suits the user's preference better, `again` if the matches start over."""
+    """`best` is set if no match suits the user's preference better, `again` if the matches start over.
+
+    With several tasks, a yes to a `partial` offer books nothing yet: the last offer shows all rows at once.
+    `replaces` is set if the row that the user had chosen for the task no longer fits.
+    """
 
     values: Row
     matches: int
     key: str
     best: Preference | None = None
     again: bool = False
+    partial: bool = False
+    replaces: bool = False
 
 
 class Book(Act, frozen=True):
@@ -221,7 +231,7 @@ class Choose(Act, frozen=True):
 
 UserAct: TypeAlias = (
     Inform | DontCare | DontKnow | Question | Prefer | Pick
-    | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye
+    | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye | Switch
     | Options | Compare | Unsearchable | Ambiguous | Intent
     | Cancel | Help | Human | Repeat | Unsure | Unclear
 )  # fmt: skip
@@ -290,6 +300,8 @@ def _user_act(given: Any) -> UserAct:
     except msgspec.ValidationError as error:
         cause = re.sub(r"\s+", " ", str(error).replace("$.", ""))[:200]
         raise InputError(f"in the {name} act, {cause}; see docs/conversation.md") from None
+    if isinstance(act, Switch) and act.task is None:
+        raise InputError('the switch act names no task; write it like {"act": "switch", "task": "hotel"}')
     if isinstance(act, Inform):
         values = Constraint(act.slot, act.value).values
         if len(values) > MAX_VALUES or any(len(str(value)) > MAX_VALUE_LENGTH for value in values):

@@ -160,9 +160,9 @@ def fall_back(dialogue: Record, slot: int) -> None:
 
 
 @routine
-def tally(dialogue: Record, slots: Array) -> None:
+def tally(dialogue: Record, index: Index) -> None:
     """Bring the per-slot counts and the list of wishes up to date with the beliefs."""
-    for slot in range(len(slots)):
+    for slot in range(len(index.slots)):
         dialogue["slots"][slot]["held"] = dialogue["slots"][slot]["doubtful"] = 0
     count = 0
     for place in range(dialogue["belief_count"]):
@@ -171,7 +171,7 @@ def tally(dialogue: Record, slots: Array) -> None:
             state = dialogue["slots"][belief["slot"]]
             state["held"] += 1
             state["doubtful"] += not belief["affirmed"]
-            if not slots[belief["slot"]]["detail"]:
+            if index.plan[0]["narrows"][belief["slot"]]:
                 dialogue["wishes"][count] = belief["token"]
                 dialogue["wish_beliefs"][count] = place
                 count += 1

@@ -1,11 +1,12 @@
 """Between acts, which have names and spellings, and records, which have numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Preference
-from ..kb.errors import InputError, brief
-from ..kb.lookup import NO_SLOT
+from ..kb.domain import Domain
+from ..kb.lookup import NO_ROW, NO_SLOT
+from ..kb.rows import KEY_JOINT
 from ..kb.terms import Terms
 from . import acts as a
 from . import records as r
@@ -25,6 +26,7 @@ _KINDS: dict[type[a.Act], int] = {
     a.Thanks: r.THANKS,
     a.Restart: r.RESTART,
     a.Bye: r.BYE,
+    a.Switch: r.SWITCH,
 }
 _CLASSES: dict[int, type] = {kind: act for act, kind in _KINDS.items()}
 
@@ -37,9 +39,9 @@ def write_turn(turn: Record, acts: Sequence[a.UserAct], terms: Terms) -> None:
 
 def _encoded(act: a.UserAct, terms: Terms) -> tuple[int, int, int, float]:
     domain, kind = terms.domain, _KINDS[type(act)]
-    if act.task not in (None, domain.task.name):
-        raise InputError(f"there is no task {brief(act.task)}; use {domain.task.name!r}")
     match act:
+        case a.Switch():
+            return kind, NO_SLOT, domain.task_number(act.task or ""), r.NO_CONFIDENCE
         case a.Inform():
             token = terms.token(Constraint(act.slot, act.value, act.op))
             wish = terms.constraints[token]
@@ -71,43 +73,60 @@ def _decoded(terms: Terms, kind: int, slot: int, value: int, confidence: float) 
         return a.Inform(wish.slot, wish.value, wish.op, score, confidence == r.PRESSED)
     if kind == r.PREFER:
         return a.Prefer(terms.domain.names[slot], "high" if value else "low")
+    if kind == r.SWITCH:
+        return a.Switch(task=terms.domain.tasks[value].name)
     if kind == r.PICK:
         return a.Pick(value + 1)
     return _CLASSES[kind]() if kind >= r.AFFIRM else _CLASSES[kind](terms.domain.names[slot])
 
 
+def offered_values(domain: Domain, rows: Mapping[int, int], wishes: Iterable[Constraint]) -> a.Row:
+    """The cells of each task's row, and those tasks' details."""
+    given = {wish.slot: wish.values[0] for wish in wishes}
+    cells: a.Row = {name: cell for row in rows.values() for name, cell in domain.rows.values(row).items()}
+    return cells | {name: given.get(name) for name in domain.details if rows.keys() & domain.owners[name]}
+
+
 def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
     """The acts of a REPLY record: answers first, then the move."""
-    domain, kind, row = terms.domain, int(reply["kind"]), int(reply["row"])
+    domain, kind, covers = terms.domain, int(reply["kind"]), int(reply["covers"])
     stated = tuple(terms.constraints[token] for token in reply["tokens"][: reply["token_count"]].tolist())
     asked = [domain.names[slot] for slot in reply["answers"][: reply["answer_count"]].tolist()]
     listed: tuple[a.Row, ...] = tuple(
         {**domain.rows.values(row)} for row in reply["rows"][: reply["row_count"]]
     )
-    values: a.Row = {**domain.rows.values(row)} if asked or kind in (r.OFFER, r.BOOK) else {}
-    if kind in (r.OFFER, r.BOOK):
-        given = {wish.slot: wish.values[0] for wish in stated}
-        values |= {name: given.get(name) for name in domain.details}
-    answers: list[a.AgentAct] = [a.Answer(name, values[name]) for name in asked if name in values]
+    standing = reply["standing"][: len(domain.tasks)].tolist()
+    known = {task: row for task, row in enumerate(standing) if row != NO_ROW}
+    shown = {task: row for task, row in known.items() if covers >> task & 1 and kind in (r.OFFER, r.BOOK)}
+    values, key = offered_values(domain, shown, stated), KEY_JOINT.join(map(domain.rows.key, shown.values()))
+    cells = (
+        {name: cell for row in known.values() for name, cell in domain.rows.values(row).items()}
+        if asked
+        else {}
+    )
+    cells |= values
+    answers: list[a.AgentAct] = [a.Answer(name, cells[name]) for name in asked if name in cells]
     matches, again = int(reply["matches"]), bool(reply["again"])
+    task = domain.tasks[reply["task"]].name if domain.is_composite else None
     match kind:
         case r.REQUEST:
             echo = {wish.slot: wish.value for wish in stated if wish.op == "="}
-            move = a.Request(domain.names[reply["slot"]], echo, stated, again)
+            move = a.Request(domain.names[reply["slot"]], echo, stated, again, task=task)
         case r.CONFIRM:
-            move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op)
+            move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op, task=task)
         case r.OFFER:
             slot, direction = reply["prefer_slot"], "high" if reply["prefer_high"] else "low"
             best = None if slot == NO_SLOT else Preference(domain.names[slot], direction)
-            move = a.Offer(values, matches, domain.rows.key(row), best, again)
+            partial = len(shown) < len(domain.tasks)
+            move = a.Offer(values, matches, key, best, again, partial, bool(reply["replaces"]), task=task)
         case r.BOOK:
-            move = a.Book(values, matches, domain.rows.key(row))
+            move = a.Book(values, matches, key)
         case r.RESULTS:
-            move = a.Results(listed, matches, again)
+            move = a.Results(listed, matches, again, task=task)
         case r.NOMATCH:
-            move = a.NoMatch(listed, stated, after_refusal=again)
+            move = a.NoMatch(listed, stated, after_refusal=again, task=task)
         case r.REQMORE:
-            move = a.ReqMore(stated, opening=not again)
+            move = a.ReqMore(stated, opening=not again, task=task)
         case _:
             move = a.Bye()
     return [*answers, move]

@@ -22,17 +22,17 @@ def apply(
     facts: Array,
     masks: Array,
 ) -> None:
-    """Apply an event to `dialogues[0]`. `number` is BEGIN's count of slots, or MOVE's action."""
+    """Apply an event to `dialogues[0]`. `number` is MOVE's action, or the tasks whose rows REFUSE is of."""
     dialogue = dialogues[0]
     if event == BEGIN:
-        begin(dialogue, number)
+        begin(dialogue, index)
     elif event == RESUME:
-        tally(dialogue, index.slots)
+        tally(dialogue, index)
         look_up(dialogue, index, sets)
     elif event == HEAR:
         hear(dialogue, index, sets, turns[0])
     elif event == REFUSE:
-        refuse(dialogue, index, sets)
+        refuse(dialogue, index, sets, number)
     elif event == BOOK:
         book(dialogue, index)
     else:

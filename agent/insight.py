@@ -14,7 +14,12 @@ _TASK_MOVES = ("offer", "nomatch", "reqmore", "results", "bye")
 
 def move_names(domain: Domain) -> list[str]:
     """A name for each action, such as "confirm cuisine"."""
-    return [f"{kind} {name}" for name in domain.tracked for kind in ("request", "confirm")] + [*_TASK_MOVES]
+    names, width = [], max(map(len, domain.views))
+    for task, view in zip(domain.tasks, domain.views, strict=True):
+        slots = [*view, *["nothing"] * (width - len(view))]
+        moves = [f"{kind} {name}" for name in slots for kind in ("request", "confirm")] + [*_TASK_MOVES]
+        names += [f"{task.name}: {move}" for move in moves] if domain.is_composite else moves
+    return names
 
 
 def explain(state: State, decision: Decision | None, policy: Policy) -> dict[str, Any]:

@@ -5,36 +5,81 @@ import numpy as np
 from ..kb import bitsets
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
-from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SOLD_OUT, SPARE, load_term
+from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SOLD_OUT, SPARE, TRIAL, WISHED, load_term
+from ..kb.trips import first_row, has_trip, keep_joinable, keep_task, pin
 from .beliefs import is_grounded
 from .records import MAX_REFUSED, SAMPLE_ROWS
+from .tasks import owns
 
 _NARROWING = 1 - 1 / np.maximum(np.arange(SAMPLE_ROWS + 1), 1)  # by the number of distinct values
 
 
 @routine
-def load_available(task: Record, sets: Array, target: int, rows: int) -> None:
-    bitsets.fill(sets, target, rows)
+def load_available(dialogue: Record, index: Index, sets: Array, target: int) -> None:
+    bitsets.fill(sets, target, len(index.ranks))
     for word in range(sets.shape[1]):
         sets[target, word] &= ~sets[SOLD_OUT, word]
-    for place in range(min(task["refused_count"], MAX_REFUSED)):
-        if task["refused"][place] != NO_ROW:
-            bitsets.discard(sets, target, task["refused"][place])
+    for number in range(len(index.task_rows)):
+        task = dialogue["tasks"][number]
+        for place in range(min(task["refused_count"], MAX_REFUSED)):
+            if task["refused"][place] != NO_ROW:
+                bitsets.discard(sets, target, task["refused"][place])
+
+
+@routine
+def _load_wished(dialogue: Record, index: Index, sets: Array) -> None:
+    """Fill SOLD_OUT, a set for each wish from FIRST_TERM on, and WISHED with the rows that meet them all."""
+    for word in range(sets.shape[1]):
+        sets[SOLD_OUT, word] = index.sold_out[word]
+    load_available(dialogue, index, sets, WISHED)
+    for wish in range(dialogue["wish_count"]):
+        load_term(index, sets, FIRST_TERM + wish, dialogue["wishes"][wish])
+        bitsets.intersect(sets, WISHED, FIRST_TERM + wish)
+
+
+@routine
+def _narrow(dialogue: Record, index: Index, sets: Array, number: int) -> None:
+    """Fill MATCHES with a task's rows in WISHED that go with what is chosen, or could be, for the others."""
+    bitsets.copy(sets, MATCHES, WISHED)
+    if len(index.task_rows) > 1:
+        for other in range(len(index.task_rows)):
+            if other != number and dialogue["tasks"][other]["fits"]:
+                pin(index, sets, MATCHES, other, dialogue["tasks"][other]["chosen"])
+        keep_joinable(index, sets, MATCHES, number)
 
 
 @routine
 def load_matches(dialogue: Record, index: Index, sets: Array) -> None:
-    """Fill MATCHES, SOLD_OUT, and a set for each wish from FIRST_TERM on."""
-    for word in range(sets.shape[1]):
-        sets[SOLD_OUT, word] = index.sold_out[word]
-    load_available(dialogue["tasks"][dialogue["focus"]], sets, MATCHES, len(index.ranks))
-    for wish in range(dialogue["wish_count"]):
-        load_term(index, sets, FIRST_TERM + wish, dialogue["wishes"][wish])
-        bitsets.intersect(sets, MATCHES, FIRST_TERM + wish)
+    """Fill MATCHES for the task under discussion."""
+    _load_wished(dialogue, index, sets)
+    _narrow(dialogue, index, sets, dialogue["focus"])
 
 
 @routine
-def _find_conflict(dialogue: Record, sets: Array, rows: int) -> bool:
+def _check_choices(dialogue: Record, index: Index, sets: Array) -> None:
+    """A chosen row that does not fit is kept, as the wish against it may have been misheard."""
+    bitsets.copy(sets, CANDIDATES, WISHED)
+    for number in range(len(index.task_rows)):
+        task = dialogue["tasks"][number]
+        task["fits"] = 0
+        if task["chosen"] != NO_ROW:
+            bitsets.copy(sets, TRIAL, CANDIDATES)
+            pin(index, sets, TRIAL, number, task["chosen"])
+            if has_trip(index, sets, TRIAL):
+                task["fits"], task["row"] = 1, task["chosen"]
+                bitsets.copy(sets, CANDIDATES, TRIAL)
+
+
+@routine
+def _have_a_match(index: Index, sets: Array, one: int, other: int) -> bool:
+    if len(index.task_rows) == 1:
+        return bitsets.overlap(sets, one, other)
+    bitsets.put_common(sets, TRIAL, one, other)
+    return has_trip(index, sets, TRIAL)
+
+
+@routine
+def _find_conflict(dialogue: Record, index: Index, sets: Array) -> bool:
     """Mark a minimal set of wishes that no available row meets. Returns whether all of them are grounded.
 
     Each wish in turn drops out if the conflict stands without it. Those that are not grounded go first,
@@ -47,16 +92,16 @@ def _find_conflict(dialogue: Record, sets: Array, rows: int) -> bool:
             order[placed] = wish
             placed += is_grounded(beliefs[dialogue["wish_beliefs"][wish]]) == grounded
     later = FIRST_TERM + count  # the set `later + n` holds the rows that meet the wishes from order[n] on
-    load_available(dialogue["tasks"][dialogue["focus"]], sets, later + count, rows)
+    load_available(dialogue, index, sets, later + count)
     for place in range(count - 1, 0, -1):
         bitsets.put_common(sets, later + place, later + place + 1, FIRST_TERM + order[place])
     kept, earlier, all_grounded = CANDIDATES, SPARE, True
     bitsets.copy(sets, kept, later + count)
     bitsets.copy(sets, earlier, later + count)
     for place in range(count):
-        if bitsets.overlap(sets, kept, later + place + 1):
+        if _have_a_match(index, sets, kept, later + place + 1):
             belief = beliefs[dialogue["wish_beliefs"][order[place]]]
-            belief["conflict"], belief["blocking"] = 1, bitsets.overlap(sets, earlier, later + place + 1)
+            belief["conflict"], belief["blocking"] = 1, _have_a_match(index, sets, earlier, later + place + 1)
             all_grounded &= is_grounded(belief)
             bitsets.intersect(sets, kept, FIRST_TERM + order[place])
         bitsets.intersect(sets, earlier, FIRST_TERM + order[place])
@@ -64,13 +109,13 @@ def _find_conflict(dialogue: Record, sets: Array, rows: int) -> bool:
 
 
 @routine
-def _sample_columns(dialogue: Record, index: Index, sets: Array) -> None:
+def _sample_columns(dialogue: Record, index: Index, sets: Array, number: int) -> None:
     """From the first matches, estimate how varied and how often filled each open column is."""
     sample = dialogue["sample"]
-    count = min(len(sample), dialogue["tasks"][dialogue["focus"]]["matches"])
+    count = min(len(sample), dialogue["tasks"][number]["matches"])
     bitsets.write_first(sets, MATCHES, sample, count)
     for slot in range(index.ranks.shape[1]):
-        if index.slots[slot]["askable"]:
+        if index.slots[slot]["askable"] and owns(index, number, slot):
             state, seen, filled = dialogue["slots"][slot], np.uint64(0), 0
             for place in range(0 if state["held"] else count):
                 rank = int(index.ranks[sample[place], slot])
@@ -83,28 +128,48 @@ def _sample_columns(dialogue: Record, index: Index, sets: Array) -> None:
 @routine
 def look_up(dialogue: Record, index: Index, sets: Array) -> None:
     """Recompute all that depends on the table."""
-    task = dialogue["tasks"][dialogue["focus"]]
-    load_matches(dialogue, index, sets)
-    task["matches"] = bitsets.size(sets, MATCHES)
-    if task["row"] != NO_ROW and not task["booked"] and not bitsets.contains(sets, MATCHES, task["row"]):
-        task["row"] = NO_ROW
-        task["picked"] = 0
+    _load_wished(dialogue, index, sets)
+    if len(index.task_rows) > 1:
+        _check_choices(dialogue, index, sets)
+    for number in range(len(index.task_rows)):
+        task = dialogue["tasks"][number]
+        if not number or dialogue["tasks"][0]["matches"]:  # else there is no trip, and MATCHES stays empty
+            _narrow(dialogue, index, sets, number)
+        task["matches"] = bitsets.size(sets, MATCHES)
+        if task["row"] != NO_ROW and not task["booked"] and not bitsets.contains(sets, MATCHES, task["row"]):
+            task["row"] = NO_ROW
+            task["picked"] = 0
+        _sample_columns(dialogue, index, sets, number)
     for place in range(dialogue["belief_count"]):
         dialogue["beliefs"][place]["conflict"] = dialogue["beliefs"][place]["blocking"] = 0
-    _sample_columns(dialogue, index, sets)
-    task["impossible"] = 0
-    if not task["matches"]:
-        task["impossible"] = _find_conflict(dialogue, sets, len(index.ranks))
+    impossible = not dialogue["tasks"][0]["matches"] and _find_conflict(dialogue, index, sets)
+    for number in range(len(index.task_rows)):
+        dialogue["tasks"][number]["impossible"] = impossible
     dialogue["stale"] = 0
 
 
 @routine
-def nearest_set(dialogue: Record, sets: Array, rows: int) -> int:
+def load_alternatives(dialogue: Record, index: Index, sets: Array, target: int) -> None:
+    """After `load_matches`: the task's available rows; if it can, those that go with the others' wishes."""
+    load_available(dialogue, index, sets, target)
+    if len(index.task_rows) > 1:
+        number = dialogue["focus"]
+        for word in range(sets.shape[1]):
+            sets[target, word] &= sets[WISHED, word] | index.task_rows[number, word]
+        keep_joinable(index, sets, target, number)
+        if first_row(index, sets, target, number) == NO_ROW:
+            load_available(dialogue, index, sets, target)
+            keep_task(index, sets, target, number)
+
+
+@routine
+def nearest_set(dialogue: Record, index: Index, sets: Array) -> int:
     """After `load_matches`: the set of available rows that break the fewest wishes."""
     count = dialogue["wish_count"]
     within = FIRST_TERM + count  # the set `within + n` holds the rows that break at most n wishes
-    for breaks in range(count + 1):
-        load_available(dialogue["tasks"][dialogue["focus"]], sets, within + breaks, rows)
+    load_alternatives(dialogue, index, sets, within)
+    for breaks in range(1, count + 1):
+        bitsets.copy(sets, within + breaks, within)
     for wish in range(count):
         for breaks in range(wish, 0, -1):
             for word in range(sets.shape[1]):

@@ -1,6 +1,7 @@
 """The agent's moves: which are allowed, and what each one says. The guarantees rest on this mask.
 
 Action `2 * slot + kind` requests or confirms a tracked slot. The last five are the task's moves.
+With several tasks, each has such a block of actions for the slots of its view.
 """
 
 from ..kb import bitsets
@@ -10,13 +11,14 @@ from ..kb.lookup import CANDIDATES, MATCHES, NO_ROW, NO_SLOT, best_row
 from . import records as r
 from .beliefs import bumped
 from .matching import load_matches, nearest_set
-from .tracker import has_details
+from .tasks import all_tasks, has_details, is_last
 
 _MOST_REQUESTS = 3  # for one column; a detail is asked for until it is given
 _MOST_REQMORES = 6
 _ALTERNATIVES = 3
 
 
+@routine
 def action_count(tracked_slots: int) -> int:
     return r.SLOT_MOVES * tracked_slots + r.TASK_MOVES
 
@@ -32,10 +34,10 @@ def _nothing_to_check(dialogue: Record) -> bool:
 
 
 @routine
-def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
-    """Set the allowed actions in a cleared mask. At least one always is."""
-    task, heard = dialogue["tasks"][dialogue["focus"]], dialogue["heard"]
-    on_task = r.SLOT_MOVES * len(index.slots) - r.OFFER
+def write_mask(dialogue: Record, index: Index, number: int, mask: Array) -> None:
+    """Set an open task's allowed actions in its cleared block of the mask. At least one always is."""
+    task, heard, plan = dialogue["tasks"][number], dialogue["heard"], index.plan[0]
+    on_task = r.SLOT_MOVES * plan["width"] - r.OFFER
     found = task["matches"] > 0
     if heard[r.BYE] or (task["booked"] and (heard[r.THANKS] or heard[r.DENY])):
         mask[on_task + r.FAREWELL] = True
@@ -47,7 +49,8 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
         mask[on_task + r.RESULTS] = True
     else:
         free = not (found and task["wants_offer"])  # otherwise only missing details may delay the offer
-        for slot in range(len(index.slots)):
+        for place in range(plan["sizes"][number]):
+            slot = plan["views"][number, place]
             column, state = index.slots[slot], dialogue["slots"][slot]
             if not (column["askable"] | state["held"] | state["lost"]):
                 continue
@@ -55,15 +58,13 @@ def write_mask(dialogue: Record, index: Index, mask: Array) -> None:
             missing = (column["detail"] > 0) & (state["held"] == 0)
             untouched = (state["held"] | state["dontcare"] | state["asked_about"]) == 0
             is_open = ((state["doubtful"] | state["lost"]) > 0) | ((column["askable"] > 0) & untouched)
-            mask[r.SLOT_MOVES * slot + r.REQUEST] = missing | (
+            mask[r.SLOT_MOVES * place + r.REQUEST] = missing | (
                 free & is_open & (state["asked"] < _MOST_REQUESTS)
             )
-            mask[r.SLOT_MOVES * slot + r.CONFIRM] = free & (state["doubtful"] > 0)
-        mask[on_task + r.OFFER] = found and has_details(dialogue, index)
+            mask[r.SLOT_MOVES * place + r.CONFIRM] = free & (state["doubtful"] > 0)
+        mask[on_task + r.OFFER] = found and has_details(dialogue, index, number)
         mask[on_task + r.NOMATCH] = task["impossible"]
-        mask[on_task + r.REQMORE] = (
-            free and not dialogue["nothing_more"] and dialogue["reqmores"] < _MOST_REQMORES
-        )
+        mask[on_task + r.REQMORE] = free and not task["nothing_more"] and task["reqmores"] < _MOST_REQMORES
 
 
 @routine
@@ -78,7 +79,8 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
     """Start a reply with the beliefs that this kind of move states."""
     reply, doubted = dialogue["reply"], -1
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
-    reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["again"] = 0
+    reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["again"] = reply["replaces"] = 0
+    reply["task"], reply["covers"] = dialogue["focus"], 1 << dialogue["focus"]
     reply["matches"] = dialogue["tasks"][dialogue["focus"]]["matches"]
     most_doubt, echoes = -1.0, kind == r.REQUEST or kind == r.REQMORE
     for place in range(dialogue["belief_count"]):
@@ -100,23 +102,25 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
 
 
 @routine
-def _show_details(dialogue: Record, slots: Array) -> None:
+def _show_details(dialogue: Record, index: Index) -> None:
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
-        if belief["held"]:
+        if belief["held"] and index.plan[0]["owners"][belief["slot"]] & dialogue["reply"]["covers"]:
             belief["shown"] = belief["stated"] = 1
-            if slots[belief["slot"]]["detail"]:
+            if index.slots[belief["slot"]]["detail"]:
                 _state(dialogue["reply"], belief)
 
 
 @routine
-def _answer(dialogue: Record) -> None:
+def _answer(dialogue: Record, index: Index) -> None:
     """Answer every open question, once there is a row to answer it from."""
-    reply = dialogue["reply"]
-    reply["row"] = dialogue["tasks"][dialogue["focus"]]["row"]
-    if reply["row"] != NO_ROW:
+    reply, with_rows = dialogue["reply"], 0
+    for number in range(len(index.task_rows)):
+        reply["standing"][number] = dialogue["tasks"][number]["row"]
+        with_rows |= (reply["standing"][number] != NO_ROW) << number
+    if with_rows:
         for slot in range(dialogue["slot_count"]):
-            if dialogue["slots"][slot]["unanswered"]:
+            if dialogue["slots"][slot]["unanswered"] and index.plan[0]["owners"][slot] & with_rows:
                 dialogue["slots"][slot]["unanswered"] = 0
                 reply["answers"][reply["answer_count"]] = slot
                 reply["answer_count"] += 1
@@ -160,10 +164,13 @@ def _list_rows(dialogue: Record, index: Index, sets: Array, among: int, after: i
 @routine
 def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
     """Carry out an allowed action, and leave what it says in `reply`."""
-    on_slots = r.SLOT_MOVES * len(index.slots)
+    plan = index.plan[0]
+    number, on_slots = 0, r.SLOT_MOVES * plan["width"]
+    while action >= action_count(plan["width"]):
+        number, action = number + 1, action - action_count(plan["width"])
     kind = action % r.SLOT_MOVES if action < on_slots else r.OFFER + action - on_slots
-    slot = action // r.SLOT_MOVES if action < on_slots else NO_SLOT
-    task, reply = dialogue["tasks"][dialogue["focus"]], dialogue["reply"]
+    slot = int(plan["views"][number, action // r.SLOT_MOVES]) if action < on_slots else NO_SLOT
+    task, reply, dialogue["focus"] = dialogue["tasks"][number], dialogue["reply"], number
     dialogue["turn"] += 1
     _open_reply(dialogue, kind, slot)
     if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
@@ -172,15 +179,19 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
         state = dialogue["slots"][slot]
         reply["again"], state["asked"] = state["held"] > 0, bumped(state["asked"])
     elif kind == r.REQMORE:
-        dialogue["reqmores"] += 1
+        task["reqmores"] += 1
         reply["again"] = dialogue["belief_count"] > 0
     elif kind == r.OFFER:
         if task["row"] == NO_ROW:
             _choose_row(dialogue, index, sets)
+        if task["chosen"] != task["row"]:
+            reply["replaces"], task["chosen"] = task["chosen"] != NO_ROW, NO_ROW
+        if is_last(dialogue, index, number):
+            reply["covers"] = all_tasks(index)
         if task["prefer_slot"] != NO_SLOT and task["row"] == _next_in(dialogue, index, sets, MATCHES, NO_ROW):
             reply["prefer_slot"], reply["prefer_high"] = task["prefer_slot"], task["prefer_high"]
         task["offers"], task["wants_offer"] = bumped(task["offers"]), 0
-        _show_details(dialogue, index.slots)
+        _show_details(dialogue, index)
     elif kind == r.RESULTS:
         _list_rows(dialogue, index, sets, MATCHES, task["page_end"], r.MAX_LISTED)
         if not reply["row_count"]:
@@ -188,19 +199,20 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
             _list_rows(dialogue, index, sets, MATCHES, NO_ROW, r.MAX_LISTED)
         task["page_end"], task["wants_offer"] = task["listed"][task["listed_count"] - 1], 0
     elif kind == r.NOMATCH:
-        _list_rows(
-            dialogue, index, sets, nearest_set(dialogue, sets, len(index.ranks)), NO_ROW, _ALTERNATIVES
-        )
-        dialogue["nothing_more"] = task["wants_offer"] = 0
-        reply["again"] = task["refused_count"] > 0
-    _answer(dialogue)
+        _list_rows(dialogue, index, sets, nearest_set(dialogue, index, sets), NO_ROW, _ALTERNATIVES)
+        task["nothing_more"] = task["wants_offer"] = 0
+        for each in range(plan["count"]):
+            reply["again"] |= dialogue["tasks"][each]["refused_count"] > 0
+    _answer(dialogue, index)
 
 
 @routine
 def book(dialogue: Record, index: Index) -> None:
-    """The accepted row has been booked."""
-    dialogue["tasks"][dialogue["focus"]]["booked"] = 1
+    """The accepted row of every task has been booked."""
+    for number in range(len(index.task_rows)):
+        dialogue["tasks"][number]["booked"] = 1
     dialogue["accepted"] = 0
     _open_reply(dialogue, r.BOOK, NO_SLOT)
-    _show_details(dialogue, index.slots)
-    _answer(dialogue)
+    dialogue["reply"]["covers"] = all_tasks(index)
+    _show_details(dialogue, index)
+    _answer(dialogue, index)

@@ -1,6 +1,7 @@
 """What a policy sees: facts about the dialogue, then the same facts about each tracked slot, never values.
 
-Every number lies between 0 and 1. docs/simulator.md explains each.
+Every number lies between 0 and 1. docs/simulator.md explains each. With several tasks, each has such a view
+of its own slots, followed by a few facts about the task.
 """
 
 from enum import IntEnum, auto
@@ -8,11 +9,12 @@ from enum import IntEnum, auto
 import numpy as np
 
 from ..kb.compiled import Array, Record, routine
-from ..kb.index import Index
+from ..kb.index import NO_PLACE, Index
 from ..kb.lookup import NO_ROW, NO_SLOT
 from . import records as r
 from .beliefs import USUAL_CONFIDENCE
-from .moves import write_mask
+from .moves import action_count, write_mask
+from .tasks import all_tasks, open_tasks, settled_tasks
 
 TURN_SCALE = 30
 _MOST_COUNTED = 255
@@ -77,25 +79,52 @@ class SlotFact(IntEnum):
     BLOCKING = auto()
 
 
-DIALOGUE_FACTS, SLOT_FACTS = len(DialogueFact), len(SlotFact)
+class TaskFact(IntEnum):
+    SETTLED = 0
+    IN_FOCUS = auto()
+    REOPENED = auto()
+    LAST = auto()
 
 
+DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS = len(DialogueFact), len(SlotFact), len(TaskFact)
+
+
+@routine
 def observation_size(tracked_slots: int) -> int:
     return DIALOGUE_FACTS + SLOT_FACTS * tracked_slots
 
 
+def sizes(index: Index) -> tuple[int, int]:
+    """How many facts and how many actions a domain has."""
+    tasks, width = len(index.task_rows), int(index.plan["width"][0])
+    return tasks * (observation_size(width) + TASK_FACTS * (tasks > 1)), tasks * action_count(width)
+
+
+def task_count(facts: int, actions: int) -> int:
+    """How many tasks a domain of these sizes has. The slots cancel out of this difference."""
+    rest = r.SLOT_MOVES * facts - SLOT_FACTS * actions
+    return max(1, rest // (r.SLOT_MOVES * (DIALOGUE_FACTS + TASK_FACTS) - SLOT_FACTS * r.TASK_MOVES))
+
+
 @routine
-def _describe_dialogue(dialogue: Record, facts: Array) -> None:
-    task, heard = dialogue["tasks"][dialogue["focus"]], dialogue["heard"]
-    if dialogue["reply"]["kind"] <= r.RESULTS:
-        facts[dialogue["reply"]["kind"]] = 1
+def _describe_turn(dialogue: Record, facts: Array) -> None:
+    heard = dialogue["heard"]
     facts[DialogueFact.HEARD_VALUE.value] = heard[r.INFORM]
     facts[DialogueFact.HEARD_DONTCARE.value] = heard[r.DONTCARE] | heard[r.DONTKNOW]
     facts[DialogueFact.HEARD_QUESTION.value] = heard[r.QUESTION]
     facts[DialogueFact.HEARD_YES.value] = heard[r.AFFIRM]
     facts[DialogueFact.HEARD_NO.value] = heard[r.DENY]
     facts[DialogueFact.HEARD_ALTERNATIVES.value] = heard[r.ALTERNATIVES] | heard[r.BROWSE]
-    facts[DialogueFact.TURN.value] = min(dialogue["turn"] / TURN_SCALE, 1)
+
+
+@routine
+def _describe_dialogue(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    task = dialogue["tasks"][number]
+    if dialogue["reply"]["kind"] <= r.RESULTS and dialogue["reply"]["task"] == number:
+        facts[dialogue["reply"]["kind"]] = 1
+    if dialogue["focus"] == number:
+        _describe_turn(dialogue, facts)
+    facts[DialogueFact.TURN.value] = min(dialogue["turn"] / (TURN_SCALE * len(index.task_rows)), 1)
     facts[DialogueFact.MATCHES.value] = _LOG_COUNT[min(task["matches"], _MOST_COUNTED)]
     facts[DialogueFact.NO_MATCH.value] = task["matches"] == 0
     facts[DialogueFact.IMPOSSIBLE.value] = task["impossible"]
@@ -103,8 +132,8 @@ def _describe_dialogue(dialogue: Record, facts: Array) -> None:
     facts[DialogueFact.OFFERS.value] = min(task["offers"] / 4, 1)
     facts[DialogueFact.PASSED.value] = min(task["passed_count"] / 4, 1)
     facts[DialogueFact.PREFERENCE.value] = task["prefer_slot"] != NO_SLOT
-    facts[DialogueFact.REQMORES.value] = min(dialogue["reqmores"] / 4, 1)
-    facts[DialogueFact.NOTHING_MORE.value] = dialogue["nothing_more"]
+    facts[DialogueFact.REQMORES.value] = min(task["reqmores"] / 4, 1)
+    facts[DialogueFact.NOTHING_MORE.value] = task["nothing_more"]
     facts[DialogueFact.TALKATIVE.value] = min(dialogue["values_heard"] / (dialogue["turn"] + 1) / 3, 1)
     misheard, verified = dialogue["misheard"], dialogue["verified"]
     facts[DialogueFact.MISHEARD.value] = min(misheard / 6, 1)
@@ -116,10 +145,11 @@ def _describe_dialogue(dialogue: Record, facts: Array) -> None:
 
 
 @routine
-def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
-    dontcares = 0
-    for slot in range(len(slots)):
-        column, state, at = slots[slot], dialogue["slots"][slot], DIALOGUE_FACTS + SLOT_FACTS * slot
+def _describe_slots(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    plan, reply, dontcares = index.plan[0], dialogue["reply"], 0
+    for place in range(plan["sizes"][number]):
+        slot = plan["views"][number, place]
+        column, state, at = index.slots[slot], dialogue["slots"][slot], observation_size(place)
         if not (column["askable"] | state["held"] | state["dontcare"] | state["lost"] | state["asked_about"]):
             continue
         facts[at + SlotFact.DETAIL.value] = column["detail"]
@@ -133,17 +163,18 @@ def _describe_slots(dialogue: Record, slots: Array, facts: Array) -> None:
         facts[at + SlotFact.COVERAGE.value] = state["coverage"]
         dontcares += state["dontcare"]
     facts[DialogueFact.DONTCARES.value] = _QUARTERS[dontcares]
-    if dialogue["reply"]["kind"] <= r.CONFIRM:
-        facts[DIALOGUE_FACTS + SLOT_FACTS * dialogue["reply"]["slot"] + SlotFact.LAST_MOVE.value] = 1
+    if reply["kind"] <= r.CONFIRM and plan["places"][number, reply["slot"]] != NO_PLACE:
+        facts[observation_size(int(plan["places"][number, reply["slot"]])) + SlotFact.LAST_MOVE.value] = 1
 
 
 @routine
-def _describe_beliefs(dialogue: Record, terms: Array, facts: Array) -> None:
+def _describe_beliefs(dialogue: Record, index: Index, number: int, facts: Array) -> None:
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
-        if not belief["held"]:
+        in_view = int(index.plan[0]["places"][number, belief["slot"]])
+        if not belief["held"] or in_view == NO_PLACE:
             continue
-        at = DIALOGUE_FACTS + SLOT_FACTS * belief["slot"]
+        at = observation_size(in_view)
         confidence = 1.0 if belief["affirmed"] else belief["weight"]
         if facts[at + SlotFact.FILLED.value]:
             affirmed, conflict = facts[at + SlotFact.AFFIRMED.value], facts[at + SlotFact.CONFLICT.value]
@@ -160,15 +191,30 @@ def _describe_beliefs(dialogue: Record, terms: Array, facts: Array) -> None:
         facts[at + SlotFact.FRESH.value] = belief["fresh"]
         facts[at + SlotFact.ECHOED.value] = belief["echoed"]
         facts[at + SlotFact.SHOWN.value] = belief["shown"]
-        facts[at + SlotFact.RARITY.value] = terms[belief["token"]]["rarity"]
+        facts[at + SlotFact.RARITY.value] = index.terms[belief["token"]]["rarity"]
         facts[at + SlotFact.CONFLICT.value] = belief["conflict"]
         facts[at + SlotFact.BLOCKING.value] = belief["blocking"]
 
 
 @routine
+def _describe_task(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    task, settled = dialogue["tasks"][number], settled_tasks(dialogue, index)
+    facts[TaskFact.SETTLED.value] = settled >> number & 1
+    facts[TaskFact.IN_FOCUS.value] = dialogue["focus"] == number
+    facts[TaskFact.REOPENED.value] = task["chosen"] != NO_ROW and not task["fits"]
+    facts[TaskFact.LAST.value] = settled | 1 << number == all_tasks(index)
+
+
+@routine
 def observe(dialogue: Record, index: Index, facts: Array, mask: Array) -> None:
     """Write the observation and its action mask into cleared arrays."""
-    _describe_dialogue(dialogue, facts)
-    _describe_slots(dialogue, index.slots, facts)
-    _describe_beliefs(dialogue, index.terms, facts)
-    write_mask(dialogue, index, mask)
+    width, allowed = index.plan[0]["width"], open_tasks(dialogue, index)
+    for number in range(len(index.task_rows)):
+        view = facts[number * (observation_size(width) + TASK_FACTS) :]
+        _describe_dialogue(dialogue, index, number, view)
+        _describe_slots(dialogue, index, number, view)
+        _describe_beliefs(dialogue, index, number, view)
+        if len(index.task_rows) > 1:
+            _describe_task(dialogue, index, number, view[observation_size(width) :])
+        if allowed >> number & 1:
+            write_mask(dialogue, index, number, mask[number * action_count(width) :])

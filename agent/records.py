@@ -16,8 +16,8 @@ PRESSED = 2.0  # in place of a confidence: a button cannot be misheard
 
 # What a user can do. UNUSABLE is an answer about a detail that no booking could take.
 INFORM, DONTCARE, DONTKNOW, QUESTION, PREFER, PICK, UNUSABLE = range(7)
-AFFIRM, DENY, ALTERNATIVES, BROWSE, HELLO, THANKS, RESTART, BYE = range(7, 15)
-ACT_KINDS = 15
+AFFIRM, DENY, ALTERNATIVES, BROWSE, HELLO, THANKS, RESTART, BYE, SWITCH = range(7, 16)
+ACT_KINDS = 16
 
 # What the agent can do. The first two are moves on a slot, the next five on the task. BOOK is no choice.
 REQUEST, CONFIRM, OFFER, NOMATCH, REQMORE, RESULTS, FAREWELL, BOOK, NO_MOVE = range(9)
@@ -28,7 +28,7 @@ ACT = np.dtype(
     [
         ("kind", "i4"),
         ("slot", "i4"),
-        ("value", "i4"),  # a token; for PREFER whether high comes first; for PICK a place from 0
+        ("value", "i4"),  # a token; for PREFER whether high comes first; for PICK a place from 0; a task
         ("confidence", "f4"),
     ]
 )
@@ -78,15 +78,26 @@ SLOT_STATE = np.dtype(
     align=True,
 )
 
-TASK_HISTORY = ("offers", "picked", "wants_offer", "wants_list", "booked", "prefer_high")
+TASK_HISTORY = (
+    "offers",
+    "picked",
+    "wants_offer",
+    "wants_list",
+    "booked",
+    "prefer_high",
+    "reqmores",
+    "nothing_more",
+)
 TASK_STATE = np.dtype(
     [
         ("row", "i8"),  # on offer, picked or booked
+        ("chosen", "i8"),  # the row that the user said yes to, while other tasks were open
         ("cursor", "i8"),  # the next offer comes after this row
         ("page_end", "i8"),  # the next list comes after this row
         ("prefer_slot", "i8"),
         ("matches", "i8"),
         ("impossible", "u1"),  # no row meets even the wishes that the user stands by
+        ("fits", "u1"),  # the chosen row still meets the wishes, and goes with the other tasks
         *((field, "u1") for field in TASK_HISTORY),
         ("listed_count", "i8"),
         ("passed_count", "i8"),
@@ -103,11 +114,14 @@ REPLY = np.dtype(
     [
         ("kind", "i8"),
         ("slot", "i8"),
-        ("row", "i8"),  # what an offer, a booking and the answers are about
+        ("task", "i8"),
+        ("covers", "i8"),  # the tasks whose rows an offer or a booking is of
+        ("standing", "i8", MAX_TASKS),  # each task's row, which the answers are about too
         ("matches", "i8"),
         ("prefer_slot", "i8"),  # set if the offer is the very best by the user's preference
         ("prefer_high", "u1"),
         ("again", "u1"),  # what it means for each kind is in `codec.read_reply`
+        ("replaces", "u1"),  # the offer is in place of a chosen row that no longer fits
         ("row_count", "i8"),
         ("answer_count", "i8"),
         ("token_count", "i8"),
@@ -118,7 +132,7 @@ REPLY = np.dtype(
     align=True,
 )
 
-DIALOGUE_HISTORY = ("turn", "values_heard", "misheard", "verified", "scores", "reqmores", "nothing_more")
+DIALOGUE_HISTORY = ("turn", "values_heard", "misheard", "verified", "scores")
 DIALOGUE = np.dtype(
     [
         *((field, "i4") for field in DIALOGUE_HISTORY),

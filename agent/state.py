@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 
 from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Preference
+from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.lookup import NO_ROW, NO_SLOT
 from ..kb.terms import Terms
 from . import records as r
 from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
+from .codec import offered_values
 
 FORMAT = 1
 _MOVES = {
@@ -48,6 +50,16 @@ class State:
     def is_booked(self) -> bool:
         return bool(self.dialogues["tasks"]["booked"][0, 0])
 
+    @property
+    def focus(self) -> int:
+        """The task under discussion."""
+        return int(self.dialogues["focus"][0])
+
+    @property
+    def chosen(self) -> list[int]:
+        """For each task, the row that the user has said yes to while others were open, or NO_ROW."""
+        return self.dialogues["tasks"]["chosen"][0, : len(self.terms.domain.tasks)].tolist()
+
     def to_json(self) -> dict[str, Any]:
         """What `Agent.resume` reads."""
         return msgspec.json.decode(msgspec.json.encode(_saved(self)))
@@ -68,6 +80,7 @@ class _Task(Struct):
     listed: Annotated[list[str | None], Meta(max_length=r.MAX_LISTED)]
     passed: list[str | None]
     refused: list[str | None]
+    chosen: str | None = None
 
 
 class _Saved(Struct):
@@ -81,6 +94,7 @@ class _Saved(Struct):
     last_acts: tuple[AgentAct, ...]
     sentences: _Counts = {}
     stalls: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    focus: str | None = None
 
 
 def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]]:
@@ -90,10 +104,7 @@ def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]
     return [{name: n for name, n in zip(fields, row, strict=True) if n} if any(row) else {} for row in rows]
 
 
-def _saved(state: State) -> _Saved:
-    dialogue, domain = state.dialogues[0], state.terms.domain
-    task = dialogue["tasks"][dialogue["focus"]]
-
+def _saved_task(task: Record, history: dict[str, int], domain: Domain) -> _Task:
     def key(row: int) -> str | None:
         return None if row == NO_ROW else domain.rows.key(row)
 
@@ -106,6 +117,14 @@ def _saved(state: State) -> _Saved:
     if task["prefer_slot"] != NO_SLOT:
         preference = Preference(domain.names[task["prefer_slot"]], "high" if task["prefer_high"] else "low")
     rows = (key(task["row"]), key(task["cursor"]), key(task["page_end"]))
+    return _Task(
+        history, *rows, preference, keys("listed"), keys("passed"), keys("refused"), key(task["chosen"])
+    )
+
+
+def _saved(state: State) -> _Saved:
+    dialogue, domain = state.dialogues[0], state.terms.domain
+    tasks = dialogue["tasks"][: len(domain.tasks)]
     slots = zip(domain.names, _counts(dialogue["slots"][: len(domain.names)], r.SLOT_HISTORY), strict=True)
     beliefs = dialogue["beliefs"][: dialogue["belief_count"]]
     held = zip(
@@ -117,14 +136,8 @@ def _saved(state: State) -> _Saved:
         score_sum=float(dialogue["score_sum"]),
         accepted=bool(dialogue["accepted"]),
         tasks={
-            domain.task.name: _Task(
-                _counts(dialogue["tasks"], r.TASK_HISTORY)[dialogue["focus"]],
-                *rows,
-                preference,
-                keys("listed"),
-                keys("passed"),
-                keys("refused"),
-            )
+            spec.name: _saved_task(task, history, domain)
+            for spec, task, history in zip(domain.tasks, tasks, _counts(tasks, r.TASK_HISTORY), strict=True)
         },
         slots={name: counts for name, counts in slots if counts},
         beliefs=[
@@ -133,6 +146,7 @@ def _saved(state: State) -> _Saved:
         last_acts=state.last_acts,
         sentences=state.sentences,
         stalls=state.stalls,
+        focus=domain.tasks[state.focus].name,
     )
 
 
@@ -151,25 +165,40 @@ def restore(document: Any, blank: State) -> State:
         _set_counts(dialogue["slots"][number], r.SLOT_HISTORY, saved.slots.get(name, {}))
     for belief in saved.beliefs:
         _restore_belief(dialogue, belief, blank.terms)
-    task = dialogue["tasks"][dialogue["focus"]]
-    for saved_task in list(saved.tasks.values())[:1]:
-        _restore_task(task, saved_task, blank.terms)
+    names = [task.name for task in domain.tasks]
+    tasks = saved.tasks if domain.is_composite else dict(zip(names, saved.tasks.values(), strict=False))
+    for number, name in enumerate(names):
+        if name in tasks:
+            # Conversations saved by 0.2 have some of the task's counts among their own.
+            _set_counts(dialogue["tasks"][number], r.TASK_HISTORY, saved.history)
+            _restore_task(dialogue["tasks"][number], tasks[name], blank.terms)
     move = saved.last_acts[-1] if saved.last_acts else None
     dialogue["accepted"] = saved.accepted and isinstance(move, Offer)
-    dialogue["reply"]["kind"] = _MOVES.get(type(move), r.NO_MOVE)
+    dialogue["focus"] = names.index(saved.focus) if saved.focus in names else 0
+    _restore_reply(blank, move)
+    return State(blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls)
+
+
+def _restore_reply(state: State, move: AgentAct | None) -> None:
+    """As much of the agent's last move as the tracker needs to hear the answer."""
+    dialogue, domain = state.dialogues[0], state.terms.domain
+    reply, tasks, focus = dialogue["reply"], dialogue["tasks"], int(dialogue["focus"])
+    reply["kind"], reply["task"] = _MOVES.get(type(move), r.NO_MOVE), focus
     if isinstance(move, Request | Confirm):
         if move.slot in domain.tracked:
-            dialogue["reply"]["slot"] = domain.number(move.slot)
+            reply["slot"] = domain.number(move.slot)
         else:
-            dialogue["reply"]["kind"] = r.NO_MOVE
+            reply["kind"] = r.NO_MOVE
     elif isinstance(move, Offer):
-        dialogue["reply"]["prefer_slot"] = task["prefer_slot"] if move.best else NO_SLOT
-        dialogue["reply"]["prefer_high"] = task["prefer_high"]
-        details = {wish.slot: wish.values[0] for wish in blank.constraints if wish.slot in domain.details}
-        if task["row"] == NO_ROW or move.values != domain.rows.values(task["row"]) | details:
-            dialogue["reply"]["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer
-            task["wants_offer"] = 1
-    return State(blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls)
+        reply["prefer_slot"] = tasks[focus]["prefer_slot"] if move.best else NO_SLOT
+        reply["prefer_high"], reply["standing"] = tasks[focus]["prefer_high"], tasks["row"]
+        rows = {
+            task: int(tasks[task]["row"]) for task in ([focus] if move.partial else range(len(domain.tasks)))
+        }
+        reply["covers"] = sum(1 << task for task in rows)
+        if NO_ROW in rows.values() or move.values != offered_values(domain, rows, state.constraints):
+            reply["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer
+            tasks[focus]["wants_offer"] = 1
 
 
 def _set_counts(record: Record, fields: tuple[str, ...], counts: dict[str, int]) -> None:
@@ -195,9 +224,8 @@ def _restore_belief(dialogue: Record, saved: _Belief, terms: Terms) -> None:
 def _restore_task(task: Record, saved: _Task, terms: Terms) -> None:
     domain = terms.domain
     _set_counts(task, r.TASK_HISTORY, saved.history)
-    task["row"], task["cursor"], task["page_end"] = map(
-        domain.rows.find, (saved.row, saved.cursor, saved.page_end)
-    )
+    for name in ("row", "chosen", "cursor", "page_end"):
+        task[name] = domain.rows.find(getattr(saved, name))
     for name, size in _ROW_LISTS.items():
         keys = getattr(saved, name)[-size:]
         task[name][: len(keys)], task[f"{name}_count"] = [domain.rows.find(key) for key in keys], len(keys)

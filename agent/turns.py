@@ -9,15 +9,15 @@ import numpy as np
 from ..kb.compiled import Record
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
-from ..kb.lookup import workspace
+from ..kb.lookup import NO_ROW, workspace
 from ..kb.terms import Terms
 from . import acts as a
 from . import core
 from . import records as r
+from .addressing import addressed
 from .asides import acknowledge, answer_asides, for_tracker
 from .codec import read_reply, write_turn
-from .moves import action_count
-from .observation import observation_size
+from .observation import sizes
 from .protocols import Language, Policy
 from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
@@ -34,7 +34,7 @@ class Agent:
 
     def start(self) -> State:
         state = State(np.zeros(1, r.DIALOGUE), Terms(self.domain))
-        self._apply(core.BEGIN, state, len(self.domain.names))
+        self._apply(core.BEGIN, state)
         return state
 
     def resume(self, saved: Any) -> State:
@@ -45,9 +45,11 @@ class Agent:
 
     def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
         """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
-        if not isinstance(said, str):
-            return a.user_acts(said)
-        return self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
+        if isinstance(said, str):
+            acts = self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
+        else:
+            acts = a.user_acts(said)
+        return addressed(acts, self.domain, state.focus)
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         """The checked acts in a text, given the agent's last acts. Raises InputError."""
@@ -77,6 +79,7 @@ class Agent:
                 return state, Reply(booking=_booking(state), heard=tuple(heard))
             notices += self._unusable_details(turns[0], state)
             notices += [Notice("booking_stands")] if before.is_booked and not state.is_booked else []
+            notices += _choices(before, state)
             if doubt:
                 self._encoded(doubt.readings, state)  # to check them
                 state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
@@ -92,8 +95,11 @@ class Agent:
             notices.append(Notice("stuck", wishes=tuple(state.constraints)))
         return self._reply(state, acts, notices, heard, decision)
 
-    def settle(self, state: State, result: BookingResult) -> tuple[State, Reply]:
-        """Tell the agent what came of `Reply.booking`. Only "done" yields a `book` act."""
+    def settle(self, state: State, result: BookingResult, task: str | None = None) -> tuple[State, Reply]:
+        """Tell the agent what came of `Reply.booking`. Only "done" yields a `book` act.
+
+        A refusal is of every row in the booking, unless `task` says which one was the obstacle.
+        """
         if result not in get_args(BookingResult):
             raise InputError(
                 f"a booking cannot end as {brief(result)}; {suggest(str(result), get_args(BookingResult))}"
@@ -104,7 +110,8 @@ class Agent:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
         booking, state = _booking(state), replace(_copy(state), stalls=0)
         if result == "refused":
-            acts, decision = self._move(state, *self._apply(core.REFUSE, state))
+            tasks = 1 << self.domain.task_number(task) if task else (1 << len(self.domain.tasks)) - 1
+            acts, decision = self._move(state, *self._apply(core.REFUSE, state, tasks))
             return self._reply(state, acts, [Notice("booking_refused")], decision=decision)
         self._apply(core.BOOK, state)
         *answers, _ = read_reply(state.dialogues["reply"][0], state.terms)
@@ -113,6 +120,8 @@ class Agent:
         return self._reply(state, [*answers, booking], [])
 
     def _encoded(self, acts: Sequence[Any], state: State) -> np.ndarray:
+        if len(acts) > r.MAX_ACTS:
+            raise InputError(f"a turn holds at most {r.MAX_ACTS} acts; send fewer")
         turns = np.empty(1, r.TURN)
         write_turn(turns[0], acts, state.terms)
         informs = np.count_nonzero(turns["acts"]["kind"][0, : len(acts)] == r.INFORM)
@@ -132,11 +141,9 @@ class Agent:
         self, event: int, state: State, number: int = 0, turns: np.ndarray = _NO_TURN
     ) -> tuple[Any, Any]:
         """Change the state's record in place. Returns what the policy would see next, and its mask."""
-        tracked, index = len(self.domain.tracked), state.terms.index
-        facts, masks = (
-            np.zeros((1, observation_size(tracked)), np.float32),
-            np.zeros((1, action_count(tracked)), bool),
-        )
+        index = state.terms.index
+        fact_count, action_count = sizes(index)
+        facts, masks = np.zeros((1, fact_count), np.float32), np.zeros((1, action_count), bool)
         core.apply(
             event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks
         )
@@ -168,6 +175,12 @@ def _copy(state: State) -> State:
     return State(dialogues, state.terms, state.last_acts, state.sentences, state.stalls)
 
 
+def _choices(before: State, after: State) -> list[Notice]:
+    """A yes that books nothing yet must not pass for one that does."""
+    rows = zip(after.terms.domain.tasks, before.chosen, after.chosen, strict=True)
+    return [Notice("chosen", value=task.name) for task, old, new in rows if new not in (old, NO_ROW)]
+
+
 def _booking(state: State) -> a.Book:
     offer = state.last_acts[-1]
     assert isinstance(offer, a.Offer)
@@ -176,7 +189,7 @@ def _booking(state: State) -> a.Book:
 
 def _opening(state: State, masks: np.ndarray) -> np.ndarray:
     """Whoever has only said hello is asked what they want, whatever the policy would like to know."""
-    action = masks.shape[1] - r.TASK_MOVES + r.REQMORE - r.OFFER
+    action = masks.shape[1] // len(state.terms.domain.tasks) - r.TASK_MOVES + r.REQMORE - r.OFFER
     is_start = not state.dialogues["turn"][0] and masks[0, action]
     return np.arange(masks.shape[1])[None] == action if is_start else masks
 

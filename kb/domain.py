@@ -1,6 +1,8 @@
 """A loaded domain: its task, rows, goals and index, with slots numbered for compiled code."""
 
 import copy
+from collections.abc import Mapping
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -10,10 +12,12 @@ from msgspec.structs import replace
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
 from .errors import InputError, brief, suggest
-from .index import PART, SLOT, TERM, ColumnIndex, Index, Postings
-from .rows import Rows
+from .index import FOREIGN, PART, SLOT, TERM, ColumnIndex, Index, Postings
+from .joining import Joined, join
+from .plan import plan_of
+from .rows import JoinedRows, Rows
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
-from .table import read_table
+from .table import Table, read_table
 from .values import Meaning, Value, meaning, normal, spell
 
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -43,11 +47,35 @@ def _with_stock_hidden(task: Task) -> Task:
     return replace(task, slots=task.slots | {task.stock: replace(task.slots[task.stock], use="hidden")})
 
 
+def _rows(path: Path, task: Task, names: dict[str, str]) -> Rows:
+    """A task's rows, with its slots under their names in the domain."""
+    table = read_table(path.parent / task.table)
+    columns = {name: column for name, column in table.columns.items() if name not in names}
+    columns |= {names[name]: column for name, column in table.columns.items() if name in names}
+    try:
+        return Rows(Table(columns), task)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _joined(spec: Spec, path: Path) -> Joined:
+    tasks = [_with_stock_hidden(task) for task in spec.tasks]
+    try:
+        joined = join(tasks, spec.links)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return joined if len(tasks) > 1 else joined._replace(whole=tasks[0])
+
+
 class Domain:
-    """Slots are numbered: searchable columns first, then details, then columns that are only shown."""
+    """Slots are numbered: searchable columns first, then details, then columns that are only shown.
+
+    With several `tasks`, `task` is all of them as one, and their rows lie one after another in `rows`.
+    """
 
     def __init__(self, spec: Spec, path: Path) -> None:
-        self.spec, self.path, self.task = spec, path, _with_stock_hidden(spec.tasks[0])
+        self.spec, self.path = spec, path
+        self.task, self.tasks, self._own_names, self.links = _joined(spec, path)
         task = self.task
         self.searchable = [name for name, slot in task.slots.items() if slot.use == "search"]
         self.ordered = [name for name in self.searchable if task.slots[name].type in ORDERED_TYPES]
@@ -55,26 +83,34 @@ class Domain:
         self.tracked = self.searchable + self.details
         self.names = self.tracked + [name for name, slot in task.slots.items() if slot.use == "show"]
         self.slots: dict[str, Slot] = {name: (task.slots | task.details)[name] for name in self.names}
+        self.owners = {
+            name: [n for n, each in enumerate(self.tasks) if name in each.slots or name in each.details]
+            for name in self.names
+        }
+        self.views = [
+            [name for name in self.tracked if n in self.owners[name]] for n in range(len(self.tasks))
+        ]
+        self.bounds = {link.left.slot: link for link in self.links if link.left.slot in self.details}
         aliases = {alias: n for n, slot in enumerate(self.slots.values()) for alias in slot.aliases}
         self._numbers = aliases | {name: number for number, name in enumerate(self.names)}
         self._synonyms = {
             name: {normal(other): value for value, others in slot.synonyms.items() for other in others}
             for name, slot in self.slots.items()
         }
-        table = read_table(path.parent / task.table)
-        try:
-            self.rows = Rows(table, task)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        parts = [_rows(path, *pair) for pair in zip(self.tasks, self._own_names, strict=True)]
+        self.rows = JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
         self.goals = (
             [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
         )
-        self.care = estimate_care(task, self.rows, self.goals)
+        cares = [estimate_care(*pair, self.goals) for pair in zip(self.tasks, parts, strict=True)]
+        self.care = {name: max(care.get(name, 0) for care in cares) for name in self.searchable}
         postings = Postings()
         self.columns = {
             n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable
         }
         ranks = np.stack([column.ranks for column in self.columns.values()], axis=1)
+        for number, (start, stop) in enumerate(pairwise(self.rows.edges)):
+            ranks[start:stop, [number not in self.owners[name] for name in self.searchable]] = FOREIGN
         posted, checkpoints, stride_bits = postings.finish(len(self.rows))
         self.index = Index(
             posted,
@@ -82,10 +118,33 @@ class Domain:
             stride_bits,
             ranks,
             np.zeros(checkpoints.shape[1], np.uint64),
-            self._slot_records(),
+            self._slot_records({name for care in cares for name in askable_slots(care)}),
             np.zeros(0, TERM),
             np.zeros(0, PART),
+            *plan_of(self, checkpoints.shape[1]),
         )
+
+    @property
+    def is_composite(self) -> bool:
+        return len(self.tasks) > 1
+
+    def task_number(self, name: str) -> int:
+        names = [task.name for task in self.tasks]
+        if name not in names:
+            raise InputError(f"there is no task {brief(name)}; {suggest(name, names)}")
+        return names.index(name)
+
+    def tasks_in(self, values: Mapping[str, object]) -> list[Task]:
+        """The tasks whose rows are among the values of an offer, a booking or a listed row."""
+        shown = [
+            task for task in self.tasks if all(name in values for name in task.slots if name in self.slots)
+        ]
+        return shown or self.tasks[:1]
+
+    def full_name(self, name: str, task: int) -> str:
+        """The slot that a task knows by this name, or else the only one that another task does."""
+        found = [own[name] for own in self._own_names if name in own]
+        return self._own_names[task].get(name) or (found[0] if len(set(found)) == 1 else name)
 
     def without(self, sold_out: np.ndarray) -> "Domain":
         """The same domain, in which the rows marked in `sold_out` [rows] are never offered."""
@@ -139,10 +198,9 @@ class Domain:
             tuple(name for name in goal.requests if name in self.slots and name not in self.details),
         )
 
-    def _slot_records(self) -> np.ndarray:
+    def _slot_records(self, askable: set[str]) -> np.ndarray:
         records = np.zeros(len(self.tracked), SLOT)
         records["care"] = records["detail"] = records["askable"] = 1
-        askable = askable_slots(self.care)
         for number, (name, column) in enumerate(self.columns.items()):
             flags = (name in self.ordered, self.slots[name].type == "list", False, name in askable)
             records[number] = (*column.parsed, column.filled[1], self.care[name], *flags)

@@ -12,13 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import Array
+from .joining import MAX_LINKS
 from .memory import aligned_zeros
-from .schema import Slot
+from .schema import MAX_SLOTS, MAX_TASKS, Slot
 from .table import Column
 from .values import Meaning, items, meaning, normal, words
 
 Span: TypeAlias = tuple[int, int]
 NO_SPAN: Span = (0, 0)
+EMPTY, FOREIGN = -1, -2  # in place of a rank; a foreign cell is of a column that the row's task lacks
+NO_PLACE = 255
 _LEAST_BUDGET = 4 << 20  # bytes; enough for a checkpoint at every posting of a small table
 
 IS, NOT, BELOW, AT_MOST, ABOVE, AT_LEAST, CONTAINS, ALL = range(8)
@@ -39,6 +42,7 @@ SLOT = np.dtype(
 TERM = np.dtype(
     [
         ("slot", "i8"),
+        ("column", "i8"),  # the slot itself, or the column that a detail is compared with
         ("bound", "f8"),
         ("meaning", "i4"),  # shared by terms that differ only in spelling
         ("first_part", "i4"),
@@ -53,17 +57,37 @@ TERM = np.dtype(
 )
 # A term holds for a row that is in all the parts of any one group.
 PART = np.dtype([("start", "i4"), ("stop", "i4"), ("value", "i4"), ("ends_group", "u1")], align=True)
+# A domain's tasks. A set of tasks has a bit for each.
+PLAN = np.dtype(
+    [
+        ("count", "i8"),
+        ("slot_count", "i8"),
+        ("width", "i8"),  # of the widest view
+        ("link_count", "i8"),
+        ("edges", "i8", MAX_TASKS + 1),  # between the tasks' rows
+        ("sizes", "i8", MAX_TASKS),  # of the views
+        ("owners", "u1", MAX_SLOTS),  # the tasks that have each slot
+        ("narrows", "u1", MAX_SLOTS),  # the tasks whose rows a value for it can rule out
+        ("views", "u1", (MAX_TASKS, MAX_SLOTS)),  # each task's tracked slots
+        ("places", "u1", (MAX_TASKS, MAX_SLOTS)),  # of each slot in each view
+        ("links", "i8", (2 * MAX_LINKS, 2)),  # from a task to a task; each link is listed both ways
+    ],
+    align=True,
+)
 
 
 class Index(NamedTuple):
     postings: Array  # [postings] row numbers
     checkpoints: Array  # [postings / stride, words] the XOR of all postings before each stride, as a bitset
     stride_bits: int  # log2 of the stride
-    ranks: Array  # [rows, searchable slots] where the cell's value starts in postings, or -1 if empty
+    ranks: Array  # [rows, searchable slots] where the cell's value starts in postings, or EMPTY or FOREIGN
     sold_out: Array  # [words] the rows that cannot be offered, as a bitset
     slots: Array  # [searchable slots + details] SLOT
     terms: Array  # [tokens] TERM
     parts: Array  # PART
+    plan: Array  # [1] PLAN
+    task_rows: Array  # [tasks, words] as bitsets
+    link_spans: Array  # [links, rows, 4] the postings that go with a row's cell, then those that equal it
 
 
 class Postings:
@@ -102,7 +126,7 @@ class ColumnIndex:
         filled = np.flatnonzero(column.codes)
         groups = np.array([0, *(place[key] for key in keys)])[column.codes[filled]]
         self._edges = postings.add(filled, groups, len(self._keys))
-        self.ranks = np.full(len(column.codes), -1, np.int32)
+        self.ranks = np.full(len(column.codes), EMPTY, np.int32)
         starts: dict[Meaning, int] = {}
         ranks = [starts.setdefault(key[1], edge) for key, edge in zip(self._keys, self._edges, strict=False)]
         self.ranks[filled] = np.array(ranks, np.int32)[groups]
@@ -121,6 +145,17 @@ class ColumnIndex:
         if self._is_date and not isinstance(value, str) and value % 1 == 0:  # a day covers all its hours
             stop, _ = self._span((False, value + 1))
         return start, stop
+
+    def span(self, op: int, value: Meaning) -> Span:
+        """The rows that are equal to `value`, or that lie on one side of it."""
+        (lowest, highest), (start, stop) = self.parsed, self.equal(value)
+        sides = {
+            BELOW: (lowest, start),
+            AT_MOST: (lowest, stop),
+            ABOVE: (stop, highest),
+            AT_LEAST: (start, highest),
+        }
+        return (start, stop) if op == IS else NO_SPAN if isinstance(value, str) else sides[op]
 
     def spelt(self, value: Meaning, text: str) -> Span:
         return self._span(_sort_key(value, text))

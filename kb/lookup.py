@@ -4,12 +4,15 @@ import numpy as np
 
 from . import bitsets
 from .compiled import Array, routine
-from .index import NOT, Index
+from .index import FOREIGN, NOT, Index
+from .schema import MAX_TASKS
 
 NO_ROW = -1
 NO_SLOT = -1
 # Places in a workspace. Lookups overwrite the first three; a set for each term starts at FIRST_TERM.
-_GROUP, _PART, SPARE, MATCHES, CANDIDATES, SOLD_OUT, FIRST_TERM = range(7)
+_GROUP, SPAN, SPARE, MATCHES, CANDIDATES, SOLD_OUT = range(6)
+WISHED, LEFT, ALIKE, TRIAL, FIRST_LEVEL = range(6, 11)  # only where there are several tasks
+FIRST_TERM = FIRST_LEVEL + MAX_TASKS
 _ROW_BITS, _SPELLING_BITS = 22, 8
 _LAST = 1 << 31
 
@@ -24,7 +27,7 @@ def workspace(index: Index, terms: int) -> Array:
 
 
 @routine
-def _load_span(index: Index, sets: Array, target: int, start: int, stop: int) -> None:
+def load_span(index: Index, sets: Array, target: int, start: int, stop: int) -> None:
     """The rows of postings[start:stop]: the XOR of the checkpoints below its ends, mended from there on."""
     low, high = start >> index.stride_bits, stop >> index.stride_bits
     for word in range(sets.shape[1]):
@@ -44,15 +47,15 @@ def _toggle(postings: Array, sets: Array, target: int, start: int, stop: int) ->
 
 @routine
 def load_term(index: Index, sets: Array, target: int, token: int) -> None:
-    """Set `target` to the rows that meet a term."""
+    """Set `target` to the rows that meet a term, as do all rows of the tasks that it is not about."""
     term = index.terms[token]
     into = group = target  # the first group, and each group's first part, need no merging
     for place in range(term["first_part"], term["stop_part"]):
         part = index.parts[place]
-        _load_span(index, sets, into, part["start"], part["stop"])
+        load_span(index, sets, into, part["start"], part["stop"])
         if into != group:
             bitsets.intersect(sets, group, into)
-        into = _PART
+        into = SPAN
         if part["ends_group"]:
             if group != target:
                 for word in range(sets.shape[1]):
@@ -60,9 +63,13 @@ def load_term(index: Index, sets: Array, target: int, token: int) -> None:
             into = group = _GROUP
     if term["op"] == NOT:
         slot = index.slots[term["slot"]]
-        _load_span(index, sets, _PART, slot["start"], slot["stop"])
+        load_span(index, sets, SPAN, slot["start"], slot["stop"])
         for word in range(sets.shape[1]):
-            sets[target, word] = sets[_PART, word] & ~sets[target, word]
+            sets[target, word] = sets[SPAN, word] & ~sets[target, word]
+    for task in range(len(index.task_rows)):
+        if not index.plan[0]["narrows"][term["slot"]] >> task & 1:
+            for word in range(sets.shape[1]):
+                sets[target, word] |= index.task_rows[task, word]
 
 
 @routine
@@ -78,7 +85,7 @@ def _is_posted(postings: Array, start: int, stop: int, row: int) -> bool:
 @routine
 def row_meets(index: Index, token: int, row: int) -> bool:
     term = index.terms[token]
-    rank = index.ranks[row, term["slot"]]
+    rank = index.ranks[row, term["column"]]
     in_any, in_group = False, True
     for place in range(term["first_part"], term["stop_part"]):
         part = index.parts[place]
@@ -88,7 +95,7 @@ def row_meets(index: Index, token: int, row: int) -> bool:
             in_group &= _is_posted(index.postings, part["start"], part["stop"], row)
         if part["ends_group"]:
             in_any, in_group = in_any or in_group, True
-    return rank >= 0 and in_any != (term["op"] == NOT)
+    return rank == FOREIGN or (rank >= 0 and in_any != (term["op"] == NOT))
 
 
 @routine
@@ -108,11 +115,13 @@ def sort_key(index: Index, row: int, tokens: Array, count: int, slot: int, high_
     distance = misspelt = 0
     for place in range(count):
         term = index.terms[tokens[place]]
-        column = index.slots[term["slot"]]
+        column, rank = index.slots[term["column"]], index.ranks[row, term["column"]]
+        if rank == FOREIGN:
+            continue
         if term["spelt_start"] < term["spelt_stop"]:
             misspelt += not _is_posted(index.postings, term["spelt_start"], term["spelt_stop"], row)
         if column["ordered"] and term["op"] != NOT and term["stop_part"] - term["first_part"] == 1:
-            rank, part = index.ranks[row, term["slot"]], index.parts[term["first_part"]]
+            part = index.parts[term["first_part"]]
             gap = max(0, part["start"] - rank, rank + 1 - part["stop"])
             distance += gap if 0 <= rank < column["parsed_stop"] else len(index.ranks)
     first = min(int(distance) + int(standing(index, row, slot, high_first)), _LAST)

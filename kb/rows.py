@@ -1,7 +1,9 @@
 """A task's distinct rows, each with its key, in an order that does not depend on the file's."""
 
 import hashlib
-from collections.abc import Iterable
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 
 import numpy as np
@@ -12,6 +14,9 @@ from .errors import InputError, brief, suggest
 from .schema import Slot, Task
 from .table import Column, Table
 from .values import day_and_month, is_blank, meaning
+
+KEY_JOINT = " + "  # between the keys of rows that are booked together
+_NO_LIMIT = 2**62
 
 
 class Rows:
@@ -39,6 +44,7 @@ class Rows:
             name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()
         }
         self.stock = None if stock is None else stock[kept]  # how many of each row may be booked in all
+        self.edges = [0, len(kept)]  # between the tasks' rows
         self._hashes = hashes[kept]
         self._key_column = self.columns[task.key] if task.key else None
         self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
@@ -48,7 +54,7 @@ class Rows:
             _check_type(name, column, task.slots[name])
 
     def __len__(self) -> int:
-        return len(self._hashes)
+        return self.edges[-1]
 
     def values(self, row: int) -> dict[str, str | None]:
         """Every shown cell of a row, as spelt. Empty cells are None."""
@@ -63,9 +69,50 @@ class Rows:
         """The number of the row with this key, or -1."""
         return self._by_key.get(key, -1)
 
+    def keys_in(self, key: str) -> list[str]:
+        """The keys of the rows that an offer or a booking with this key is of."""
+        return [key]
+
     @cached_property
     def _by_key(self) -> dict[str | None, int]:
         return {self.key(row): row for row in range(len(self))}
+
+
+class JoinedRows(Rows):
+    """The rows of several tasks, one task after another. A row's key starts with its task's name."""
+
+    def __init__(self, parts: Sequence[Rows], tasks: Sequence[Task]) -> None:
+        self._parts, self._prefixes = parts, [f"{task.name}:" for task in tasks]
+        self.edges = np.cumsum([0, *map(len, parts)]).tolist()
+        self.columns = {
+            name: _stacked(
+                [
+                    part.columns[name] if name in task.slots else Column([""], np.zeros(len(part), np.int32))
+                    for part, task in zip(parts, tasks, strict=True)
+                ]
+            )
+            for name in dict.fromkeys(name for task in tasks for name in task.slots)
+        }
+        stocks = [np.full(len(part), _NO_LIMIT) if part.stock is None else part.stock for part in parts]
+        self.stock = np.concatenate(stocks) if any(task.stock for task in tasks) else None
+
+    def values(self, row: int) -> dict[str, str | None]:
+        task = bisect_right(self.edges, row) - 1
+        return self._parts[task].values(row - self.edges[task])
+
+    def key(self, row: int) -> str:
+        task = bisect_right(self.edges, row) - 1
+        return self._prefixes[task] + self._parts[task].key(row - self.edges[task])
+
+    def keys_in(self, key: str) -> list[str]:
+        return re.split(f"{re.escape(KEY_JOINT)}(?={'|'.join(map(re.escape, self._prefixes))})", key)
+
+
+def _stacked(columns: Sequence[Column]) -> Column:
+    spellings = sorted({text for column in columns for text in column.spellings})
+    code = {text: place for place, text in enumerate(spellings)}
+    codes = [np.array([code[text] for text in each.spellings], np.int32)[each.codes] for each in columns]
+    return Column(spellings, np.concatenate(codes))
 
 
 def _without_blanks(column: Column, slot: Slot) -> Column:

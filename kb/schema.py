@@ -86,6 +86,7 @@ class Spec(Section, frozen=True, kw_only=True):
     contact: str | None = None
     language: LanguageSpec = LanguageSpec()
     tasks: tuple[Task, ...]
+    links: tuple[str, ...] = ()
 
 
 def read_spec(path: Path) -> Spec:
@@ -136,9 +137,14 @@ def _checked(document: Any) -> Spec:
             _convert(task, Task, "the task")
     _convert(document.get("language", {}), LanguageSpec, "language")
     spec = _convert(document, Spec, "the top level")
-    if len(spec.tasks) != 1:
-        raise InputError(f"it lists {len(spec.tasks)} tasks; list exactly one")
-    _check_task(spec.tasks[0])
+    if not 1 <= len(spec.tasks) <= MAX_TASKS:
+        raise InputError(f"it lists {len(spec.tasks)} tasks; list from 1 to {MAX_TASKS}")
+    if len({task.name for task in spec.tasks}) < len(spec.tasks):
+        raise InputError("two tasks have the same name; rename one")
+    for task in spec.tasks:
+        _check_task(task)
+        if len(spec.tasks) > 1 and (task.goals or (task.lookup, task.ending) != ("exact", "booking")):
+            raise InputError(f"the task {task.name!r} is one of several; remove its goals, lookup and ending")
     if spec.timezone != "UTC" and spec.timezone not in (zones := available_timezones()):
         raise InputError(f"there is no timezone {spec.timezone!r}; {suggest(spec.timezone, sorted(zones))}")
     if spec.currency and not re.fullmatch("[A-Z]{3}", spec.currency):

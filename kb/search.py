@@ -18,7 +18,7 @@ from .values import items
 
 
 def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, str | None]]:
-    """The rows that meet every constraint, in the task's order."""
+    """The rows that meet every constraint on their own columns, in the task's order."""
     return [domain.rows.values(row) for row in matching_rows(domain, constraints).tolist()]
 
 

@@ -45,11 +45,15 @@ class Terms:
             raise InputError(f"the list of values for {name!r} is empty; give at least one")
         constraint = Constraint(name, constraint.value, constraint.op)
         op, bound, spelt, rarity = _OPS[constraint.op], 0.0, NO_SPAN, 0.0
-        kind = domain.slots[name].type
+        kind, column = domain.slots[name].type, number
         if op == CONTAINS and kind not in ("text", "list"):
             op = IS
         if name in domain.details:
-            groups: Groups = [[(domain.meaning(name, constraint.values[0]), NO_SPAN)]]
+            given, span = domain.meaning(name, constraint.values[0]), NO_SPAN
+            if link := domain.bounds.get(name):
+                column = domain.number(link.right.slot)
+                span = domain.columns[link.right.slot].span(_OPS[link.mirrored().op], given)
+            groups: Groups = [[(given, span)]]
         else:
             if op in (BELOW, AT_MOST, ABOVE, AT_LEAST):
                 bound, span = self._range(constraint, op)
@@ -63,7 +67,9 @@ class Terms:
             rarity = self._rarity(name, op, groups)
         identity = self._identity((number, op, frozenset(frozenset(v for v, _ in group) for group in groups)))
         by_rank = op != CONTAINS and kind != "list"
-        self._append((number, bound, identity, *self._append_parts(groups), *spelt, rarity, op, by_rank))
+        self._append(
+            (number, column, bound, identity, *self._append_parts(groups), *spelt, rarity, op, by_rank)
+        )
         self.constraints.append(constraint)
         return len(self.constraints) - 1
 
@@ -74,15 +80,7 @@ class Terms:
         if isinstance(bound, str) or len(constraint.values) > 1:
             kind = self.domain.slots[name].type
             raise InputError(f"{name} {constraint.op} {brief(constraint.value)} is no range; give one {kind}")
-        column = self.domain.columns[name]
-        (lowest, highest), (start, stop) = column.parsed, column.equal(bound)
-        spans = {
-            BELOW: (lowest, start),
-            AT_MOST: (lowest, stop),
-            ABOVE: (stop, highest),
-            AT_LEAST: (start, highest),
-        }
-        return bound, spans[op]
+        return bound, self.domain.columns[name].span(op, bound)
 
     def _groups(self, constraint: Constraint, op: int) -> Groups:
         domain, name = self.domain, constraint.slot

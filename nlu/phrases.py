@@ -12,8 +12,9 @@ from babel.numbers import get_currency_symbol
 from ..agent.acts import Row
 from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
+from ..kb.schema import Task
 from ..kb.values import CURRENCIES, Value, items, spell, words
-from .topics import Profile
+from .topics import Profile, column_label
 
 _RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
@@ -166,28 +167,44 @@ class Phrases:
             else f"one with the {most} {self.label(preference.slot)}"
         )
 
-    def name(self, row: Row) -> str:
-        title = self._domain.task.name_column
+    def noun(self, task: Task) -> str:
+        """What the bot calls one of several tasks, and one of its rows."""
+        return task.noun or column_label(task.name)
+
+    def name(self, row: Row, task: Task | None = None) -> str:
+        task = task or self._domain.tasks_in(row)[0]
+        title, one = task.name_column, self.noun(task) if self._domain.is_composite else "one"
         cell = row.get(title)
         if cell is None:
             return "one with no name"
         return (
             spell(cell)
             if self._profiles[title].topic.name == "name"
-            else f"the one {self._naming(title, cell)}"
+            else f"the {one} {self._naming(title, cell)}"
         )
 
     def _naming(self, title: str, cell: Value) -> str:
         fact = self.fact(title, self.value(title, cell))
         return fact if fact.startswith(("from ", "to ", "in ", "on ", "at ")) else f"with {fact}"
 
-    def row(self, row: Row, names: Iterable[str], most: int | None = None) -> str:
-        title = self._domain.task.name_column
-        cells = ((name, row.get(name)) for name in names if name != title and name in self._profiles)
-        facts = [self.fact(name, self.value(name, cell)) for name, cell in cells if cell is not None][:most]
-        return self.name(row) + (
+    def row(self, row: Row, names: Iterable[str], most: int | None = None, task: Task | None = None) -> str:
+        task = task or self._domain.tasks_in(row)[0]
+        shown = (
+            name
+            for name in names
+            if name != task.name_column and name in self._profiles and name in task.slots
+        )
+        facts = [self._cell(task, name, cell) for name in shown if (cell := row.get(name)) is not None][:most]
+        return self.name(row, task) + (
             f" ({('; ' if any(', ' in fact for fact in facts) else ', ').join(facts)})" if facts else ""
         )
+
+    def _cell(self, task: Task, name: str, cell: Value) -> str:
+        """A hotel is in the city that the flight goes to."""
+        is_borrowed = task is not self._domain.tasks[self._domain.owners[name][0]]
+        if is_borrowed and self._profiles[name].topic.name in ("origin", "destination"):
+            return f"in {self.value(name, cell)}"
+        return self.fact(name, self.value(name, cell))
 
     def details(self, row: Row) -> str:
         """With a space before it, unless it is empty."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import yaml
 
 from ..kb.domain import Domain
-from ..kb.schema import ORDERED_TYPES, Direction, Slot, SlotType
+from ..kb.schema import ORDERED_TYPES, Direction, Slot, SlotType, Task
 from ..kb.search import common_values
 from ..kb.values import CURRENCIES, normal, words
 from .tokens import ENGLISH, FUNCTION_WORDS, commonness
@@ -241,7 +241,11 @@ def _topic(name: str, label: str, domain: Domain) -> Topic:
         (t for where in (unit, said) for t in fitting if any(f" {c} " in where for c in t.columns)), None
     )
     is_named_by_another = topic and topic.name in _CATEGORIES and not re.search(" name | title ", said)
-    if name == domain.task.name_column and slot.type == "text" and not is_named_by_another:
+    if (
+        any(name == task.name_column for task in domain.tasks)
+        and slot.type == "text"
+        and not is_named_by_another
+    ):
         return known["name"]
     if topic and topic.name != "kind":
         return topic
@@ -254,10 +258,12 @@ def _topic(name: str, label: str, domain: Domain) -> Topic:
     return topic or known[slot.type if slot.type in ("time", "date") else by_unit]
 
 
-def row_nouns(domain: Domain) -> list[str]:
+def row_nouns(domain: Domain, task: Task | None = None) -> list[str]:
     """What one row may be called, as far as the domain tells. The first is certain only if it is `noun`."""
-    task = domain.task
-    columns = [domain.rows.columns[name] for name in domain.searchable if domain.slots[name].type == "text"]
+    if task is None:
+        return [noun for each in domain.tasks for noun in row_nouns(domain, each)]
+    texts = [name for name in domain.searchable if name in task.slots and domain.slots[name].type == "text"]
+    columns = [domain.rows.columns[name] for name in texts]
     constants = [
         column.spellings[1] for column in columns if len(column.spellings) == 2 and column.codes.all()
     ]

@@ -12,6 +12,7 @@ from ..agent.replies import History, Notice
 from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
 from ..kb.errors import InputError, suggest
+from ..kb.schema import Task
 from ..kb.values import items, spell, words
 from .phrases import Phrases, joined
 from .tokens import ENGLISH
@@ -83,7 +84,8 @@ class Wording:
     ) -> str:
         reply = _Reply(self, acts, notices, history or History())
         first = [act for act in acts[:-1] if isinstance(act, a.Hello)]
-        parts = [*map(reply.act, first), *map(reply.notice, notices), *map(reply.act, acts[len(first) :])]
+        parts = [*map(reply.act, first), *map(reply.notice, notices), *map(reply.act, acts[len(first) : -1])]
+        parts += [reply.turning(), *map(reply.act, acts[-1:])]
         return " ".join(filter(None, parts))
 
 
@@ -107,8 +109,23 @@ class _Reply:
         place, counts[key] = counts.get(key, 0), counts.get(key, 0) + 1
         place = place % (len(variants) + bool(first)) - bool(first)
         text = first if first and place < 0 else variants[place].format_map(fields)
-        is_ours = not variants[place].startswith("{name}") or text.startswith(("the one", "one with"))
+        is_ours = not variants[place].startswith("{name}") or text.startswith(("the ", "one with"))
         return text[:1].upper() + text[1:] if is_ours else text
+
+    def _task(self, name: str | None) -> Task:
+        return self._domain.tasks[self._domain.task_number(name) if name else 0]
+
+    def turning(self) -> str:
+        """Say so when the talk moves to another task, unless the question is one that both share."""
+        move, last = self._move, self._last
+        if not (move and move.task and last and last.task != move.task) or isinstance(last, a.Book):
+            return ""
+        if isinstance(move, a.ReqMore) or (isinstance(move, a.Offer) and move.replaces):
+            return ""  # these name their task
+        is_shared = isinstance(move, a.Request | a.Confirm) and len(self._domain.owners[move.slot]) > 1
+        return (
+            "" if is_shared else self._sentence("next_task", noun=self._phrases.noun(self._task(move.task)))
+        )
 
     def _echo(self, heard: Sequence[Constraint]) -> str:
         return (
@@ -148,7 +165,8 @@ class _Reply:
             case a.Offer():
                 return self._offer(act)
             case a.Book():
-                return say("booked", row=self._row(act.values), details=phrases.details(act.values))
+                rows = joined([self._row(act.values, task) for task in self._domain.tasks])
+                return say("booked", row=rows, details=phrases.details(act.values))
             case a.Results() | a.NoMatch() if self._is_repeated and self._notices and listed_rows([act]):
                 return say("which_one" if isinstance(act, a.Results) else "pick_or_change")
             case a.Results():
@@ -170,6 +188,8 @@ class _Reply:
                 )
             case a.ReqMore() if self._history.booked:
                 return say("after_booking")
+            case a.ReqMore() if act.task and not act.opening:
+                return self._echo(act.heard) + say("anything_about", noun=phrases.noun(self._task(act.task)))
             case a.ReqMore():
                 return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
             case _:
@@ -177,10 +197,8 @@ class _Reply:
                     "hello" if isinstance(act, a.Hello) else "bye_booked" if self._history.booked else "bye"
                 )
 
-    def _row(self, row: a.Row) -> str:
-        return self._phrases.row(
-            row, (name for name in self._domain.names if name not in self._domain.details)
-        )
+    def _row(self, row: a.Row, task: Task) -> str:
+        return self._phrases.row(row, self._domain.names, task=task)
 
     def _question(self, name: str) -> str:
         profile, label = self._wording.profiles[name], self._phrases.label(name)
@@ -199,13 +217,12 @@ class _Reply:
     def _answer(self, act: a.Answer) -> str:
         move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
         row = move.values if isinstance(move, a.Offer | a.Book) else getattr(self._last, "values", None)
-        is_known = (
-            row
-            and row.get(act.slot) == act.value
-            and self._wording.profiles[self._domain.task.name_column].topic.name == "name"
-        )
+        task = self._domain.tasks[self._domain.owners[act.slot][0]]
+        is_named = self._wording.profiles[task.name_column].topic.name == "name"
+        is_known = row and act.slot in row and row[act.slot] == act.value and is_named
+        unnamed = f"the {phrases.noun(task)}" if self._domain.is_composite else "that one"
         fields = {
-            "name": phrases.name(row) if row and is_known else "that one",
+            "name": phrases.name(row, task) if row and is_known else unnamed,
             "label": phrases.label(act.slot),
         }
         if act.value is None:
@@ -227,16 +244,19 @@ class _Reply:
 
     def _offer(self, offer: a.Offer) -> str:
         say, last, details = self._sentence, self._last, self._phrases.details(offer.values)
+        task = self._task(offer.task)
         if (
             isinstance(last, a.Offer)
             and (last.key, last.best) == (offer.key, offer.best)
             and not offer.again
             and (self._notices or len(self._acts) > 1 or last != offer)
         ):
-            return say(
-                "book_this", name=self._phrases.name(offer.values), details=details
-            )  # it has just been described
-        fields = {"row": self._row(offer.values), "matches": f"{offer.matches:,}"}
+            # It has just been described.
+            names = joined(
+                [self._phrases.name(offer.values, each) for each in self._domain.tasks_in(offer.values)]
+            )
+            return say("choose_this" if offer.partial else "book_this", name=names, details=details)
+        fields = {"row": self._row(offer.values, task), "matches": f"{offer.matches:,}"}
         if any(row.items() <= offer.values.items() for row in listed_rows(self._history.last_acts)):
             lead = say("offer_picked", **fields)
         elif offer.matches == 1 or offer.again:
@@ -246,7 +266,13 @@ class _Reply:
         else:
             is_next = isinstance(last, a.Offer) and last.matches == offer.matches and last.key != offer.key
             lead = say("offer_next" if is_next else "offer", **fields)
-        return f"{lead} {say('book_it', details=details)}"
+        if offer.replaces:
+            lead = f"{say('reopened', noun=self._phrases.noun(task))} {lead}"
+        if others := [
+            self._row(offer.values, each) for each in self._domain.tasks_in(offer.values) if each is not task
+        ]:
+            return f"{lead} {say('book_together', others=joined(others), details=details)}"
+        return f"{lead} {say('choose_it' if offer.partial else 'book_it', details=details)}"
 
     def notice(self, notice: Notice) -> str:
         say, phrases, spec = self._sentence, self._phrases, self._domain.spec
@@ -257,8 +283,9 @@ class _Reply:
             case "stuck":
                 return self._guidance(notice.wishes)
             case "help":
-                noun, by_care = self._domain.task.noun, self._wording.by_care
-                thing = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" if noun else "what you need"
+                nouns, by_care = [task.noun for task in self._domain.tasks], self._wording.by_care
+                things = [f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" for noun in nouns if noun]
+                thing = joined(things) if all(nouns) else "what you need"
                 columns = joined(
                     [phrases.label(column) for column in by_care[:6]] + ["more"] * (len(by_care) > 6)
                 )
@@ -268,6 +295,8 @@ class _Reply:
                     notice.kind,
                     best=phrases.best(Preference(name, "low" if notice.value == "low" else "high")),
                 )
+            case "chosen":
+                return say(notice.kind, noun=phrases.noun(self._task(str(notice.value))))
             case "question_kept":
                 return say(notice.kind, label=phrases.label(name))
             case "human":

@@ -45,9 +45,12 @@ class Buttons:
                 return [button("Yes", "affirm"), button("No", "deny")]
             case a.Offer():
                 others = [button("Another one", "alternatives"), button("List the matches", "browse")]
-                return [button("Book it", "affirm"), *(others if move.matches > 1 else [START_OVER])]
+                return [
+                    button("Choose this" if move.partial else "Book it", "affirm"),
+                    *(others if move.matches > 1 else [START_OVER]),
+                ]
             case a.Results() | a.NoMatch():
-                names = [row[self._domain.task.name_column] for row in listed_rows([move])]
+                names = [row[self._domain.tasks_in(row)[0].name_column] for row in listed_rows([move])]
                 picks = [
                     button(spell(name or f"Number {n}"), "pick", index=n) for n, name in enumerate(names, 1)
                 ]
@@ -58,8 +61,8 @@ class Buttons:
             case a.ReqMore() if state.is_booked:
                 return [button("No, thanks", "thanks"), button("New search", "restart")]
             case a.ReqMore(opening=True):
-                care, title = self._domain.care, self._domain.task.name_column
-                likeliest = max(care, key=lambda name: (name != title, care[name]))
+                care, titles = self._domain.care, [task.name_column for task in self._domain.tasks]
+                likeliest = max(care, key=lambda name: (name not in titles, care[name]))
                 return [*self._answers(likeliest, ())[:-1], button("Show me some", "browse")]
             case a.ReqMore():
                 return [button("Nothing else", "deny")]

@@ -17,6 +17,7 @@ from .channel import hear_as_measured, transmit
 from .judge import can_be_met, judge_booking, judge_leaving, reward
 from .records import SIMULATION, Outcome, World
 from .settings import TRAIT_COUNT
+from .steering import ANY_ORDER, take_a_stand
 from .user import open_dialogue, respond
 
 # What a dialogue does in a step.
@@ -27,9 +28,8 @@ _BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
 @routine
-def _start(simulation: Record, world: World) -> None:
+def _start(simulation: Record, world: World, index: Index) -> None:
     user, settings = simulation["user"], world.settings[0]
-    slot_count = settings["slot_count"]
     simulation["number"] += settings["copies"]
     seed_stream(simulation, settings["seed"])
     simulation["turns"] = simulation["evidence"]["refused_count"] = 0
@@ -43,27 +43,30 @@ def _start(simulation: Record, world: World) -> None:
     user["scored"] = not happens(simulation, settings["unscored"])
     if settings["share"] > 0 and happens(simulation, settings["share"]):
         hear_as_measured(simulation, settings)
-    for slot in range(slot_count):
-        user["answered"][slot], simulation["mistakes"][slot] = 0, r.NO_TOKEN
-    begin(simulation["dialogue"], slot_count)
+    for slot in range(index.plan[0]["slot_count"]):
+        user["answered"][slot], user["off_topic"][slot], simulation["mistakes"][slot] = 0, 0, r.NO_TOKEN
+    user["priority"], user["topic"], user["fallback"] = ANY_ORDER, ANY_ORDER, r.NO_TOKEN
+    begin(simulation["dialogue"], index)
 
 
 @routine
 def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> None:
     """Let the agent hear the user, carry out a booking, and judge the dialogue if it is over."""
     dialogue, evidence, goal = simulation["dialogue"], simulation["evidence"], simulation["user"]["goal"]
-    if dialogue["reply"]["kind"] == r.OFFER:
-        evidence["shown_row"] = dialogue["reply"]["row"]
+    reply = dialogue["reply"]
+    if reply["kind"] == r.OFFER:
+        evidence["shown_row"] = reply["standing"][reply["task"]]
     hear(dialogue, index, sets, simulation["heard"])
     if dialogue["accepted"] and happens(simulation, world.settings[0]["refusal"]):
-        evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = evidence["shown_row"]
+        task = below(simulation, len(index.task_rows)) if len(index.task_rows) > 1 else 0
+        evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = reply["standing"][task]
         evidence["refused_count"] += 1
-        refuse(dialogue, index, sets)
+        refuse(dialogue, index, sets, 1 << task)
     if dialogue["accepted"]:
         book(dialogue, index)
-        simulation["outcome"] = judge_booking(goal, evidence, dialogue["reply"], index, sets)
+        simulation["outcome"] = judge_booking(goal, evidence, reply, index, sets)
     elif dialogue["heard"][r.BYE] and simulation["turns"]:
-        simulation["outcome"] = judge_leaving(goal, evidence, dialogue["reply"], index, sets)
+        simulation["outcome"] = judge_leaving(goal, evidence, reply, index, sets)
 
 
 @routine
@@ -71,9 +74,11 @@ def _let_agent_act(
     simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool
 ) -> None:
     if simulation["task"] == START:
-        _start(simulation, world)
+        _start(simulation, world, index)
+        if built_in and len(index.task_rows) > 1:
+            take_a_stand(simulation, index, world.settings[0]["user_type"])
         if built_in:
-            open_dialogue(simulation, index.terms)
+            open_dialogue(simulation, index)
     elif simulation["task"] == MOVE:
         simulation["turns"] += 1
         make_move(simulation["dialogue"], index, sets, action)

@@ -14,9 +14,9 @@ from msgspec import to_builtins
 from numpy.typing import NDArray
 
 from ..agent.acts import user_acts
+from ..agent.addressing import addressed
 from ..agent.codec import read_reply, write_turn
-from ..agent.moves import action_count
-from ..agent.observation import observation_size
+from ..agent.observation import sizes
 from ..agent.records import MAX_BELIEFS
 from ..kb.compiled import specialised
 from ..kb.constraints import Split
@@ -76,11 +76,11 @@ class DialogueVectorEnv(VectorEnv):
         self.pool = (GoalPool if text else goal_pool)(self.domain, split)  # text adds to the pool's terms
         self._text = text and text.channel(self.pool.terms)
         record = settings_record(
-            self.settings, len(self.domain.names), num_envs, mode == AutoresetMode.NEXT_STEP
+            self.settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP
         )
         self._world = World(record, self.pool.records, self.pool.confusions)
         self._sets = aligned_zeros(workspace_shape(self.domain.index, MAX_BELIEFS), np.uint64)
-        facts, actions = observation_size(len(self.domain.tracked)), action_count(len(self.domain.tracked))
+        facts, actions = sizes(self.domain.index)
         self.single_observation_space, self.single_action_space = (
             Box(0, 1, (facts,), np.float32),
             Discrete(actions),
@@ -173,7 +173,11 @@ class DialogueVectorEnv(VectorEnv):
         reply = [] if starting else read_reply(simulation["dialogue"]["reply"], terms)
         acts = user.respond(to_builtins(reply))
         try:
-            write_turn(simulation["said"], user_acts(acts), terms)
+            write_turn(
+                simulation["said"],
+                addressed(user_acts(acts), self.domain, simulation["dialogue"]["focus"]),
+                terms,
+            )
             if (goal := getattr(user, "goal", drawn)) is not drawn or not starting:
                 write_goal(simulation["user"]["goal"], goal, terms)
         except InputError as error:

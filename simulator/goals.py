@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import get_args
 
+import numpy as np
+
 from ..kb.constraints import Constraint, Goal, Op, Preference
 from ..kb.domain import Domain
 from ..kb.values import Value, items, words
@@ -31,8 +33,10 @@ class GoalMaker:
         self._domain, self._random = domain, random.Random(seed)
         columns = {name: domain.rows.columns[name] for name in domain.searchable}
         self._filled = {name: column.codes[column.codes > 0] for name, column in columns.items()}
+        sizes = np.diff(domain.rows.edges)
         self._chance = {
-            n: domain.care[n] * len(domain.rows) / max(1, len(c)) for n, c in self._filled.items()
+            n: domain.care[n] * int(sizes[domain.owners[n]].sum()) / max(1, len(c))
+            for n, c in self._filled.items()
         }
         self._ordered = domain.ordered
         self._given: dict[str, list[Value]] = {name: [] for name in domain.details}
@@ -47,7 +51,7 @@ class GoalMaker:
 
     def goal(self) -> Goal:
         domain, draw = self._domain, self._random
-        row = domain.rows.values(draw.randrange(len(domain.rows)))
+        row = self._row()
         cells = {name: cell for name in domain.searchable if (cell := row[name])}
         chosen = [name for name in cells if draw.random() < self._chance[name]]
         if cells and not chosen:
@@ -72,7 +76,7 @@ class GoalMaker:
         given = {
             w.slot: w for w in goal.constraints if w.slot in domain.details and domain.is_usable_detail(w)
         }
-        details = [given.get(name) or Constraint(name, self._detail(name)) for name in domain.details]
+        details = [given.get(name) or Constraint(name, self._goal_detail(name)) for name in domain.details]
         return Goal((*wishes, *details), goal.requests, goal.preference)
 
     def first_thought(self, goal: Goal) -> Constraint | None:
@@ -84,6 +88,10 @@ class GoalMaker:
             return None
         earlier = self._detail(wish.slot) if wish.slot in self._given else self._member(wish.slot)
         return None if earlier == wish.value else Constraint(wish.slot, earlier)
+
+    def first_choices(self, goal: Goal) -> list[Constraint | None]:
+        """Only users with several tasks have these."""
+        return []
 
     def confusions(self, name: str, count: int) -> list[list[Constraint]]:
         """For each op, `count` things that a wish for this slot can be misheard as."""
@@ -105,6 +113,12 @@ class GoalMaker:
             else:
                 pools.append(plain)
         return pools
+
+    def _row(self) -> dict[str, str | None]:
+        return self._domain.rows.values(self._random.randrange(len(self._domain.rows)))
+
+    def _goal_detail(self, name: str) -> Value:
+        return self._detail(name)
 
     def _wishes(self, name: str, cell: str) -> list[Constraint]:
         """Constraints that a row with this cell meets."""

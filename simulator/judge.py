@@ -1,41 +1,64 @@
 """The judge: it compares how a dialogue ended with the goal and the table, and never reads the tracker."""
 
 from ..agent import records as r
+from ..agent.tasks import first_task
 from ..kb import bitsets
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
 from ..kb.lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
+from ..kb.trips import has_trip, keep_joinable, pin
 from .records import Outcome, is_success, is_wrong_booking
 from .user import is_met
 
 
 @routine
 def can_be_met(goal: Record, evidence: Record, index: Index, sets: Array) -> bool:
-    """Whether some row that has not been refused meets the goal. Leaves those rows in MATCHES."""
+    """Whether rows that were not refused meet the goal, and go together. Leaves the candidates in MATCHES."""
     bitsets.fill(sets, MATCHES, len(index.ranks))
     for place in range(min(evidence["refused_count"], r.MAX_REFUSED)):
         bitsets.discard(sets, MATCHES, evidence["refused"][place])
     for place in range(goal["want_count"]):
-        if not index.slots[index.terms[goal["wants"][place]]["slot"]]["detail"]:
+        if index.plan[0]["narrows"][index.terms[goal["wants"][place]]["slot"]]:
             load_term(index, sets, FIRST_TERM, goal["wants"][place])
             bitsets.intersect(sets, MATCHES, FIRST_TERM)
-    return bitsets.size(sets, MATCHES) > 0
+    return has_trip(index, sets, MATCHES)
+
+
+@routine
+def _load_booking(
+    goal: Record, evidence: Record, booking: Record, index: Index, sets: Array, but: int
+) -> None:
+    """Leave in MATCHES those booked rows that meet the goal, and for the task `but` all rows that do."""
+    can_be_met(goal, evidence, index, sets)
+    for task in range(len(index.task_rows)):
+        if task != but:
+            pin(index, sets, MATCHES, task, booking["standing"][task])
 
 
 @routine
 def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index, sets: Array) -> int:
     for place in range(goal["want_count"]):
-        if not is_met(index, goal["wants"][place], booking["row"], booking):
+        if not is_met(index, goal["wants"][place], booking):
             is_detail = index.slots[index.terms[goal["wants"][place]]["slot"]]["detail"]
             return Outcome.WRONG_DETAIL.value if is_detail else Outcome.WRONG_ROW.value
+    if len(index.task_rows) > 1:
+        _load_booking(goal, evidence, booking, index, sets, len(index.task_rows))
+        if not has_trip(index, sets, MATCHES):  # a link is broken
+            return Outcome.WRONG_ROW.value
     if goal["prefer_slot"] != NO_SLOT:
-        can_be_met(goal, evidence, index, sets)
         slot, high_first, row = goal["prefer_slot"], goal["prefer_high"] != 0, NO_ROW
+        task = first_task(index.plan[0]["owners"][slot])
+        _load_booking(goal, evidence, booking, index, sets, task)
+        keep_joinable(index, sets, MATCHES, task)
         for _ in range(bitsets.size(sets, MATCHES)):
             row = bitsets.next_row(sets, MATCHES, row)
-            if standing(index, row, slot, high_first) < standing(index, booking["row"], slot, high_first):
+            if standing(index, row, slot, high_first) < standing(
+                index, booking["standing"][task], slot, high_first
+            ):
                 return Outcome.NOT_THE_BEST.value
-    if goal["question_count"] and evidence["shown_row"] != booking["row"]:  # an offer shows every column
+    if (
+        goal["question_count"] and evidence["shown_row"] != booking["standing"][booking["task"]]
+    ):  # an offer shows every column
         return Outcome.UNANSWERED.value
     return Outcome.RIGHT_BOOKING.value
 

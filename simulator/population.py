@@ -16,6 +16,7 @@ from ..kb.lookup import NO_SLOT, workspace
 from ..kb.terms import Terms
 from .core import mark_satisfiable
 from .goals import GoalMaker
+from .itineraries import ItineraryMaker
 from .records import EVIDENCE, GOAL, MAX_QUESTIONS, MAX_WANTS
 
 _DRAWN_GOALS = {"train": 3000, "validation": 1000, "test": 2000}
@@ -27,11 +28,15 @@ class GoalPool:
 
     def __init__(self, domain: Domain, split: Split) -> None:
         self.terms = Terms(domain)
-        maker = GoalMaker(domain, seed=get_args(Split).index(split))
+        maker = (ItineraryMaker if domain.is_composite else GoalMaker)(
+            domain, seed=get_args(Split).index(split)
+        )
         self.goals = _goals_of(domain, split, maker)
         self.records = np.zeros(len(self.goals), GOAL)
         for record, goal in zip(self.records, self.goals, strict=True):
             write_goal(record, goal, self.terms, maker.first_thought(goal))
+            for task, wish in enumerate(maker.first_choices(goal)):
+                record["first_choices"][task] = self.terms.token(wish) if wish else NO_TOKEN
         pools = [maker.confusions(name, _CONFUSIONS) for name in domain.tracked]
         self.confusions = np.array(
             [[[self.terms.token(wish) for wish in pool] for pool in ops] for ops in pools]

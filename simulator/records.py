@@ -7,7 +7,7 @@ import numpy as np
 
 from ..agent.records import DIALOGUE, MAX_REFUSED, TURN
 from ..kb.compiled import Array, routine
-from ..kb.schema import MAX_SLOTS
+from ..kb.schema import MAX_SLOTS, MAX_TASKS
 from .settings import TRAITS
 
 MAX_WANTS = 72
@@ -45,6 +45,7 @@ GOAL = np.dtype(
         ("prefer_slot", "i8"),
         ("prefer_high", "i8"),
         ("first_thought", "i8"),  # what a fickle user wants at first, in place of the first want
+        ("first_choices", "i4", MAX_TASKS),  # what a user who puts that task first asks for at first
         ("questions", "u1", MAX_QUESTIONS),
         ("wants", "i4", MAX_WANTS),  # tokens: constraints, then details
     ]
@@ -58,6 +59,12 @@ USER = np.dtype(
         ("said_no_more", "u1"),
         ("second_thought", "i8"),  # the want that is still to replace the first
         ("change_turn", "i8"),
+        ("priority", "i1"),  # the task that is to be done first
+        ("topic", "i1"),  # the task that the user is speaking of
+        ("agreed", "u1"),  # the tasks for which the user has said yes to a row
+        ("insisted", "u1"),  # times
+        ("fallback", "i4"),  # the want that is to replace a first choice
+        ("off_topic", "u1", MAX_SLOTS),
         ("answered", "u1", MAX_SLOTS),  # slots on which the user has answered the agent
         ("goal", GOAL),  # as it stands now
         ("agenda", TURN),  # a stack of acts still to be said

@@ -1,7 +1,7 @@
 """Who the simulated users are, and what the agent is paid."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 import msgspec
 import numpy as np
@@ -13,6 +13,7 @@ Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 ShareRange: TypeAlias = tuple[Share, Share]
 Amount: TypeAlias = Annotated[float, Meta(ge=0)]
 Reward: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
+UserType = Literal["any", "A", "B", "C"]
 
 
 class Traits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,6 +50,8 @@ class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Patience, the turn limit and the reward for success are for each task."""
+
     traits: Traits = Traits()
     unscored: Share = 0.25  # users whose values come with no confidence
     refusal: Share = 0.03  # bookings that the owner refuses
@@ -57,6 +60,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     wrong_booking_reward: Reward = -30
     failure_reward: Reward = -10
     turn_reward: Reward = -1
+    user_type: UserType = "any"  # where there are several tasks
     typists: Typists | None = None
 
     def with_noise(self, noise: float | None) -> "Settings":
@@ -91,9 +95,9 @@ TRAIT_COUNT = len(Traits.__struct_fields__)
 SETTINGS = np.dtype(
     [
         ("traits", "f8", (TRAIT_COUNT, 2)),
-        *((name, "f8") for name in Settings.__struct_fields__[1:-1]),
+        *((name, "f8") for name in Settings.__struct_fields__[1:-2]),
         *((name, "f8") for name in Typists.__struct_fields__),
-        *((name, "i8") for name in ("slot_count", "copies", "autoreset", "seed")),
+        *((name, "i8") for name in ("user_type", "copies", "autoreset", "seed")),
     ]
 )
 # The traits lie over one array, so that a loop can draw them all.
@@ -106,7 +110,12 @@ TRAITS = np.dtype(
 )
 
 
-def settings_record(settings: Settings, slot_count: int, copies: int, autoreset: bool) -> np.ndarray:
-    traits, *rest, typists = msgspec.structs.astuple(settings)
+def settings_record(settings: Settings, tasks: int, copies: int, autoreset: bool) -> np.ndarray:
+    traits, *rest, user_type, typists = msgspec.structs.astuple(settings)
     rest += msgspec.structs.astuple(typists) if typists else [0] * len(Typists.__struct_fields__)
-    return np.array([(msgspec.structs.astuple(traits), *rest, slot_count, copies, autoreset, 0)], SETTINGS)
+    rest += [get_args(UserType).index(user_type), copies, autoreset, 0]
+    record = np.array([(msgspec.structs.astuple(traits), *rest)], SETTINGS)
+    record["traits"][0, Traits.__struct_fields__.index("patience")] *= tasks
+    record["turn_limit"] *= tasks
+    record["success_reward"] *= tasks
+    return record

@@ -1,59 +1,22 @@
 """The agenda-based user (Schatzmann et al. 2007), with traits. It sees only the agent's reply.
 
-The agenda is a stack of what is still to be said. Each turn the user reacts to the agent, strikes what
-that settles from the agenda, and may volunteer more from its top.
+Each turn the user reacts to the agent, strikes what that settles from the agenda, and may volunteer more
+from its top.
 """
 
 from ..agent import records as r
+from ..agent.tasks import first_task
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import ALL, NOT, Index
 from ..kb.lookup import NO_SLOT, row_meets
+from .agenda import append_act, has_more, pop, say, strike, volunteer
 from .chance import below, happens
+from .steering import ANY_ORDER, attend_to, steers, swap_want
 
 _ONLY_GREETS = 0.1
 _SAYS_DONT_KNOW = 0.15
 _PICKS_A_NEAR_MISS = 0.3
 _CARE_WHEN_ASKED = 4  # a direct question is overlooked this many times less often
-
-
-@routine
-def append_act(turn: Record, kind: int, slot: int, value: int) -> None:
-    if turn["count"] < r.MAX_ACTS:
-        act = turn["acts"][turn["count"]]
-        act["kind"], act["slot"], act["value"], act["confidence"] = kind, slot, value, r.NO_CONFIDENCE
-        turn["count"] += 1
-
-
-@routine
-def _say(simulation: Record, kind: int) -> None:
-    append_act(simulation["said"], kind, NO_SLOT, r.NO_TOKEN)
-
-
-@routine
-def _strike(agenda: Record, kind: int, slot: int) -> None:
-    kept = 0
-    for place in range(agenda["count"]):
-        if agenda["acts"][place]["kind"] != kind or agenda["acts"][place]["slot"] != slot:
-            agenda["acts"][kept] = agenda["acts"][place]
-            kept += 1
-    agenda["count"] = kept
-
-
-@routine
-def _pop(simulation: Record) -> int:
-    """Say the top item of the agenda, and return its kind."""
-    agenda = simulation["user"]["agenda"]
-    agenda["count"] -= 1
-    act = agenda["acts"][agenda["count"]]
-    append_act(simulation["said"], act["kind"], act["slot"], act["value"])
-    return act["kind"]
-
-
-@routine
-def _volunteer(simulation: Record) -> None:
-    user = simulation["user"]
-    while user["agenda"]["count"] and happens(simulation, user["traits"]["volunteering"]):
-        _pop(simulation)
 
 
 @routine
@@ -72,14 +35,14 @@ def _tell(simulation: Record, terms: Array, slot: int) -> None:
     elif said["count"] == before:
         append_act(said, r.DONTCARE, slot, r.NO_TOKEN)
         _tell_preference(simulation)
-    _strike(user["agenda"], r.INFORM, slot)
+    strike(user["agenda"], r.INFORM, slot)
 
 
 @routine
 def _tell_preference(simulation: Record) -> None:
     goal = simulation["user"]["goal"]
     append_act(simulation["said"], r.PREFER, goal["prefer_slot"], goal["prefer_high"])
-    _strike(simulation["user"]["agenda"], r.PREFER, goal["prefer_slot"])
+    strike(simulation["user"]["agenda"], r.PREFER, goal["prefer_slot"])
 
 
 @routine
@@ -123,7 +86,7 @@ def _answer_request(simulation: Record, terms: Array) -> None:
     _be_asked(simulation["user"], slot)
     _correct_statements(simulation, terms)
     _tell(simulation, terms, slot)
-    _volunteer(simulation)
+    volunteer(simulation)
 
 
 @routine
@@ -131,10 +94,10 @@ def _answer_confirm(simulation: Record, terms: Array) -> None:
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     careless = happens(simulation, user["traits"]["overlooking"] / _CARE_WHEN_ASKED)
     if careless or _wants(user["goal"], terms, reply["tokens"][0]):
-        _say(simulation, r.AFFIRM)
-        _volunteer(simulation)
+        say(simulation, r.AFFIRM)
+        volunteer(simulation)
     else:
-        _say(simulation, r.DENY)
+        say(simulation, r.DENY)
         if happens(simulation, user["traits"]["explaining"]):
             _tell(simulation, terms, reply["slot"])
 
@@ -142,23 +105,26 @@ def _answer_confirm(simulation: Record, terms: Array) -> None:
 @routine
 def _answer_reqmore(simulation: Record, terms: Array) -> None:
     user, told = simulation["user"], _correct_statements(simulation, terms)
-    while user["agenda"]["count"] and not told:
-        told = _pop(simulation) != r.QUESTION
+    while has_more(user) and not told:
+        told = pop(simulation) != r.QUESTION
     if told:
-        _volunteer(simulation)
+        volunteer(simulation)
     else:
         user["traits"]["patience"] -= user["traits"]["irritation"] * user["said_no_more"]
         user["said_no_more"] = 1
-        _say(simulation, r.DENY)
+        say(simulation, r.DENY)
 
 
 @routine
-def is_met(index: Index, token: int, row: int, reply: Record) -> bool:
-    """Whether a row, with the details that a reply shows, meets one want."""
+def is_met(index: Index, token: int, reply: Record) -> bool:
+    """Whether the rows and details that an offer or a booking shows leave one want unbroken."""
     term = index.terms[token]
     if not index.slots[term["slot"]]["detail"]:
-        return row_meets(index, token, row)
-    shown = False
+        for task in range(len(index.task_rows)):
+            if reply["covers"] >> task & 1 and not row_meets(index, token, reply["standing"][task]):
+                return False
+        return True
+    shown = not index.plan[0]["owners"][term["slot"]] & reply["covers"]
     for place in range(reply["token_count"]):
         shown |= index.terms[reply["tokens"][place]]["meaning"] == term["meaning"]
     return shown
@@ -172,32 +138,38 @@ def _answer_offer(simulation: Record, index: Index) -> None:
     start = below(simulation, goal["want_count"])
     for step in range(goal["want_count"]):
         token = goal["wants"][(start + step) % goal["want_count"]]
-        if not is_met(index, token, reply["row"], reply) and _notices(simulation):
+        if not is_met(index, token, reply) and _notices(simulation):
             if not objections:
-                _say(simulation, r.DENY)
+                say(simulation, r.DENY)
             if explains and (not objections or happens(simulation, traits["volunteering"])):
                 _tell(simulation, index.terms, index.terms[token]["slot"])
             objections += 1
     if objections:
         return
     is_best = reply["prefer_slot"] == goal["prefer_slot"] and reply["prefer_high"] == goal["prefer_high"]
-    if goal["prefer_slot"] != NO_SLOT and not is_best and _notices(simulation):
+    prefers = (
+        goal["prefer_slot"] != NO_SLOT
+        and first_task(index.plan[0]["owners"][goal["prefer_slot"]]) == reply["task"]
+    )
+    if prefers and not is_best and _notices(simulation):
         _tell_preference(simulation)
         return
     for place in range(user["agenda"]["count"]):  # the card answers them, but some users ask all the same
         act = user["agenda"]["acts"][place]
-        if act["kind"] == r.QUESTION and happens(simulation, 0.3):
+        if act["kind"] == r.QUESTION and not user["off_topic"][act["slot"]] and happens(simulation, 0.3):
             append_act(simulation["said"], r.QUESTION, act["slot"], r.NO_TOKEN)
     for place in range(goal["question_count"]):
-        _strike(user["agenda"], r.QUESTION, goal["questions"][place] + 0)
+        if not user["off_topic"][goal["questions"][place]]:
+            strike(user["agenda"], r.QUESTION, goal["questions"][place] + 0)
     if simulation["said"]["count"]:
         return
-    may_browse = reply["matches"] > 1 and goal["prefer_slot"] == NO_SLOT and not user["browsed"]
+    may_browse = reply["matches"] > 1 and not prefers and not user["browsed"]
     user["browsed"] = 1
     if may_browse and happens(simulation, traits["browsing"]):
-        _say(simulation, r.BROWSE if happens(simulation, 0.5) else r.ALTERNATIVES)
+        say(simulation, r.BROWSE if happens(simulation, 0.5) else r.ALTERNATIVES)
     else:
-        _say(simulation, r.AFFIRM)
+        user["agreed"] |= reply["covers"]
+        say(simulation, r.AFFIRM)
 
 
 @routine
@@ -226,17 +198,40 @@ def _give_up(user: Record, terms: Array, slot: int) -> None:
             goal["wants"][kept] = goal["wants"][place]
             kept += 1
     goal["want_count"] = kept
-    _strike(user["agenda"], r.INFORM, slot)
+    strike(user["agenda"], r.INFORM, slot)
+
+
+@routine
+def _falls_back(simulation: Record, terms: Array) -> bool:
+    """If the first choice is among what cannot be had, ask for the second. Returns whether it was."""
+    user, reply = simulation["user"], simulation["dialogue"]["reply"]
+    for place in range(reply["token_count"] if user["fallback"] != r.NO_TOKEN else 0):
+        slot = terms[reply["tokens"][place]]["slot"]
+        if slot == terms[user["fallback"]]["slot"]:
+            swap_want(user["goal"], terms, user["fallback"])
+            user["fallback"], user["answered"][slot] = r.NO_TOKEN, 0
+            _tell(simulation, terms, slot)
+            return True
+    return False
+
+
+@routine
+def _is_negotiable(reply: Record, index: Index) -> bool:
+    """Users give up wishes, but not a detail such as the day on which they need a room."""
+    negotiable = reply["token_count"] > 0 and reply["row_count"] > 0
+    for place in range(reply["token_count"]):
+        negotiable &= not index.slots[index.terms[reply["tokens"][place]]["slot"]]["detail"]
+    return negotiable
 
 
 @routine
 def _answer_nomatch(simulation: Record, index: Index) -> None:
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     goal, terms = user["goal"], index.terms
-    if _correct_statements(simulation, terms):
+    if _correct_statements(simulation, terms) or _falls_back(simulation, terms):
         return
-    if not (reply["token_count"] and reply["row_count"] and happens(simulation, user["traits"]["relaxing"])):
-        _say(simulation, r.BYE)
+    if not (_is_negotiable(reply, index) and happens(simulation, user["traits"]["relaxing"])):
+        say(simulation, r.BYE)
     elif goal["prefer_slot"] == NO_SLOT and happens(simulation, _PICKS_A_NEAR_MISS):
         listed, place = below(simulation, reply["row_count"]), 0
         while place < goal["want_count"]:
@@ -263,9 +258,9 @@ def _change_mind(simulation: Record, terms: Array) -> None:
 
 
 @routine
-def open_dialogue(simulation: Record, terms: Array) -> None:
+def open_dialogue(simulation: Record, index: Index) -> None:
     """Make the agenda from the goal, in a random order, and say the first items."""
-    user = simulation["user"]
+    user, terms = simulation["user"], index.terms
     goal, agenda = user["goal"], user["agenda"]
     user["browsed"] = user["said_no_more"] = agenda["count"] = simulation["said"]["count"] = 0
     user["second_thought"] = r.NO_TOKEN
@@ -284,11 +279,15 @@ def open_dialogue(simulation: Record, terms: Array) -> None:
         acts[spare] = acts[place]
         acts[place] = acts[other]
         acts[other] = acts[spare]
-    if not agenda["count"] or happens(simulation, _ONLY_GREETS):
-        _say(simulation, r.HELLO)
+    if user["priority"] != ANY_ORDER:
+        attend_to(simulation, index, user["priority"])
+        append_act(simulation["said"], r.SWITCH, NO_SLOT, user["priority"])
+        volunteer(simulation)
+    elif not agenda["count"] or happens(simulation, _ONLY_GREETS):
+        say(simulation, r.HELLO)
     else:
-        _pop(simulation)
-        _volunteer(simulation)
+        pop(simulation)
+        volunteer(simulation)
 
 
 @routine
@@ -297,7 +296,9 @@ def respond(simulation: Record, index: Index) -> None:
     user, said, kind = simulation["user"], simulation["said"], simulation["dialogue"]["reply"]["kind"]
     said["count"] = 0
     deciding = kind == r.OFFER or kind == r.NOMATCH
-    if user["second_thought"] != r.NO_TOKEN and (deciding or simulation["turns"] >= user["change_turn"]):
+    if len(index.task_rows) > 1 and steers(simulation, index):
+        pass
+    elif user["second_thought"] != r.NO_TOKEN and (deciding or simulation["turns"] >= user["change_turn"]):
         _change_mind(simulation, index.terms)
     elif kind == r.REQUEST:
         _answer_request(simulation, index.terms)
@@ -314,4 +315,4 @@ def respond(simulation: Record, index: Index) -> None:
     accepts = kind == r.OFFER and said["acts"][0]["kind"] == r.AFFIRM
     if simulation["turns"] >= user["traits"]["patience"] and not accepts:
         said["count"] = 0
-        _say(simulation, r.BYE)
+        say(simulation, r.BYE)

@@ -30,6 +30,19 @@ offer_picked: ["Here is {row}.", "That's {row}.", "This is {row}."]
 offer_again: ["That was all {matches} matches, so back to {row}.", "You have seen all {matches}. The first was {row}.", "There are no more, so here is {row} again."]
 book_it: ["Shall I book it{details}?", "Would you like it{details}?", "Should I book this one{details}?", "Do you want me to book it{details}?"]
 book_this: ["Shall I book {name}{details}?", "Would you like to book {name}{details}?", "Should I go ahead with {name}{details}?"]
+choose_it: ["Will that do{details}?", "Is that the one{details}?", "Shall we go with it{details}?"]
+choose_this: ["Shall we go with {name}{details}?", "Will {name} do{details}?", "Is it to be {name}{details}?"]
+chosen:
+  - Good, that's the {noun}. I will book everything together at the end.
+  - That settles the {noun}. Nothing is booked yet.
+  - I have noted that {noun}, and will book it with the rest.
+reopened: ["The {noun} that you chose no longer fits.", "That calls for another {noun}.", "We need a different {noun} now."]
+next_task: ["Now for the {noun}.", "On to the {noun}.", "About the {noun}."]
+anything_about: ["What matters to you about the {noun}?", "Any other wishes for the {noun}?", "Anything more about the {noun}?"]
+book_together:
+  - Shall I book it together with {others}{details}?
+  - Would you like it along with {others}{details}?
+  - Should I book this and {others}{details}?
 booked: ["Done! I have booked {row}{details}.", "That's booked: {row}{details}.", "All set: I have booked {row}{details}."]
 answer: ["The {label} for {name} is {value}.", "For {name}, the {label} is {value}.", "{name} has the {label} {value}."]
 answer_list: ["{name} lists {value}.", "For {name} I have {value}.", "What {name} lists is {value}."]
