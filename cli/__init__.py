@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from ..kb.errors import InputError
+from . import feedback_options
 
 _Command: TypeAlias = Callable[[str, str], argparse.ArgumentParser]
 
@@ -84,6 +85,7 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_serving(command)
     _add_records(command)
+    feedback_options.add_commands(command, _add_database)
     return parser
 
 
@@ -94,6 +96,7 @@ def _add_serving(command: _Command) -> None:
     option = serve.add_argument
     option("--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1)")
     _add_database(serve)
+    feedback_options.add_splitting(serve)
     option("--origin", dest="origins", action="append", metavar="URL", help="a site that may embed the chat")
     option("--webhook", metavar="URL", help="where to send bookings and messages")
     option("--actions", metavar="MODULE|URL", help="your rasa-sdk actions, or their server's /webhook")

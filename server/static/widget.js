@@ -5,12 +5,13 @@
 
   const script = document.currentScript;
   const socketUrl = new URL("ws", script.src).href.replace(/^http/, "ws");
+  const givenToken = script.dataset.conversation; // a study's page chooses the conversation, and asks for the rating
   const REPLY_PATIENCE_MS = 20000;
   const MAX_TEXT = 2000;
 
   /** What outlives a reload and is shared by tabs. A browser that blocks storage gets a chat all the same. */
   const memory = {
-    prefix: `rejoinder ${socketUrl} `,
+    prefix: `rejoinder ${socketUrl}${givenToken ?? ""} `,
     area: (() => {
       try {
         return localStorage ?? {};
@@ -220,7 +221,7 @@
           {},
           element("span", { class: "avatar" }, icon("chat")),
           element("div", { class: "heading" }, element("h2", {}, title), this.status),
-          iconButton("restart", "New conversation", () => this.restart()),
+          !givenToken && iconButton("restart", "New conversation", () => this.restart()),
           !container && iconButton("close", "Close the chat", () => this.toggle(false)),
         ),
         this.scroller,
@@ -410,7 +411,7 @@
     }
 
     showRating(isOver) {
-      if (!isOver) return this.rating.replaceChildren();
+      if (!isOver || givenToken) return this.rating.replaceChildren();
       const given = memory.get("rating");
       const stars = [1, 2, 3, 4, 5].map((rating) => {
         const star = iconButton("star", `${rating} out of 5`, () => {
@@ -427,6 +428,7 @@
     }
   }
 
+  if (givenToken) memory.set("token", givenToken);
   const start = () => new View(script.dataset.inside ? document.querySelector(script.dataset.inside) : null);
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
   else start();
