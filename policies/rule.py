@@ -1,6 +1,7 @@
 """The yardstick: a hand-written policy whose thresholds are found by search.
 
 It sees what the learners see. It finds out what the user wants, checks what it doubts, then offers.
+With several tasks it stays with the one under discussion while it may, and then takes the first that is open.
 """
 
 import math
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from ..agent import records as r
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, DialogueFact, SlotFact
 from ..kb.compiled import Array, Record, kernel, routine
+from .views import as_views, current_task
 
 
 class Threshold(NamedTuple):
@@ -154,6 +156,11 @@ class RulePolicy:
         self._record = np.array([tuple(self.thresholds.values())], _RECORD)
 
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
-        actions = np.empty(len(observations), np.int64)
-        _choose_all(observations, masks, self._record, actions)
-        return actions
+        actions, (views, blocks) = np.empty(len(observations), np.int64), as_views(observations, masks)
+        if views.shape[1] == 1:
+            _choose_all(observations, masks, self._record, actions)
+            return actions
+        tasks = current_task(views, blocks)
+        chosen = np.arange(len(views)), tasks
+        _choose_all(views[chosen], blocks[chosen], self._record, actions)
+        return tasks * blocks.shape[2] + actions

@@ -58,6 +58,7 @@ class DialogueVectorEnv(VectorEnv):
         settings: Settings | Mapping[str, Any] | None = None,
         user: str | UserClass | None = None,
         text: "TextLevel | None" = None,
+        pool: GoalPool | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
@@ -73,7 +74,8 @@ class DialogueVectorEnv(VectorEnv):
         self.settings = settings_from(settings).with_noise(noise)
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
-        self.pool = (GoalPool if text else goal_pool)(self.domain, split)  # text adds to the pool's terms
+        # Text adds to the pool's terms, so it gets a pool of its own.
+        self.pool = pool or (GoalPool if text else goal_pool)(self.domain, split)
         self._text = text and text.channel(self.pool.terms)
         record = settings_record(
             self.settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP

@@ -26,12 +26,13 @@ _CONFUSIONS = 64
 class GoalPool:
     """The goals of one split. A domain's pools are the same in every process."""
 
-    def __init__(self, domain: Domain, split: Split) -> None:
+    def __init__(self, domain: Domain, split: Split, goals: Sequence[Goal] = ()) -> None:
+        """`goals`, if given, take the place of the split's."""
         self.terms = Terms(domain)
         maker = (ItineraryMaker if domain.is_composite else GoalMaker)(
             domain, seed=get_args(Split).index(split)
         )
-        self.goals = _goals_of(domain, split, maker)
+        self.goals = [maker.completed(goal) for goal in goals] or _goals_of(domain, split, maker)
         self.records = np.zeros(len(self.goals), GOAL)
         for record, goal in zip(self.records, self.goals, strict=True):
             write_goal(record, goal, self.terms, maker.first_thought(goal))
