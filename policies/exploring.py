@@ -35,5 +35,10 @@ class Exploring:
         return leaning + FLOOR * (masks / masks.sum(1, keepdims=True) - leaning)
 
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
+        return self.draw(observations, masks)[0]
+
+    def draw(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
+        """Actions, and the chance that each had."""
         chances = self.chances(observations, masks)
-        return (chances / (self._random.standard_exponential(chances.shape) + 1e-300)).argmax(1)
+        actions = (chances / (self._random.standard_exponential(chances.shape) + 1e-300)).argmax(1)
+        return actions, chances[np.arange(len(actions)), actions]
