@@ -17,15 +17,16 @@ _MOST_ASKABLE = 12
 
 def estimate_care(task: Task, rows: Rows, goals: Sequence[Goal]) -> dict[str, float]:
     """The owner's `care`, else the share of training goals with a wish, else a guess from the column."""
-    guesses = {name: _guess(name, task, rows) for name, slot in task.slots.items() if slot.use == "search"}
+    guess = _guess_remembered if task.finds else _guess
+    guesses = {name: guess(name, task, rows) for name, slot in task.slots.items() if slot.use == "search"}
     scale = _USUAL_WISHES / max(_USUAL_WISHES, sum(guesses.values()))
     known = [goal for goal in goals if goal.split == "train"]
     wishes = Counter(slot for goal in known for slot in {constraint.slot for constraint in goal.constraints})
     return {
-        name: (wishes[name] + _GUESS_WEIGHT * scale * guess) / (len(known) + _GUESS_WEIGHT)
+        name: (wishes[name] + _GUESS_WEIGHT * scale * guessed) / (len(known) + _GUESS_WEIGHT)
         if (given := task.slots[name].care) is None
         else given
-        for name, guess in guesses.items()
+        for name, guessed in guesses.items()
     }
 
 
@@ -49,3 +50,12 @@ def _guess(name: str, task: Task, rows: Rows) -> float:
     else:
         appeal = 0.65
     return float(appeal * filled / len(rows))
+
+
+def _guess_remembered(name: str, task: Task, rows: Rows) -> float:
+    """Gaps in the table leave none in a user's memory. Whoever knew the row's name would have said it."""
+    column, kind = rows.columns[name], task.slots[name].type
+    filled, distinct = np.count_nonzero(column.codes), len(column.spellings) - 1
+    if distinct < 2 or name == task.name_column:
+        return _LEAST_CARE / 2
+    return 0.15 if kind == "number" and distinct > max(150, filled / 10) else 0.5  # few recall a long figure

@@ -27,6 +27,7 @@ from .wishes import Wishes
 # term for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
 _LEAST_UNLISTED = 0.85  # with less certainty and no other grounds, what a column lacks is named, not held
+_HAZY = 0.8  # the confidence in "around 1995"; the soft lookup widens a doubtful number
 _NOT_NEEDED = re.compile(r"(n't|not|dont|no) (really )?(need|require)( \w+){0,2}$")
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
@@ -152,7 +153,9 @@ class SpanReader:
     def _informed(self, link: Link, span: Tagged, profile: Profile, chance: float) -> Heard:
         by_role, by_slot, *by_way = self._calibration
         odds = by_role * _log_odds(span.certainty) + by_slot * _log_odds(chance) + by_way[link.way]
-        act = a.Inform(profile.name, link.value, link.op, round(1 / (1 + math.exp(-odds)), 3))
+        is_hazy = span.role == Role.ABOUT and self._features.lexicon.domain.task.finds and link.op == "="
+        confidence = (_HAZY if is_hazy else 1) / (1 + math.exp(-odds))
+        act = a.Inform(profile.name, link.value, link.op, round(confidence, 3))
         return Heard(act, span.start, span.stop, link.way)
 
     def _unplaced(self, scan: Scan, span: Tagged) -> list[Heard]:

@@ -39,6 +39,11 @@ ROADS = ["Lane", "Street", "Row"]
 GENRES = "comedy|action|drama|animation|thriller|horror|science fiction|romance|documentary".split("|")
 DAYS = "Saturday Friday Sunday Thursday Wednesday Tuesday Monday".split()
 TIMES = "19:30 20:00 18:00 21:00 17:15 14:30 15:45 22:15 13:00 11:00".split()
+GIVEN_NAMES = "Ada Bruno Celia Dario Edith Felix Greta Hugo Imogen Jonas Katya Lionel Mirela Nestor".split()
+GIVEN_NAMES += "Odile Pavel Renata Silas Thea Ulric Vera Wendell Yusuf Zelda".split()
+FAMILY_STARTS = "Ash Bram Cald Dunn Elver Farrow Gald Hask Kest Lorr Mard Orm Pell Rudd Sall Thorn".split()
+FAMILY_ENDS = "combe wick erby ovic anti quist holme".split()
+COUNTRIES = "USA|UK|France|India|Japan|Italy|South Korea|Spain|Germany|Mexico|Sweden|Brazil".split("|")
 
 
 def skewed(draw: random.Random, choices: Sequence[Item], power: float = 0.9) -> Item:
@@ -95,8 +100,32 @@ def movies(draw: random.Random) -> Iterator[Row]:
         }  # fmt: skip
 
 
+def films(draw: random.Random) -> Iterator[Row]:
+    """A director keeps mostly to one genre, country and generation. One cell in seven is empty."""
+    everyone = draw.sample(list(product(GIVEN_NAMES, FAMILY_STARTS, FAMILY_ENDS)), 420)
+    people = [f"{given} {start}{end}" for given, start, end in everyone]
+    directors = [
+        (name, skewed(draw, GENRES), skewed(draw, COUNTRIES, 1.2), draw.triangular(1955, 2020, 2010))
+        for name in people[:140]
+    ]
+    for title in names(draw, 1000, ["", "Affair", "Returns", "Conspiracy", "Murders", "Diaries"]):
+        director, genre, country, prime = skewed(draw, directors, 0.5)
+        cells = {
+            "director": director,
+            "cast": ", ".join(dict.fromkeys(skewed(draw, people[140:], 0.6) for _ in range(2))),
+            "genre": genre if draw.random() < 0.6 else skewed(draw, GENRES),
+            "year": min(2025, round(draw.gauss(prime, 7))),
+            "country": country if draw.random() < 0.85 else skewed(draw, COUNTRIES),
+            "rating": f"{min(9.3, draw.gauss(6.5, 1)):.1f}",
+            "length": f"{round(draw.lognormvariate(4.68, 0.15))} min",
+        }
+        yield {"title": f"The {title}"} | {
+            n: cell if draw.random() < 6 / 7 else "" for n, cell in cells.items()
+        }
+
+
 def main() -> None:
-    for make_rows in (movies, restaurants):
+    for make_rows in (movies, restaurants, films):
         rows = list(make_rows(random.Random(7)))
         with (BUILT_IN / make_rows.__name__ / "table.csv").open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, rows[0], lineterminator="\n")

@@ -1,0 +1,138 @@
+"""What a remembered value says about a column: people get near a number, drop words and are plain wrong."""
+
+import math
+import re
+from datetime import date
+
+import numpy as np
+
+from . import bitsets
+from .compiled import Array, Record, kernel, routine
+from .constraints import Constraint
+from .index import Index
+from .lookup import FIRST_TERM, load_term, workspace
+from .soft import Cells, SoftTable, Workspace
+from .terms import Terms
+from .values import spell, words
+
+TRUST = 0.93  # that a value which was surely heard is not plain wrong
+_MOST_WORDS = 8
+_WORDS_ALONE = 0.25  # how much less likely some of a name's words are than all of it
+_NEAR_A_BOUND = 0.4
+
+CLUE = np.dtype(
+    [
+        ("low", "f8"),  # the positions between which nothing is a miss
+        ("high", "f8"),
+        ("near", "f8"),  # what the nearest of misses counts, where a hit counts 1
+        ("unseen", "f8"),  # the same, for a value that only the gaps hold
+        ("word_count", "i8"),
+        ("spans", "i4", (_MOST_WORDS, 2)),  # the rows that have each word
+        ("shares", "f4", _MOST_WORDS),  # of the whole; rare words count for more
+    ]
+)
+
+
+class Clues:
+    """A CLUE for each token of a growing table of terms."""
+
+    def __init__(self, table: SoftTable, terms: Terms) -> None:
+        self._table, self._terms, self._records, self._count = table, terms, np.zeros(0, CLUE), 0
+
+    @property
+    def records(self) -> np.ndarray:
+        wishes = self._terms.constraints
+        if len(wishes) > len(self._records):
+            self._records = np.concatenate([self._records, np.zeros(len(wishes), CLUE)])
+        for token in range(self._count, len(wishes)):
+            if wishes[token].slot in self._table.names and wishes[token].op != "!=":
+                write = self._write_ends if wishes[token].slot in self._table.scales else self._write_words
+                write(self._records[token], wishes[token])
+        self._count = len(wishes)
+        return self._records
+
+    def _write_ends(self, clue: Record, wish: Constraint) -> None:
+        domain, scale = self._table.domain, self._table.scales[wish.slot]
+        numbers = [domain.meaning(wish.slot, value) for value in wish.values]
+        # However many values lie near, together they are about as likely as a hit.
+        near = _NEAR_A_BOUND if wish.op[0] in "<>" else min(scale.step / math.pi * 1.3, 0.5)
+        if domain.slots[wish.slot].type == "date" and re.fullmatch(r"[12]\d{3}", year := str(numbers[0])):
+            numbers, near = [date(int(year), *day).toordinal() for day in ((1, 1), (12, 31))], 1.0
+        if ends := [scale.position(number) for number in numbers if not isinstance(number, str)]:
+            clue["low"] = -math.inf if wish.op[0] == "<" else min(ends)
+            clue["high"] = math.inf if wish.op[0] == ">" else max(ends)
+            clue["near"], clue["unseen"] = near, near
+
+    def _write_words(self, clue: Record, wish: Constraint) -> None:
+        domain = self._table.domain
+        posted = domain.columns[wish.slot].words
+        said = dict.fromkeys(w for v in wish.values for w in words(spell(domain.canonical(wish.slot, v))))
+        spans = [posted.get(word, (0, 0)) for word in said][:_MOST_WORDS]
+        rarities = np.array([math.log1p(len(domain.rows) / max(stop - start, 1)) for start, stop in spans])
+        choices = 1 if wish.op == "all" else len(wish.values)
+        clue["unseen"], clue["word_count"] = 1, len(spans)
+        if spans:
+            clue["spans"][: len(spans)] = spans
+            clue["shares"][: len(spans)] = rarities * choices / rarities.sum()
+
+
+@routine
+def _write_fits(
+    cells: Cells, work: Workspace, index: Index, sets: Array, clue: Record, token: int, haze: float
+) -> None:
+    """In `spare`, how likely the user is to say this of each value, where a hit counts 1."""
+    fits, column = work.spare, index.terms[token]["slot"]
+    gap, stop, places = cells.starts[column], cells.starts[column + 1], cells.places[column]
+    for value in range(gap, stop):
+        fits[value] = 0
+    for word in range(clue["word_count"]):
+        for place in range(clue["spans"][word, 0], clue["spans"][word, 1]):
+            row = index.postings[place]
+            if row < len(places) and cells.examples[places[row]] == row:
+                fits[places[row]] += clue["shares"][word]
+    load_term(index, sets, FIRST_TERM, token)
+    near, sharpness = clue["near"] + (1 - clue["near"]) * haze, 1 / (1 + haze)
+    for value in range(gap + 1, stop):
+        position = cells.positions[value]
+        if bitsets.contains(sets, FIRST_TERM, cells.examples[value]):
+            fits[value] = 1
+        elif clue["near"] > 0 and not math.isnan(position):
+            miss = max(clue["low"] - position, position - clue["high"], 0) * sharpness
+            fits[value] = near / (1 + miss * miss)
+        else:
+            fits[value] = _WORDS_ALONE * min(fits[value], 1) ** 3
+    fits[gap] = clue["unseen"]
+
+
+@routine
+def add_clue(
+    cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int, confidence: float
+) -> None:
+    """Update the belief about a column by Bayes' rule. The less sure a number, the wider its near misses."""
+    column = index.terms[token]["slot"]
+    gap, stop, fits, chances = cells.starts[column], cells.starts[column + 1], work.spare, work.chances
+    _write_fits(cells, work, index, sets, clues[token], token, min(3 * (1 - confidence), 1))
+    trust, expected, total = TRUST * confidence, 1e-300, 0.0
+    for value in range(gap, stop):
+        expected += cells.priors[value] * fits[value]
+    for value in range(gap, stop):
+        before = chances[value] if work.known[column] else cells.priors[value]
+        chances[value] = before * (1 - trust + trust / expected * fits[value])
+        total += chances[value]
+    for value in range(gap, stop):
+        chances[value] /= total
+    work.known[column] = 1
+
+
+def clue_ratios(table: SoftTable, wish: Constraint) -> np.ndarray:
+    """How much likelier each value of its column is, once a user has surely said this."""
+    terms, work, column = Terms(table.domain), table.workspace(), table.names.index(wish.slot)
+    token = terms.token(wish)
+    _add_clue(table.cells, work, terms.index, workspace(terms.index, 1), Clues(table, terms).records, token)
+    stretch = slice(*table.cells.starts[column : column + 2])
+    return work.chances[stretch] / table.cells.priors[stretch]
+
+
+@kernel
+def _add_clue(cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int) -> None:
+    add_clue(cells, work, index, sets, clues, token, 1.0)

@@ -1,0 +1,81 @@
+"""The five policies of a find task, as learners. This imports no torch."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..agent.protocols import Listener
+from ..kb.domain import Domain
+from ..nlu.language import English
+from ..nlu.model import Model
+from ..policies.asking import AskingRule, HardPolicy
+from ..policies.learner import Checkpoint, Job, Learner, later
+from ..policies.network import NetworkPolicy, Weights, grown
+from ..simulator.env import DialogueVectorEnv
+
+if TYPE_CHECKING:
+    from ..policies.end_to_end import Judge
+
+_TRACKER = "cues"  # begins the names of the neural tracker's arrays
+
+
+class _TypingUsers:
+    """The users of an env, typing in the training wording."""
+
+    def __init__(self, like: Any, copies: int, listener: Listener) -> None:
+        from ..simulator.text import TextLevel
+
+        self.env = DialogueVectorEnv(
+            copies, like.domain, settings=like.settings, text=TextLevel(listener, "train")
+        )
+        assert self.env.seeking
+        self._seeking, self.table = self.env.seeking, self.env.seeking.pool.table
+
+    def judge(self, copy: int) -> "Judge":
+        return partial(self._seeking.reward, int(self.env.simulations["goal_number"][copy]))
+
+
+def _learn_end_to_end(job: Job) -> Iterator[Checkpoint]:
+    from ..nlu.spotting import Spotter
+    from ..policies.end_to_end import learn
+
+    like: Any = job.env(1).unwrapped
+    users = partial(_TypingUsers, like, job.settings.copies)
+    return learn(users, Spotter(like.domain), job.rule, job.settings, job.seed)
+
+
+def _without_tracker(weights: Weights, domain: Domain) -> NetworkPolicy:
+    return NetworkPolicy.fitted({n: w for n, w in weights.items() if not n.startswith(_TRACKER)}, domain)
+
+
+def _with_tracker(domain: Domain, model: Model | None, weights: Weights) -> English:
+    from ..nlu.spotting import NetworkEnglish
+
+    return NetworkEnglish(domain, model, weights)
+
+
+def _learner(**fields: Any) -> Learner:
+    return Learner(suits=lambda domain: domain.task.finds, **fields)
+
+
+def _rule(is_soft: bool) -> Learner:
+    """It has nothing to learn."""
+    only = [Checkpoint({"is_soft": np.array([is_soft], np.float32)}, 0, 1)]
+    return _learner(learn=lambda _: iter(only), policy=lambda *_: AskingRule(is_soft))
+
+
+_NETWORK = {"settings": later("finders", "usual_settings"), "grow": grown}
+FINDERS = {
+    "rl-soft": _learner(learn=later("finders", "run"), policy=NetworkPolicy.fitted, **_NETWORK),
+    "rl-hard": _learner(learn=later("finders", "run_hard"), policy=HardPolicy.fitted, **_NETWORK),
+    "rule-soft": _rule(is_soft=True),
+    "rule-hard": _rule(is_soft=False),
+    "e2e": _learner(
+        learn=_learn_end_to_end,
+        policy=_without_tracker,
+        language=_with_tracker,
+        settings=later("end_to_end", "usual_settings"),
+    ),
+}
