@@ -1,7 +1,7 @@
 """From one tagged span to the wish that it makes: a value, a range or an order."""
 
-from datetime import date, datetime
-from functools import cache
+from datetime import date, datetime, timedelta
+from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from ..agent import acts as a
@@ -121,15 +121,23 @@ class Wishes:
             unit = profile.units[0] if profile.units else None
             is_scale = shared and shared[0].isalpha() and (read_number(["1", *shared], unit) or (1,))[0] != 1
             return read_number([*said, *(shared if is_scale else ())], unit, slot.decimal)
-        today = self._today()
-        latest = date.fromordinal(int(profile.numbers[-1])) if profile.numbers else date.max
-        latest = latest if latest < today else date.max  # only a column of past days looks back
-        day_first = None if slot.dates is None else slot.dates == "day-first"
-        return (
-            read_date(tuple(said), today, day_first, latest)
-            if may_be_date(said) or said[0].isdigit()
-            else None
-        )
+        return self._read_days(tuple(said), profile) if may_be_date(said) or said[0].isdigit() else None
+
+    def _days_of(self, profile: Profile) -> list[float]:
+        """The days in a column, or in the one that a detail is compared with."""
+        link = self._domain.bounds.get(profile.name)
+        return (self._lexicon.profiles[link.right.slot] if link else profile).numbers
+
+    def _read_days(self, said: tuple[str, ...], profile: Profile) -> Interval | None:
+        """A day with no year is the next, unless the table's days are all past or all further ahead."""
+        today, days, order = self._today(), self._days_of(profile), profile.slot.dates
+        latest = date.fromordinal(int(days[-1])) if days and days[-1] < today.toordinal() else date.max
+        read = partial(read_date, said, day_first=order and order == "day-first", latest=latest)
+        found = read(today)
+        if found and days and today.toordinal() <= found.high < days[0]:
+            later, is_fixed = read(date.fromordinal(int(days[0]))), read(today - timedelta(1)) == found
+            return later if later and is_fixed and later.low <= days[-1] else found
+        return found
 
     def _quantities(self, scan: Scan, span: Tagged, profile: Profile, is_asked: bool) -> list[Link]:
         named = self._named(" ".join(scan.words[span.start : span.stop]), profile)
@@ -162,7 +170,12 @@ class Wishes:
 
     def _detail(self, scan: Scan, span: Tagged, profile: Profile, found: Interval | None) -> Link:
         """A range or a past day goes on as it was said, and the agent explains what it needs."""
-        is_past = found and profile.slot.type == "date" and found.low < self._today().toordinal()
+        today = self._today().toordinal()
+        is_past = (
+            found
+            and profile.slot.type == "date"
+            and found.low < today <= max(self._days_of(profile), default=today)
+        )
         if not found or found.low != found.high or is_past:
             return Link(f"“{scan.quote(span.start, span.stop)}”", Way.QUANTITY)
         before, after = scan.words[max(0, span.start - 2) : span.start], scan.words[span.stop : span.stop + 1]
