@@ -41,19 +41,20 @@ def time_commands(source: Path) -> None:
 def learning_seconds(source: Path, seed: int) -> float:
     """CPU seconds from random weights to a checkpoint above 0.9, without compiling and testing."""
     from rejoinder.kb.domain import load_domain
+    from rejoinder.policies import dqn
     from rejoinder.policies.network import NetworkPolicy
     from rejoinder.policies.rule import RulePolicy
+    from rejoinder.policies.trainable import one_thread
     from rejoinder.simulator.env import DialogueVectorEnv
     from rejoinder.simulator.settings import Settings
     from rejoinder.training.evaluation import Examiner
-    from rejoinder.training.learners import learner, one_thread
 
-    users, (settings, learn) = Examiner(load_domain(source), Settings()), learner("dqn", 1, from_scratch=True)
+    users, settings = Examiner(load_domain(source), Settings()), dqn.DQNSettings()
     env = DialogueVectorEnv(settings.copies, users.domain)
     users.play(RulePolicy(), 1)
     spent, start = 0.0, time.process_time()
     with one_thread():
-        for checkpoint in learn(env, RulePolicy(), seed):
+        for checkpoint in dqn.learn([env], RulePolicy(), settings, seed):
             spent += time.process_time() - start
             if users.play(NetworkPolicy(checkpoint.weights), 2000).successes.mean() > 0.9:
                 return spent

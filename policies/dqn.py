@@ -6,133 +6,86 @@ network a little at every update.
 The loss is squared error: Huber's would discount the rare wrong booking, which is what matters most.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
-from numpy.typing import NDArray
-from torch import Tensor
 
 from ..agent.protocols import Policy
-from .network import REWARD_SCALE, Packed, Weights, forward, pack
-from .optimiser import Soap
+from .learner import Checkpoint, Job
+from .network import REWARD_SCALE, Weights, is_flat, pack
+from .qlearning import DitheringLearner, DQNSettings, QLearner, QSettings, explore
 from .replay import Replay, Step, Transitions
-from .trainable import (
-    CHECKPOINT_UPDATES,
-    TORCH,
-    Checkpoint,
-    Network,
-    best_actions,
-    masked,
-    random_weights,
-    sample_actions,
-    to_torch,
-)
-
-_LEANING = 0.3 * REWARD_SCALE
-
-
-@dataclass(frozen=True, kw_only=True)
-class DQNSettings:
-    copies: int = 512  # of the env; each takes one turn for every update, so this is the batch size too
-    updates: int = 1500
-    spiking_turns: int = 30  # of each copy, by the rule
-    replay_turns: int = 160  # of each copy
-    target_turns: int = 3
-    discount: float = 0.99
-    learning_rate: float = 5e-3  # falls to zero
-    target_rate: float = 0.08
-    random_share: tuple[float, float] = (0.03, 0.005)  # of actions, at first and at last
-    temperature: tuple[float, float] = (0.3, 0.1)  # of the other actions, in units of reward
-    slot_width: int = 48
-    context_width: int = 96
-
+from .trainable import CHECKPOINT_UPDATES, first_weights, shaped_like, to_torch
 
 FINE_TUNING = DQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03, temperature=(0.2, 0.1))
+_SPIKING_RANDOM_SHARE = 0.03  # for every way of exploring, so that all get the same spiking
 
 
-def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
-    """[batch]: the state's value, plus the action's advantage over a mean of those allowed.
-
-    The mean leans to the best actions. A plain one would tie the value to poor actions that are seldom tried.
-    """
-    advantages, values = forward(weights, batch, TORCH)
-    leaning = masked(advantages.detach() / _LEANING, batch.masks).softmax(1)
-    mean = (advantages * leaning).sum(1)
-    return values + advantages.gather(1, actions[:, None]).squeeze(1) - mean
+def usual_settings(start: Weights | None) -> DQNSettings:
+    """A flat network knows nothing of a new slot, so it learns at the full rate."""
+    return shaped_like(start, FINE_TUNING if start and not is_flat(start) else DQNSettings())
 
 
-def td_loss(q: Tensor, next_q: Tensor, batch: Transitions) -> Tensor:
-    """`next_q` is the target network's value of the online network's choice. Both are [batch]."""
-    errors = q - (batch.returns + batch.discounts * next_q.detach())
-    return (errors.square() * batch.counts).mean()
-
-
-def explore(
-    scores: NDArray, masks: NDArray, temperature: float, random_share: float, random: np.random.Generator
-) -> NDArray[np.int64]:
-    """Mostly Boltzmann, which spends its trials on the close calls; now and then any allowed action."""
-    weight = (random.random((len(scores), 1)) >= random_share) / (temperature * REWARD_SCALE + 1e-6)
-    return sample_actions(scores * weight.astype(np.float32), masks, random)
+def run(job: Job) -> Iterator[Checkpoint]:
+    return learn([job.env(job.settings.copies)], job.rule, job.settings, job.seed, job.start)
 
 
 class _Player:
     """Takes turns in one env, and keeps them in its replay."""
 
-    def __init__(self, env: VectorEnv, settings: DQNSettings, random: np.random.Generator) -> None:
-        self._env, self._settings, self._random = env, settings, random
-        self._observations, self._info = env.reset(seed=int(random.integers(2**31)))
+    def __init__(self, env: VectorEnv, learner: QLearner) -> None:
+        self._env, self._learner = env, learner
+        self._observations, self._info = env.reset(seed=int(learner.random.integers(2**31)))
         self._counts = torch.ones(env.num_envs)
-        self.replay, self.dialogues = Replay(settings.replay_turns), 0
+        self.replay, self.dialogues = Replay(learner.settings.replay_turns), 0
 
-    def take_turn(self, chooser: Policy | Mapping[str, Tensor], progress: float) -> None:
-        """Act by a network's weights or by a policy, exploring around either."""
-        masks, settings = self._info["action_mask"], self._settings
-        seen = to_torch(pack(self._observations, masks))
-        if isinstance(chooser, Mapping):
-            scores = forward(chooser, seen, TORCH)[0].numpy()
+    def take_turn(self, progress: float, rule: Policy | None = None) -> None:
+        """Act as the learner would, or by a rule."""
+        observations, masks, learner = self._observations, self._info["action_mask"], self._learner
+        seen = to_torch(pack(observations, masks))
+        if rule:
+            scores = np.eye(masks.shape[1], dtype=np.float32)[rule.act(observations, masks)]
+            actions = explore(scores, masks.astype(np.float32), 0.3, _SPIKING_RANDOM_SHARE, learner.random)
         else:
-            scores = np.eye(masks.shape[1], dtype=np.float32)[chooser.act(self._observations, masks)]
-        temperature, share = (
-            a + (b - a) * progress for a, b in (settings.temperature, settings.random_share)
-        )
-        actions = explore(scores, seen.masks.numpy(), temperature, share, self._random)
+            actions = learner.act(seen, progress)
         self._observations, rewards, ended, _, self._info = self._env.step(actions)
-        paid, goes_on = torch.from_numpy(rewards * REWARD_SCALE).float(), torch.from_numpy(~ended).float()
-        self.replay.add(Step(seen, torch.from_numpy(actions), paid, goes_on, self._counts))
+        paid, goes_on = torch.as_tensor(rewards * REWARD_SCALE).float(), torch.as_tensor(~ended).float()
+        self.replay.add(learner.noted(Step(seen, torch.as_tensor(actions), paid, goes_on, self._counts)))
         self._counts, self.dialogues = goes_on, self.dialogues + int(ended.sum())
 
 
 def learn(
-    envs: Sequence[VectorEnv], rule: Policy, settings: DQNSettings, seed: int, start: Weights | None = None
+    envs: Sequence[VectorEnv],
+    rule: Policy,
+    settings: QSettings,
+    seed: int,
+    start: Weights | None = None,
+    kind: Callable[[Weights, Any, np.random.Generator], QLearner] = DitheringLearner,
+    logged: Callable[[np.random.Generator], Transitions] | None = None,
+    logged_every: int = 8,
 ) -> Iterator[Checkpoint]:
     """Learn one policy for all the envs, from `start` or from nothing, yielding checkpoints on the way.
 
     The envs can be of different domains. They must reset a copy in the step after its ending.
+    `logged` gives batches from elsewhere, for one in `logged_every` updates, which takes no turn.
     """
     random = np.random.default_rng(seed)
-    network = Network(start or random_weights(settings.slot_width, settings.context_width, random))
-    optimiser, target = Soap(network), network.flat.detach().clone()
-    online_weights, target_weights = network.named(network.flat.detach()), network.named(target)
-    players = [_Player(env, settings, random) for env in envs]
+    learner = kind(start or first_weights(settings, envs[0], random), settings, random)
+    players = [_Player(env, learner) for env in envs]
     for player in players:
         for _ in range(settings.spiking_turns):
-            player.take_turn(rule, 0)
+            player.take_turn(0, rule)
     for update in range(1, settings.updates + 1):
-        player, progress = players[update % len(players)], update / settings.updates
-        player.take_turn(online_weights, progress)
-        batch = player.replay.sample(settings.target_turns, settings.discount, random)
-        chosen = best_actions(
-            forward(online_weights, batch.after, TORCH)[0].numpy(), batch.after.masks.numpy()
-        )
-        next_q = q_values(target_weights, batch.after, torch.from_numpy(chosen))
-        q = q_values(network.named(network.flat), batch.before, batch.actions)
-        optimiser.step(
-            td_loss(q, next_q, batch), settings.learning_rate * min(1, update / 20, 1.02 - progress)
-        )
-        target.lerp_(network.flat.detach(), settings.target_rate)
+        turn, repeats = divmod(update - 1, settings.updates_per_turn)
+        player, progress = players[(turn + 1) % len(players)], update / settings.updates
+        if logged and update % logged_every == 0:
+            learner.update(logged(random), progress)
+        else:
+            if not repeats:
+                player.take_turn(progress)
+            learner.update(player.replay.sample(settings.target_turns, settings.discount, random), progress)
         if update % CHECKPOINT_UPDATES == 0 or update == settings.updates:
-            dialogues = sum(player.dialogues for player in players)
-            yield Checkpoint(network.exported(target), dialogues, progress)  # an average, so steadier
+            yield Checkpoint(learner.exported(), sum(player.dialogues for player in players), progress)

@@ -1,22 +1,25 @@
-"""The slot-shared network. It is written once, for NumPy and torch alike, so serving needs no torch.
+"""The networks. They are written once, for NumPy and torch alike, so serving needs no torch.
 
-One small network reads every slot. Its outputs are summed into a context, which scores the task's moves
-and goes back to each slot to score its request and confirmation. No weight depends on the domain.
+In the slot-shared one, a small network reads every slot. Its outputs are summed into a context, which scores
+the task's moves and goes back to each slot to score its request and confirmation. No weight depends on the
+domain. The flat one is the papers': two layers over all the facts, with weights for each slot of its domain.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, SlotFact
 from ..agent.records import REQUEST, SLOT_MOVES, TASK_MOVES
+from ..kb.domain import Domain
 
 Tensor: TypeAlias = Any  # a NumPy array or a torch tensor
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
 REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
+SPREAD = "_spread"  # ends the name of an array that holds the standard deviations of another
 STARTER = Path(__file__).with_name(
     "starter.safetensors"
 )  # trained on made-up tables by tools/make_starter.py
@@ -59,8 +62,59 @@ def weight_shapes(slot_width: int, context_width: int) -> dict[str, tuple[int, .
     }
 
 
+def flat_shapes(width: int, slots: int) -> dict[str, tuple[int, ...]]:
+    """The rows of `slots_in` and the columns of `slot_out` lie slot by slot."""
+    return {
+        "slots_in": (slots * SLOT_FACTS, width),
+        "dialogue_in": (DIALOGUE_FACTS, width),
+        "in_bias": (width,),
+        "hidden": (width, width),
+        "hidden_bias": (width,),
+        "slot_out": (width, slots * SLOT_MOVES),
+        "slot_out_bias": (slots * SLOT_MOVES,),
+        "task_out": (width, TASK_MOVES + 1),
+        "task_out_bias": (TASK_MOVES + 1,),
+    }
+
+
+def is_flat(weights: Mapping[str, Tensor]) -> bool:
+    return "slots_in" in weights
+
+
+def means(weights: Weights) -> Weights:
+    """The weights without the spreads that a Bayesian network has."""
+    return {name: array for name, array in weights.items() if not name.endswith(SPREAD)}
+
+
+def grown(weights: Weights, places: Sequence[int]) -> Weights:
+    """The weights for other slots, given each one's earlier place or -1. A new slot's weights are 0."""
+    if not is_flat(weights):
+        return weights
+
+    def moved(name: str, array: NDArray[np.float32]) -> NDArray[np.float32]:
+        if not name.startswith(("slots_in", "slot_out")):
+            return array
+        axis, size = (0, SLOT_FACTS) if name.startswith("slots_in") else (-1, SLOT_MOVES)
+        padded = np.concatenate([array, np.zeros_like(array.take(range(size), axis))], axis)
+        return padded.take((size * np.array(places)[:, None] + np.arange(size)).ravel(), axis)
+
+    return {name: moved(name, array) for name, array in weights.items()}
+
+
+def _flat_forward(w: Mapping[str, Tensor], batch: Packed, backend: Backend) -> tuple[Tensor, Tensor]:
+    linear, relu, _, gather, join = backend
+    size = len(batch.masks)
+    slots = gather(batch.slots, batch.places, size * len(w["slots_in"]) // SLOT_FACTS).reshape(size, -1)
+    hidden = relu(linear(linear(w["in_bias"], batch.dialogues, w["dialogue_in"]), slots, w["slots_in"]))
+    hidden = relu(linear(w["hidden_bias"], hidden, w["hidden"]))
+    on_task = linear(w["task_out_bias"], hidden, w["task_out"])
+    return join([linear(w["slot_out_bias"], hidden, w["slot_out"]), on_task[:, :-1]], 1), on_task[:, -1]
+
+
 def forward(weights: Mapping[str, Tensor], batch: Packed, backend: Backend) -> tuple[Tensor, Tensor]:
     """Scores of [batch, actions], which mean nothing where masked, and state values of [batch]."""
+    if is_flat(weights):
+        return _flat_forward(weights, batch, backend)
     linear, relu, spread, gather, join = backend
     w, (size, actions) = weights, batch.masks.shape
     from_dialogue = linear(w["slot_in_bias"], batch.dialogues, w["dialogue_to_slot"])
@@ -112,6 +166,17 @@ class NetworkPolicy:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
 
+    @classmethod
+    def fitted(cls, weights: Weights, domain: Domain) -> Self:
+        """Raises ValueError unless these are a network's weights, for this domain."""
+        if is_flat(weights):
+            shapes = flat_shapes(len(weights.get("in_bias", ())), len(domain.tracked))
+        else:
+            shapes = weight_shapes(*(len(weights.get(n, ())) for n in ("slot_in_bias", "context_in_bias")))
+        if {name: array.shape for name, array in means(weights).items()} != shapes:
+            raise ValueError("its arrays are for another network, or for other slots")
+        return cls(weights)
+
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
         scores, _ = forward(self.weights, pack(observations, masks), NUMPY)
         return np.where(masks, scores, -np.inf).argmax(1)
@@ -125,3 +190,16 @@ class ValuePolicy(NetworkPolicy):
         scores, worth = forward(self.weights, pack(observations, masks), NUMPY)
         best = np.where(masks, scores, -np.inf).max(1)
         return (scores + (worth - best)[:, None]) / REWARD_SCALE
+
+    @property
+    def is_bayesian(self) -> bool:
+        return any(name.endswith(SPREAD) for name in self.weights)
+
+    def drawn(self, random: np.random.Generator) -> "ValuePolicy":
+        """The network under one draw of its weights, for Thompson sampling. It must be Bayesian."""
+        return ValuePolicy(
+            {
+                name: mean + self.weights[name + SPREAD] * random.standard_normal(mean.shape, np.float32)
+                for name, mean in means(self.weights).items()
+            }
+        )

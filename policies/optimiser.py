@@ -23,7 +23,10 @@ class Soap:
         ]
 
     def step(self, loss: Tensor, rate: float) -> None:
-        (gradient,) = torch.autograd.grad(loss, self._flat)
+        self._flat.grad = None
+        loss.backward()
+        gradient = self._flat.grad
+        assert gradient is not None
         self._steps += 1
         with torch.no_grad():
             torch.div(gradient, max(1.0, float(gradient.norm()) / _MOST_NORM), out=self._gradient)

@@ -5,39 +5,55 @@ The baseline is the network's own estimate of the state's value, where the paper
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
+from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
 from ..agent.protocols import Policy
-from .network import REWARD_SCALE, forward, pack
+from .learner import Checkpoint, Job
+from .network import REWARD_SCALE, Weights, forward, pack
 from .optimiser import Soap
 from .trainable import (
     TORCH,
-    Checkpoint,
+    Amount,
+    Count,
     Network,
+    NetworkSettings,
+    Share,
+    first_weights,
     masked,
-    random_weights,
     sample_actions,
+    shaped_like,
     to_torch,
 )
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReinforceSettings:
-    copies: int = 512  # of the env; each plays one dialogue for every update
-    updates: int = 400
-    imitation_turns: int = 150  # of each copy, with one update for each turn
-    imitation_rate: float = 1e-2
-    imitation_doubt: float = 0.2  # the share left to other actions, or the learner would never try them
-    learning_rate: float = 4e-3  # falls to zero
-    entropy_bonus: float = 0.01  # falls to zero
-    slot_width: int = 32
-    context_width: int = 64
+class ReinforceSettings(NetworkSettings):
+    copies: Count = 512  # of the env; each plays one dialogue for every update
+    updates: Annotated[int, Meta(ge=1)] = 400
+    imitation_turns: Annotated[int, Meta(ge=0)] = 150  # of each copy, with one update for each turn
+    imitation_rate: Share = 1e-2
+    imitation_doubt: Share = 0.2  # the share left to other actions, or the learner would never try them
+    learning_rate: Share = 4e-3  # falls to zero
+    entropy_bonus: Amount = 0.01  # falls to zero
+    slot_width: Count = 32
+    context_width: Count = 64
+
+
+def usual_settings(start: Weights | None) -> ReinforceSettings:
+    return shaped_like(
+        start, ReinforceSettings(imitation_turns=0, learning_rate=1e-3) if start else ReinforceSettings()
+    )
+
+
+def run(job: Job) -> Iterator[Checkpoint]:
+    return learn(job.env(job.settings.copies), job.rule, job.settings, job.seed, job.start)
 
 
 class Turns(NamedTuple):
@@ -61,10 +77,12 @@ def policy_loss(
     return (-taken * advantages.detach() + 0.25 * advantages.square() - entropy_bonus * entropy).mean()
 
 
-def learn(env: VectorEnv, rule: Policy, settings: ReinforceSettings, seed: int) -> Iterator[Checkpoint]:
+def learn(
+    env: VectorEnv, rule: Policy, settings: ReinforceSettings, seed: int, start: Weights | None = None
+) -> Iterator[Checkpoint]:
     """Learn on an env that resets a copy in the step after its ending, yielding checkpoints on the way."""
     random = np.random.default_rng(seed)
-    network = Network(random_weights(settings.slot_width, settings.context_width, random))
+    network = Network(start or first_weights(settings, env, random))
     dialogues = _imitate(env, rule, network, settings, random)
     optimiser = Soap(network)
     for update in range(1, settings.updates + 1):
@@ -72,8 +90,8 @@ def learn(env: VectorEnv, rule: Policy, settings: ReinforceSettings, seed: int) 
         batch = to_torch(pack(turns.observations, turns.masks))
         scores, values = network(batch)
         actions, returns = (
-            torch.from_numpy(turns.actions),
-            torch.from_numpy(turns.returns * REWARD_SCALE).float(),
+            torch.as_tensor(turns.actions),
+            torch.as_tensor(turns.returns * REWARD_SCALE).float(),
         )
         loss = policy_loss(
             log_policy(scores, batch.masks), values, actions, returns, settings.entropy_bonus * (1 - progress)
@@ -91,12 +109,12 @@ def _imitate(
     for _ in range(settings.imitation_turns):
         batch = to_torch(pack(observations, info["action_mask"]))
         log_chances = log_policy(network(batch)[0], batch.masks)
-        labels = torch.from_numpy(rule.act(observations, info["action_mask"]))
+        labels = torch.as_tensor(rule.act(observations, info["action_mask"]))
         targets = settings.imitation_doubt * batch.masks / batch.masks.sum(1, keepdim=True)
         targets[torch.arange(len(labels)), labels] += 1 - settings.imitation_doubt
         optimiser.step(-(targets * log_chances).sum(1).mean(), settings.imitation_rate)
         observations, _, ended, _, info = env.step(
-            sample_actions(log_chances.detach().numpy(), batch.masks.numpy(), random)
+            sample_actions(log_chances.numpy(force=True), batch.masks.numpy(force=True), random)
         )
         dialogues += int(ended.sum())
     return dialogues
@@ -111,7 +129,7 @@ def _play(env: VectorEnv, network: Network, random: np.random.Generator) -> Turn
         seen = observations[running], info["action_mask"][running]
         batch, actions = to_torch(pack(*seen)), np.zeros(env.num_envs, np.int64)
         actions[running] = sample_actions(
-            forward(weights, batch, TORCH)[0].numpy(), batch.masks.numpy(), random
+            forward(weights, batch, TORCH)[0].numpy(force=True), batch.masks.numpy(force=True), random
         )
         taken.append((*seen, actions[running], running))
         observations, reward, ended, _, info = env.step(actions)

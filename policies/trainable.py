@@ -1,17 +1,25 @@
-"""The slot-shared network as torch parameters, and what its learners have in common."""
+"""The networks as torch parameters, and what their learners have in common."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 import torch
+from gymnasium.vector import VectorEnv
+from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
-from .network import Backend, Packed, Weights, forward, weight_shapes
+from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
+from .network import Backend, Packed, Weights, flat_shapes, forward, is_flat, weight_shapes
 
 _FORBIDDEN = -1e9
 CHECKPOINT_UPDATES = 20
+Count: TypeAlias = Annotated[int, Meta(ge=1, le=16_384)]
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1000)]
 
 
 def _linear(addend: Tensor, inputs: Tensor, weights: Tensor) -> Tensor:
@@ -29,19 +37,41 @@ TORCH = Backend(
 )
 
 
-@dataclass(frozen=True)
-class Checkpoint:
-    weights: Weights
-    dialogues: int  # finished so far
-    progress: float  # from 0 to 1
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    network: Literal["shared", "flat"] = "shared"
+    slot_width: Count = 48
+    context_width: Count = 96
+    flat_width: Count = 128
 
 
-def random_weights(slot_width: int, context_width: int, random: np.random.Generator) -> Weights:
+Settings = TypeVar("Settings", bound=NetworkSettings)
+
+
+def shaped_like(weights: Weights | None, settings: Settings) -> Settings:
+    """The settings, amended to describe the network that these weights are of."""
+    if not weights:
+        return settings
+    if is_flat(weights):
+        return replace(settings, network="flat", flat_width=len(weights["in_bias"]))
+    widths = len(weights["slot_in_bias"]), len(weights["context_in_bias"])
+    return replace(settings, slot_width=widths[0], context_width=widths[1])
+
+
+def random_weights(shapes: Mapping[str, tuple[int, ...]], random: np.random.Generator) -> Weights:
     def drawn(name: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
         scale = 0 if name.endswith("bias") else 0.1 if name.endswith("out") else 1
         return random.normal(0, scale / np.sqrt(shape[0]), shape).astype(np.float32)
 
-    return {name: drawn(name, shape) for name, shape in weight_shapes(slot_width, context_width).items()}
+    return {name: drawn(name, shape) for name, shape in shapes.items()}
+
+
+def first_weights(settings: NetworkSettings, env: VectorEnv, random: np.random.Generator) -> Weights:
+    """Random weights of the network that the settings describe."""
+    if settings.network == "shared":
+        return random_weights(weight_shapes(settings.slot_width, settings.context_width), random)
+    (facts,) = env.single_observation_space.shape or ()
+    return random_weights(flat_shapes(settings.flat_width, (facts - DIALOGUE_FACTS) // SLOT_FACTS), random)
 
 
 class Network:
@@ -61,12 +91,12 @@ class Network:
         return forward(self.named(self.flat), batch, TORCH)
 
     def exported(self, flat: Tensor) -> Weights:
-        return {name: piece.numpy().copy() for name, piece in self.named(flat.detach()).items()}
+        return {name: piece.numpy(force=True).copy() for name, piece in self.named(flat.detach()).items()}
 
 
 def to_torch(batch: Packed) -> Packed:
     """The same batch as tensors, with masks of 0 and 1 for arithmetic."""
-    dialogues, *middle, masks = map(torch.from_numpy, batch)
+    dialogues, *middle, masks = map(torch.as_tensor, batch)
     return Packed(dialogues.contiguous(), *middle, masks.float())  # pyright: ignore[reportCallIssue]
 
 
@@ -82,3 +112,15 @@ def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
 def sample_actions(scores: NDArray, masks: NDArray, random: np.random.Generator) -> NDArray[np.int64]:
     """Draw from the softmax of the allowed actions' scores, by adding Gumbel noise."""
     return best_actions(scores - np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20), masks)
+
+
+@contextmanager
+def one_thread(device: str = "cpu") -> Iterator[None]:
+    """As fast for matrices this small, and the same sums on any number of cores. Tensors go to `device`."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with nullcontext() if device == "cpu" else torch.device(device):
+            yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,7 +1,8 @@
 """Training, saving, loading and measuring a run."""
 
+from .coach import Progress
 from .folder import load
 from .run import Run
-from .trainer import Progress, train
+from .trainer import train
 
 __all__ = ["Progress", "Run", "load", "train"]

@@ -15,8 +15,8 @@ from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
 from ..kb.scaffold import file_name
 from ..nlu.model import Arrays, Model
-from ..policies.network import Weights, weight_shapes
 from ..policies.rule import THRESHOLDS
+from .learners import RULE
 from .run import FORMAT, Manifest, Run
 
 MANIFEST = "run.json"
@@ -44,9 +44,19 @@ def load(folder: str | PathLike[str]) -> Run:
         raise _damaged(folder, f"{missing[0]} is missing")
     if set(manifest.rule) != set(THRESHOLDS):
         raise _damaged(folder, f"the rule's thresholds in {MANIFEST} are incomplete")
-    weights = None if manifest.policy == "rule" else _weights(folder, manifest)
+    weights = None if manifest.policy == RULE else _arrays(folder, WEIGHTS, manifest)
     language = Model.from_flat(_arrays(folder, LANGUAGE, manifest)) if LANGUAGE in manifest.files else None
-    return Run(load_domain(folder), manifest, weights, language)
+    run = Run(load_domain(folder), manifest, weights, language)
+    try:
+        _ = run.policy
+    except InputError:
+        raise
+    except (ValueError, KeyError) as error:
+        raise InputError(
+            f"the policy in {folder} does not fit its domain ({error}): undo your edits to {FILE_NAME}, "
+            "or make them in a copy of the domain and train that with --from"
+        ) from None
+    return run
 
 
 class _Version(Struct):
@@ -65,14 +75,6 @@ def _arrays(folder: Path, name: str, manifest: Manifest) -> Arrays:
     if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
         raise _damaged(folder, f"{name} has changed since it was written")
     return safetensors.numpy.load(content)
-
-
-def _weights(folder: Path, manifest: Manifest) -> Weights:
-    weights = _arrays(folder, WEIGHTS, manifest)
-    widths = (len(weights.get(name, ())) for name in ("slot_in_bias", "context_in_bias"))
-    if {name: array.shape for name, array in weights.items()} != weight_shapes(*widths):
-        raise _damaged(folder, f"{WEIGHTS} does not fit the network")
-    return weights
 
 
 def check_destination(folder: Path, domain: Domain) -> None:

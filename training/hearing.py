@@ -12,10 +12,10 @@ from ..nlu.model import Arrays, Model
 from ..nlu.spans import recalibrated
 from ..nlu.teaching import teach
 from ..policies.rule import RulePolicy
+from ..policies.trainable import one_thread
 from ..simulator.settings import Settings, Typists
 from ..simulator.text import TextLevel, Typed
 from .evaluation import Examiner
-from .learners import one_thread
 
 _DIALOGUES = 400
 

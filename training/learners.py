@@ -1,43 +1,52 @@
-"""The learners that `train` knows by name. Importing this imports torch, which takes seconds."""
+"""The learners by name: those built in, and those that installed packages register. This imports no torch."""
 
-import dataclasses
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from importlib import import_module
+from importlib.metadata import entry_points
+from typing import Any
 
-import safetensors.numpy
-import torch
-from gymnasium.vector import VectorEnv
+from ..kb.domain import Domain
+from ..kb.errors import InputError, brief, suggest
+from ..policies.learner import Learner
+from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
 
-from ..agent import Policy
-from ..policies import dqn, reinforce
-from ..policies.network import STARTER
-from ..policies.trainable import Checkpoint
-
-
-class Learner(NamedTuple):
-    settings: Any  # a dataclass with `copies` and `updates`
-    learn: Callable[[VectorEnv, Policy, int], Iterator[Checkpoint]]  # (env, rule, seed)
+ENTRY_POINTS = "rejoinder.learners"
+RULE = "rule"  # it has no learner, since every run tunes it
 
 
-def learner(name: str, effort: float, from_scratch: bool) -> Learner:
-    def scaled(usual: Any) -> Any:
-        return dataclasses.replace(usual, updates=max(1, round(usual.updates * effort)))
-
-    if name == "reinforce":
-        settings = scaled(reinforce.ReinforceSettings())
-        return Learner(settings, lambda env, rule, seed: reinforce.learn(env, rule, settings, seed))
-    settings = scaled(dqn.DQNSettings() if from_scratch else dqn.FINE_TUNING)
-    start = None if from_scratch else safetensors.numpy.load_file(STARTER)
-    return Learner(settings, lambda env, rule, seed: dqn.learn([env], rule, settings, seed, start))
+def _later(module: str, function: str) -> Callable[..., Any]:
+    """A function in policies/ that is imported when it is called, and torch with it."""
+    return lambda *given: getattr(import_module(f"..policies.{module}", __package__), function)(*given)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """As fast for matrices this small, and the same sums on any number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+def _learner(module: str, **rest: Any) -> Learner:
+    return Learner(learn=_later(module, "run"), settings=_later(module, "usual_settings"), **rest)
+
+
+# A domain's default is the first that suits it.
+BUILT_IN = {
+    "dqn": _learner("dqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
+    "reinforce": _learner("reinforce", policy=NetworkPolicy.fitted, grow=grown),
+}
+
+
+def default_policy(domain: Domain) -> str:
+    return next(name for name, learner in BUILT_IN.items() if learner.suits(domain))
+
+
+def find_learner(name: str) -> Learner:
+    """Raises InputError. Only a package that is installed is ever imported, whatever a run's files say."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    installed = entry_points(group=ENTRY_POINTS)
+    if name not in installed.names:
+        remedy = suggest(name, [*BUILT_IN, RULE, *sorted(installed.names)])
+        raise InputError(f"there is no policy {brief(name)}, built in or from an installed package; {remedy}")
+    source = installed[name]
     try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
+        learner = source.load()
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"cannot load the policy {name!r} ({error}); install its package again") from None
+    if not isinstance(learner, Learner):
+        raise InputError(f"{source.value}, the policy {name!r}, is not a Learner; see docs/policies.md")
+    return learner

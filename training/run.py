@@ -13,11 +13,12 @@ from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..nlu.language import English
 from ..nlu.model import Model
-from ..policies.network import NetworkPolicy, ValuePolicy, Weights
+from ..policies.network import Weights
 from ..policies.rule import RulePolicy
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
 from .evaluation import Examiner
+from .learners import find_learner
 from .measurement import Measurement
 
 FORMAT = 1
@@ -30,6 +31,7 @@ class CurvePoint(Struct, frozen=True):
     success: float
     turns: float
     reward: float
+    failures: int | None = None  # among those training dialogues
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -65,7 +67,7 @@ class Run:
     def policy(self) -> Policy:
         if not self.weights:
             return self.rule
-        return (ValuePolicy if self.manifest.policy == "dqn" else NetworkPolicy)(self.weights)
+        return find_learner(self.manifest.policy).policy(self.weights, self.domain)
 
     @cached_property
     def agent(self) -> Agent:

@@ -3,8 +3,8 @@ import pytest
 import safetensors.numpy
 import torch
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.policies import dqn, reinforce
-from rejoinder.policies.network import NUMPY, STARTER, NetworkPolicy, forward, pack
+from rejoinder.policies import dqn, qlearning, reinforce
+from rejoinder.policies.network import NUMPY, STARTER, NetworkPolicy, forward, pack, weight_shapes
 from rejoinder.policies.replay import Replay, Step, Transitions
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.policies.search import SearchSettings, tune_rule
@@ -13,7 +13,7 @@ from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
 from rejoinder.training.evaluation import Examiner
 
-WEIGHTS = random_weights(16, 24, np.random.default_rng(0))
+WEIGHTS = random_weights(weight_shapes(16, 24), np.random.default_rng(0))
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_reordering_the_slots_reorders_their_scores(seen):
 def test_td_loss_by_hand():
     returns, discounts, counts = torch.tensor([[1.0, 2.0, 9.0], [0.5, 0.0, 1.0], [1.0, 1.0, 0.0]])
     batch = Transitions(None, None, returns, discounts, None, counts)
-    loss = dqn.td_loss(torch.tensor([1.0, 1.0, 1.0]), torch.tensor([4.0, 7.0, 7.0]), batch)
+    loss = qlearning.td_loss(torch.tensor([1.0, 1.0, 1.0]), torch.tensor([4.0, 7.0, 7.0]), batch)
     assert loss.item() == pytest.approx(((1 - 3) ** 2 + (1 - 2) ** 2) / 3)
 
 
@@ -74,7 +74,7 @@ def test_a_return_of_several_turns_stops_at_the_end_of_its_dialogue():
 def test_exploration_keeps_to_the_mask(seen):
     masks, random = seen[1], np.random.default_rng(0)
     for share in (0, 1):
-        actions = dqn.explore(np.float32(~masks), np.float32(masks), 0.1, share, random)
+        actions = qlearning.explore(np.float32(~masks), np.float32(masks), 0.1, share, random)
         assert masks[np.arange(50), actions].all()
 
 

@@ -1,0 +1,50 @@
+"""What a learner is given, and what it gives back. This imports no torch, so serving can read it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gymnasium.vector import VectorEnv
+
+from ..agent.protocols import Policy
+from ..kb.domain import Domain
+from .network import Weights
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    weights: Weights
+    dialogues: int  # finished so far
+    progress: float  # from 0 to 1; the last checkpoint has 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """One training of one learner."""
+
+    env: Callable[[int], VectorEnv]  # of so many copies, on the training goals; it resets in the next step
+    rule: Policy  # tuned for these users
+    settings: Any  # the learner's own, with the effort and the user's changes applied
+    seed: int
+    effort: float = 1.0
+    start: Weights | None = None  # the starter's weights, or an earlier run's
+    device: str = "cpu"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    """A way to learn arrays, and to act by them.
+
+    `learn` yields checkpoints on its way. `policy` raises ValueError if the arrays do not fit the domain.
+    `settings` gives a dataclass of defaults for learning from some weights, or from nothing. The effort
+    scales its `updates`, if it has any. `grow` fits an earlier run's arrays to a changed domain: it gets each
+    tracked slot's place in the earlier one, or -1 if it is new. Without it there is no `train --from`.
+    """
+
+    learn: Callable[[Job], Iterator[Checkpoint]]
+    policy: Callable[[Weights, Domain], Policy]
+    settings: Callable[[Weights | None], Any] | None = None
+    grow: Callable[[Weights, Sequence[int]], Weights] | None = None
+    starter: Path | None = None
+    suits: Callable[[Domain], bool] = lambda _: True
