@@ -1,6 +1,7 @@
 """Bookings. Stock is not counted down anywhere: what is left is the table's count less the bookings."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ..kb.rows import KEY_JOINT, keys_in
 from . import outbox
 from .database import lock
 from .tables import bookings, now
@@ -48,17 +50,18 @@ class Booking(Struct, kw_only=True):
 
 
 class SoldOut(Exception):
-    def __init__(self, left: int) -> None:
-        self.left = max(left, 0)
+    def __init__(self, key: str, left: int) -> None:
+        self.key, self.left = key, max(left, 0)
 
 
-def add(connection: sa.Connection, booking: Booking, stock: int | None) -> None:
-    """Raises SoldOut if this booking would take the row past `stock`."""
-    if stock is not None:
+def add(connection: sa.Connection, booking: Booking, stock: Mapping[str, int]) -> None:
+    """Raises SoldOut if this booking would take one of its rows past the `stock` under that row's key."""
+    if stock:
         lock(connection, "stock")
-        left = stock - taken(connection, booking.task, booking.row_key).get(booking.row_key, 0)
-        if left < booking.quantity:
-            raise SoldOut(left)
+        held = taken(connection, booking.task, booking.row_key)
+        for key, count in stock.items():
+            if count - held[key] < booking.quantity:
+                raise SoldOut(key, count - held[key])
     connection.execute(bookings.insert(), asdict(booking))
     _announce(connection, booking)
 
@@ -100,12 +103,15 @@ def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
     return _bookings(connection.execute(found.order_by(bookings.c.turn.desc())))
 
 
-def taken(connection: sa.Connection, task: str, row_key: str | None = None) -> dict[str, int]:
-    """How much stock the bookings hold, for one row or for all."""
+def taken(connection: sa.Connection, task: str, row_key: str | None = None) -> Counter[str]:
+    """How much of each row's stock the bookings hold. It may leave out all rows but those in `row_key`."""
     sums = sa.select(bookings.c.row_key, sa.func.sum(bookings.c.quantity)).group_by(bookings.c.row_key)
     sums = sums.where(bookings.c.task == task, _HOLDS_STOCK)
-    sums = sums if row_key is None else sums.where(bookings.c.row_key == row_key)
-    return {key: int(total) for key, total in connection.execute(sums)}
+    sums = sums if row_key is None or KEY_JOINT in task else sums.where(bookings.c.row_key == row_key)
+    held = Counter[str]()
+    for key, total in connection.execute(sums):
+        held.update(dict.fromkeys(keys_in(key, task), int(total)))
+    return held
 
 
 def from_row(row: sa.Row) -> Booking:

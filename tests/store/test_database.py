@@ -103,9 +103,9 @@ def test_stock_matches_a_plain_count_whatever_happens_to_bookings(engine, seed):
             booking = bookings.Booking(reference=reference, quantity=draw.randint(1, 4), **fields)
             if sum(held.values()) + booking.quantity > 10:
                 with pytest.raises(bookings.SoldOut):
-                    bookings.add(connection, booking, 10)
+                    bookings.add(connection, booking, {"row": 10})
             else:
-                bookings.add(connection, booking, 10)
+                bookings.add(connection, booking, {"row": 10})
                 held[reference], statuses[reference] = booking.quantity, "pending"
             chosen, status = (
                 draw.choice([*held, *held, "0"]),
