@@ -75,7 +75,7 @@ def _state(reply: Record, belief: Record) -> None:
 
 
 @routine
-def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
+def open_reply(dialogue: Record, kind: int, slot: int) -> None:
     """Start a reply with the beliefs that this kind of move states."""
     reply, doubted = dialogue["reply"], -1
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
@@ -112,7 +112,7 @@ def _show_details(dialogue: Record, index: Index) -> None:
 
 
 @routine
-def _answer(dialogue: Record, index: Index) -> None:
+def answer_questions(dialogue: Record, index: Index) -> None:
     """Answer every open question, once there is a row to answer it from."""
     reply, with_rows = dialogue["reply"], 0
     for number in range(len(index.task_rows)):
@@ -172,7 +172,7 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
     slot = int(plan["views"][number, action // r.SLOT_MOVES]) if action < on_slots else NO_SLOT
     task, reply, dialogue["focus"] = dialogue["tasks"][number], dialogue["reply"], number
     dialogue["turn"] += 1
-    _open_reply(dialogue, kind, slot)
+    open_reply(dialogue, kind, slot)
     if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
         load_matches(dialogue, index, sets)
     if kind == r.REQUEST:
@@ -203,7 +203,7 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
         task["nothing_more"] = task["wants_offer"] = 0
         for each in range(plan["count"]):
             reply["again"] |= dialogue["tasks"][each]["refused_count"] > 0
-    _answer(dialogue, index)
+    answer_questions(dialogue, index)
 
 
 @routine
@@ -212,7 +212,7 @@ def book(dialogue: Record, index: Index) -> None:
     for number in range(len(index.task_rows)):
         dialogue["tasks"][number]["booked"] = 1
     dialogue["accepted"] = 0
-    _open_reply(dialogue, r.BOOK, NO_SLOT)
+    open_reply(dialogue, r.BOOK, NO_SLOT)
     dialogue["reply"]["covers"] = all_tasks(index)
     _show_details(dialogue, index)
-    _answer(dialogue, index)
+    answer_questions(dialogue, index)

@@ -40,7 +40,7 @@ def begin(dialogue: Record, index: Index) -> None:
 
 
 @routine
-def _note_kinds(dialogue: Record, index: Index, turn: Record) -> int:
+def note_kinds(dialogue: Record, index: Index, turn: Record) -> int:
     """Note the kinds of act heard, restarting if need be. Returns the first act that still counts."""
     heard, first = dialogue["heard"], 0
     dialogue["misheard"] += turn["count"] == 0 and dialogue["turn"] > 0
@@ -226,7 +226,7 @@ def _take_the_yes(dialogue: Record, index: Index, sets: Array, number: int, deta
 @routine
 def hear(dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
     """Take in a user's turn. Afterwards `accepted` says whether there is a booking to carry out."""
-    first, plan, heard = _note_kinds(dialogue, index, turn), index.plan[0], dialogue["heard"]
+    first, plan, heard = note_kinds(dialogue, index, turn), index.plan[0], dialogue["heard"]
     number, (yes, no) = dialogue["focus"], _verdict(dialogue)
     task = dialogue["tasks"][number]
     offered = task["row"] if dialogue["reply"]["kind"] == r.OFFER else NO_ROW

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -12,13 +13,15 @@ from ..kb.errors import InputError, brief, suggest
 from ..kb.lookup import NO_ROW, workspace
 from ..kb.terms import Terms
 from . import acts as a
-from . import core
+from . import core, finding
 from . import records as r
 from .addressing import addressed
 from .asides import acknowledge, answer_asides, for_tracker
 from .codec import read_reply, write_turn
+from .nearest import rank_nearest
 from .observation import sizes
 from .protocols import Language, Policy
+from .recalling import recalled
 from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
 
@@ -49,7 +52,8 @@ class Agent:
             acts = self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)
-        return addressed(acts, self.domain, state.focus)
+        acts = addressed(acts, self.domain, state.focus)
+        return recalled(acts, state.last_acts, self.domain, state.stalls > 0)
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         """The checked acts in a text, given the agent's last acts. Raises InputError."""
@@ -144,9 +148,8 @@ class Agent:
         index = state.terms.index
         fact_count, action_count = sizes(index)
         facts, masks = np.zeros((1, fact_count), np.float32), np.zeros((1, action_count), bool)
-        core.apply(
-            event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks
-        )
+        apply = partial(finding.apply, state.terms) if self.domain.task.finds else core.apply
+        apply(event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks)
         return facts, masks
 
     def _move(self, state: State, facts: np.ndarray, masks: np.ndarray) -> tuple[list[a.AgentAct], Decision]:
@@ -154,6 +157,7 @@ class Agent:
         action = int(self.policy.act(facts, masks)[0]) if len(allowed) > 1 else allowed[0]
         action = action if action in allowed else allowed[-1]  # whatever the policy does
         self._apply(core.MOVE, state, action)
+        rank_nearest(state.dialogues, state.terms)
         return read_reply(state.dialogues["reply"][0], state.terms), Decision(facts[0], masks[0], action)
 
     def _reply(
@@ -166,6 +170,7 @@ class Agent:
     ) -> tuple[State, Reply]:
         history = History(state.last_acts, dict(state.sentences), state.is_booked)
         text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
+        done |= self.domain.task.finds and isinstance(acts[-1], a.Results)
         reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)
         return State(state.dialogues, state.terms, reply.acts, history.sentences, state.stalls), reply
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..agent import Conversation, Reply
-from ..agent.acts import to_json
+from ..agent.acts import Results, to_json
 from ..agent.insight import explain
 from ..agent.lines import read_line
 from ..kb.errors import InputError
@@ -55,7 +55,7 @@ def _chat_in_text(loaded: Run, explains: bool) -> None:
     reply = conversation.send("hello")
     _print("bot> ", reply.text, "36")
     with contextlib.suppress(EOFError):
-        while not reply.done:
+        while not reply.done or isinstance(reply.acts[-1], Results):  # none of them may be the one
             if (text := input("you> ")).strip() == _SWITCH:
                 explains = not explains
                 _print("     ", f"Explaining is {'on' if explains else 'off'}.", "2")

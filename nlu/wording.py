@@ -30,13 +30,13 @@ _LISTED_COLUMNS = 6
 
 
 @cache
-def usual_templates() -> dict[str, list[str]]:
-    return yaml.load((ENGLISH / "replies.yaml").read_text("utf-8"), yaml.CBaseLoader)
+def usual_templates(name: str = "replies") -> dict[str, list[str]]:
+    return yaml.load((ENGLISH / f"{name}.yaml").read_text("utf-8"), yaml.CBaseLoader)
 
 
 def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
     """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
-    usual, own = usual_templates(), {}
+    usual, own = usual_templates() | (usual_templates("finding") if domain.task.finds else {}), {}
     for name, given in domain.spec.language.wording.items():
         if name not in usual:
             raise InputError(f"{domain.path}: wording has no sentence {name!r}; {suggest(name, usual)}")
@@ -206,6 +206,7 @@ class _Reply:
             profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
         )
         usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None
+        usual = None if self._domain.task.finds else usual  # a topic's question is about a wish
         kind = "ask_yes_no" if profile.slot.type == "yes/no" else "ask_detail" if profile.is_detail else "ask"
         first = profile.slot.ask or (None if kind in self._domain.spec.language.wording else usual)
         return self._sentence(kind, first, f" {name}", label=label)
@@ -339,7 +340,8 @@ class _Reply:
                 listed = [self._phrases.value(name, value) for value in profile.values[:2]]
                 usual = _ANSWERS.get(profile.slot.type, profile.topic.samples[:1])
                 lowest = [spell(profile.slot.min)] if profile.slot.min and profile.slot.min > 2 else []
-                return [*(listed or lowest or usual), "cancel" if profile.is_detail else "I don't mind"]
+                way_out = "I don't know" if self._domain.task.finds else "I don't mind"
+                return [*(listed or lowest or usual), "cancel" if profile.is_detail else way_out]
             case a.Offer():
                 return ["yes", "another one", "show me a few"]
             case a.Confirm():

@@ -9,7 +9,7 @@ from typing import Any, cast
 import msgspec
 import numpy as np
 
-from ..agent import State
+from ..agent import State, nearest
 from ..agent.acts import Hello, ReqMore
 from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
@@ -40,6 +40,7 @@ class Bot:
         wording.warm_up()
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), [Hello()])
         matching_rows(self.domain, ())
+        nearest.warm_up(self.agent.start().terms)
 
     def insight(self, state: State, decision: Decision | None) -> dict[str, Any]:
         return explain(state, decision, self.agent.policy) | {"rows": len(self.domain.rows)}

@@ -41,6 +41,8 @@ class Buttons:
                     w for w in state.constraints if w.slot != slot and w.slot not in self._domain.details
                 )
                 return self._answers(slot, () if slot in self._domain.details else tuple(others))
+            case a.Offer() if self._domain.task.finds:
+                return [button("That's it", "affirm"), button("Not this one", "deny")]
             case a.Confirm():
                 return [button("Yes", "affirm"), button("No", "deny")]
             case a.Offer():
@@ -54,6 +56,8 @@ class Buttons:
                 picks = [
                     button(spell(name or f"Number {n}"), "pick", index=n) for n, name in enumerate(names, 1)
                 ]
+                if self._domain.task.finds:
+                    return [*picks, button("None of these", "deny"), START_OVER]
                 has_more = isinstance(move, a.Results) and move.matches > len(picks)
                 return [*picks, button("More", "alternatives") if has_more else START_OVER]
             case a.Choose():
@@ -101,9 +105,8 @@ class Buttons:
                 answers = picks(sorted(values, key=lambda value: _order(domain.meaning(name, value))))
             else:
                 answers = [self._reading(a.Prefer(name, end)) for end in ("low", "high")]
-        return (
-            answers if name in domain.details else [*answers, button("No preference", "dontcare", slot=name)]
-        )
+        way_out = ("I don't know", "dontknow") if domain.task.finds else ("No preference", "dontcare")
+        return answers if name in domain.details else [*answers, button(*way_out, slot=name)]
 
 
 def _order(value: float | str) -> tuple[bool, float | str]:

@@ -28,7 +28,7 @@ _BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
 @routine
-def _start(simulation: Record, world: World, index: Index) -> None:
+def start(simulation: Record, world: World, index: Index) -> None:
     user, settings = simulation["user"], world.settings[0]
     simulation["number"] += settings["copies"]
     seed_stream(simulation, settings["seed"])
@@ -74,7 +74,7 @@ def _let_agent_act(
     simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool
 ) -> None:
     if simulation["task"] == START:
-        _start(simulation, world, index)
+        start(simulation, world, index)
         if built_in and len(index.task_rows) > 1:
             take_a_stand(simulation, index, world.settings[0]["user_type"])
         if built_in:
@@ -89,6 +89,34 @@ def _let_agent_act(
         simulation["dialogue"]["turn"] += 1
 
 
+@routine
+def are_actions(actions: Array, masks: Array) -> bool:
+    bad = 0
+    for action in actions:
+        bad += not 0 <= action < masks.shape[1]
+    return not bad
+
+
+@routine
+def choose_task(simulation: Record, settings: Record, is_allowed: bool) -> None:
+    if simulation["outcome"] == Outcome.RUNNING.value:
+        simulation["task"] = MOVE if is_allowed else WASTE
+    else:
+        simulation["task"] = START if settings["autoreset"] else WAIT
+
+
+@routine
+def clear_view(simulation: Record, observation: Array, mask: Array) -> bool:
+    """Clear what the policy sees. Returns whether the dialogue goes on."""
+    for fact in range(len(observation)):
+        observation[fact] = 0
+    for action in range(len(mask)):
+        mask[action] = False
+    goes_on = simulation["outcome"] == Outcome.RUNNING.value
+    mask[len(mask) - 1] = not goes_on  # some libraries read an all-False mask as "anything"
+    return goes_on
+
+
 @kernel
 def advance(
     simulations: Array, actions: Array, masks: Array, observations: Array, rewards: Array, outcomes: Array,
@@ -96,17 +124,14 @@ def advance(
 ) -> bool:  # fmt: skip
     """Run `parts` of a step. `masks` holds the last masks and gets the next. False means a bad action."""
     settings, last = world.settings[0], len(simulations) - 1
-    for action in actions:
-        if not 0 <= action < masks.shape[1]:
-            return False
+    if not are_actions(actions, masks):
+        return False
     for place in range(len(simulations)):
         simulation = simulations[place]
         for offset in _BUSY_OFFSETS:
             prefetch(simulations[min(place + 1, last)], offset)
-        if parts & CHOOSE_TASK and simulation["outcome"] == Outcome.RUNNING.value:
-            simulation["task"] = MOVE if masks[place, actions[place]] else WASTE
-        elif parts & CHOOSE_TASK:
-            simulation["task"] = START if settings["autoreset"] else WAIT
+        if parts & CHOOSE_TASK:
+            choose_task(simulation, settings, masks[place, actions[place]])
         if parts & AGENT_HALF:
             _let_agent_act(simulation, world, index, sets, actions[place], parts & BUILT_IN_USER > 0)
         if not parts & USER_HALF:
@@ -124,14 +149,8 @@ def advance(
                 simulation["outcome"] = Outcome.TURN_LIMIT.value
             rewards[place] = reward(settings, simulation["outcome"])
         outcomes[place] = simulation["outcome"]
-        for fact in range(observations.shape[1]):
-            observations[place, fact] = 0
-        for action in range(masks.shape[1]):
-            masks[place, action] = False
-        if simulation["outcome"] == Outcome.RUNNING.value:
+        if clear_view(simulation, observations[place], masks[place]):
             observe(simulation["dialogue"], index, observations[place], masks[place])
-        else:
-            masks[place, masks.shape[1] - 1] = True  # some libraries read an all-False mask as "anything"
     return True
 
 

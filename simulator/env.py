@@ -24,9 +24,9 @@ from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
 from ..kb.lookup import workspace_shape
 from ..kb.memory import aligned_zeros
-from . import core
+from . import core, seeker
 from .own_user import User, UserClass, user_class
-from .population import GoalPool, goal_pool, write_goal
+from .population import GoalPool, check_split, goal_pool, write_goal
 from .records import SIMULATION, World, is_success
 from .settings import Settings, settings_from, settings_record
 
@@ -74,11 +74,17 @@ class DialogueVectorEnv(VectorEnv):
         self.settings = settings_from(settings).with_noise(noise)
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
+        check_split(split)
         # Text adds to the pool's terms, so it gets a pool of its own.
-        self.pool = pool or (GoalPool if text else goal_pool)(self.domain, split)
+        if self.domain.task.finds:
+            self.seeking = seeker.Seeking(self.domain, split, self.settings, num_envs, is_shared=not text)
+            self.pool = self.seeking.pool
+        else:
+            self.seeking = None
+            self.pool = pool or (GoalPool if text else goal_pool)(self.domain, split)
         self._text = text and text.channel(self.pool.terms)
         record = settings_record(
-            self.settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP
+            (self.seeking or self).settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP
         )
         self._world = World(record, self.pool.records, self.pool.confusions)
         self._sets = aligned_zeros(workspace_shape(self.domain.index, MAX_BELIEFS), np.uint64)
@@ -162,8 +168,9 @@ class DialogueVectorEnv(VectorEnv):
             self.pool.terms.index,
             self._sets,
             parts,
+            *(self.seeking.arguments if self.seeking else ()),
         )
-        self._advance = self._advance or specialised(core.advance, *arguments)
+        self._advance = self._advance or specialised((seeker if self.seeking else core).advance, *arguments)
         return self._advance(*arguments)
 
     def _let_own_user_speak(self, make_user: UserClass, copy: int, starting: bool) -> None:

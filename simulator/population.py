@@ -50,11 +50,12 @@ class GoalPool:
         return found
 
 
-@lru_cache(maxsize=6)
-def goal_pool(domain: Domain, split: Split) -> GoalPool:
+goal_pool = lru_cache(maxsize=6)(GoalPool)
+
+
+def check_split(split: Split) -> None:
     if split not in get_args(Split):
         raise InputError(f"there is no split {split!r}; {suggest(str(split), get_args(Split))}")
-    return GoalPool(domain, split)
 
 
 def _goals_of(domain: Domain, split: Split, maker: GoalMaker) -> Sequence[Goal]:

@@ -25,12 +25,15 @@ class Outcome(IntEnum):
     FALSE_NO_MATCH = auto()
     USER_LEFT = auto()
     TURN_LIMIT = auto()
+    FOUND = auto()
+    NOT_LISTED = auto()
 
 
 @routine
 def is_success(outcome: Any) -> Any:
     """For one outcome, or for each of an array."""
-    return (outcome >= Outcome.RIGHT_BOOKING.value) & (outcome <= Outcome.HONEST_NO_MATCH.value)
+    is_served = (outcome >= Outcome.RIGHT_BOOKING.value) & (outcome <= Outcome.HONEST_NO_MATCH.value)
+    return is_served | (outcome == Outcome.FOUND.value)
 
 
 @routine

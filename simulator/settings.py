@@ -49,6 +49,23 @@ class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     wrong_confidence: Share
 
 
+class Seekers(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The users of a find task, and its rewards. docs/finding.md explains each."""
+
+    known: Share | None = None  # this share of the columns, in place of each with the chance `care`
+    most_matches: Amount = 20  # rows that the user's true memories may fit
+    wrong: Share = 0.05  # memories that are of another row
+    hazy: Share = 0.35  # that are a near miss, or lack a word
+    vague: Share = 0.15  # that are a range
+    slips: Share = 0.02  # of all that is said, what comes out as any other value
+    blur: Share = 0.2  # and what comes out hazy
+    blur_spread: Amount | None = None  # in the column's units; by default it follows the column's spread
+    turn_limit: Annotated[int, Meta(ge=1, le=1000)] = 10
+    success_reward: Reward = 2  # for the first place, falling by a fifth with each
+    failure_reward: Reward = -1
+    turn_reward: Reward = -0.1
+
+
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Patience, the turn limit and the reward for success are for each task."""
 
@@ -62,6 +79,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     turn_reward: Reward = -1
     user_type: UserType = "any"  # where there are several tasks
     typists: Typists | None = None
+    finding: Seekers | None = None
 
     def with_noise(self, noise: float | None) -> "Settings":
         """The same settings, with every user misheard equally often."""
@@ -95,7 +113,7 @@ TRAIT_COUNT = len(Traits.__struct_fields__)
 SETTINGS = np.dtype(
     [
         ("traits", "f8", (TRAIT_COUNT, 2)),
-        *((name, "f8") for name in Settings.__struct_fields__[1:-2]),
+        *((name, "f8") for name in Settings.__struct_fields__[1:-3]),
         *((name, "f8") for name in Typists.__struct_fields__),
         *((name, "i8") for name in ("user_type", "copies", "autoreset", "seed")),
     ]
@@ -111,7 +129,7 @@ TRAITS = np.dtype(
 
 
 def settings_record(settings: Settings, tasks: int, copies: int, autoreset: bool) -> np.ndarray:
-    traits, *rest, user_type, typists = msgspec.structs.astuple(settings)
+    traits, *rest, user_type, typists, _ = msgspec.structs.astuple(settings)
     rest += msgspec.structs.astuple(typists) if typists else [0] * len(Typists.__struct_fields__)
     rest += [get_args(UserType).index(user_type), copies, autoreset, 0]
     record = np.array([(msgspec.structs.astuple(traits), *rest)], SETTINGS)

@@ -11,6 +11,7 @@ from ..agent import acts as a
 from ..agent.asides import for_tracker
 from ..agent.codec import read_reply, read_turn, write_turn
 from ..agent.protocols import Listener
+from ..agent.recalling import recalled
 from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Split
 from ..kb.search import matching_rows
@@ -84,7 +85,7 @@ class TextChannel:
 
     def _typed(self, acts: Sequence[a.UserAct], context: Sequence[a.AgentAct]) -> tuple[str, list[a.UserAct]]:
         text = self._speaker.say(acts, context[-1] if context else None).text[: a.MAX_VALUE_LENGTH]
-        return text, a.user_acts(self._level.language.parse(text, context))
+        return text, recalled(a.user_acts(self._level.language.parse(text, context)), context, self._domain)
 
     def _pronounceable(self, act: a.UserAct) -> a.UserAct:
         """Goals stand a code for a value that the table lacks. People would say a word."""

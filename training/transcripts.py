@@ -25,6 +25,8 @@ REASONS = {
     Outcome.FALSE_NO_MATCH: "the user left at 'nothing matches', but a row meets the goal",
     Outcome.USER_LEFT: "the user gave up",
     Outcome.TURN_LIMIT: "the turn limit was reached",
+    Outcome.FOUND: "the row was listed",
+    Outcome.NOT_LISTED: "the row was not listed",
 }
 
 
