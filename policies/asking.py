@@ -27,7 +27,9 @@ class AskingRule:
         return {}
 
     def act(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
-        slots = observations[:, DIALOGUE_FACTS:].reshape(len(observations), -1, SLOT_FACTS)
+        slots = observations[:, DIALOGUE_FACTS:].reshape(
+            len(masks), (masks.shape[1] - TASK_MOVES) // SLOT_MOVES, SLOT_FACTS
+        )
         is_new = masks[:, REQUEST:-TASK_MOVES:SLOT_MOVES] & (slots[..., SlotFact.ASKED] == 0)
         entropy = slots[..., SlotSummary.ENTROPY if self.is_soft else SlotSummary.DOUBT] * MOST_BITS
         left = slots[..., SlotSummary.ENTROPY_LEFT if self.is_soft else SlotSummary.DOUBT_LEFT]

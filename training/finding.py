@@ -1,24 +1,37 @@
-"""The five policies of a find task, as learners. This imports no torch."""
+"""The five policies of a find task, and what else sets its training apart. This imports no torch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..agent.protocols import Listener
+from ..agent.protocols import Listener, Policy
 from ..kb.domain import Domain
 from ..nlu.language import English
 from ..nlu.model import Model
 from ..policies.asking import AskingRule, HardPolicy
 from ..policies.learner import Checkpoint, Job, Learner, later
 from ..policies.network import NetworkPolicy, Weights, grown
+from ..policies.rule import RulePolicy
 from ..simulator.env import DialogueVectorEnv
+from .evaluation import Examiner
 
 if TYPE_CHECKING:
     from ..policies.end_to_end import Judge
 
 _TRACKER = "cues"  # begins the names of the neural tracker's arrays
+
+
+def rule_for(domain: Domain, thresholds: Mapping[str, float] | None = None) -> Policy:
+    """The yardstick for this kind of domain."""
+    return AskingRule() if domain.task.finds else RulePolicy(thresholds)
+
+
+def affordable(users: Examiner, dialogues: int) -> int:
+    """Every turn of a find task weighs every row, so it is measured on fewer dialogues."""
+    rows = len(users.domain.rows) if users.split == "test" else 1  # the other splits use part of a long table
+    return round(dialogues * min(0.3, max(0.01, 3000 / rows))) if users.domain.task.finds else dialogues
 
 
 class _TypingUsers:
