@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from gymnasium.vector import VectorEnv
 
-from ..agent.protocols import Policy
+from ..agent.protocols import Language, Policy
 from ..kb.domain import Domain
 from .network import Weights
 
@@ -48,3 +49,9 @@ class Learner:
     grow: Callable[[Weights, Sequence[int]], Weights] | None = None
     starter: Path | None = None
     suits: Callable[[Domain], bool] = lambda _: True
+    language: Callable[[Domain, Any, Weights], Language] | None = None  # if it learns to hear too
+
+
+def later(module: str, function: str) -> Callable[..., Any]:
+    """A function in policies/ that is imported when it is called, and torch with it."""
+    return lambda *given: getattr(import_module(f".{module}", __package__), function)(*given)

@@ -11,6 +11,7 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 
 from ..agent import Policy
 from ..kb.errors import InputError, brief
+from ..policies.asking import AskingRule
 from ..policies.learner import Job, Learner
 from ..policies.network import Weights
 from ..policies.rule import RulePolicy
@@ -18,6 +19,7 @@ from ..policies.search import SearchSettings, tune_rule
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.records import is_success
 from .evaluation import Examiner
+from .finding import affordable
 from .learners import RULE
 from .recipe import Recipe
 from .run import CurvePoint, Manifest, Run
@@ -85,7 +87,7 @@ class Coach:
         self.report(Progress("Measuring on held-out goals", 0))
         test = dataclasses.replace(self.users, split="test", seed=0)
         measurements = {
-            name: test.play(candidate, self._scaled(_TEST_DIALOGUES)).measurement()
+            name: test.play(candidate, self._scaled(affordable(test, _TEST_DIALOGUES))).measurement()
             for name, candidate in (policies | {RULE: rule}).items()
         }
         settings = dataclasses.asdict(recipe.settings) if recipe.settings else {}
@@ -105,7 +107,9 @@ class Coach:
         )
         return Run(domain, manifest, weights)
 
-    def tuned_rule(self) -> RulePolicy:
+    def tuned_rule(self) -> RulePolicy | AskingRule:
+        if self.users.domain.task.finds:
+            return AskingRule()
         settings = SearchSettings(rounds=round(SearchSettings.rounds * self.effort * self.share))
         self.report(Progress("Preparing the simulator (the first time, it is compiled)", 0))
         env, rule = self.users.env(settings.copies), RulePolicy()
@@ -135,7 +139,8 @@ class Coach:
         def consider(weights: Weights, dialogues: int) -> None:
             nonlocal best
             point = self._validated(learner.policy(weights, users.domain), dialogues, sum(failed))
-            if all(point.reward >= earlier.reward for earlier in curve):
+            # Users who speak in acts cannot tell how well it has learned to hear, so the last one counts.
+            if learner.language or all(point.reward >= earlier.reward for earlier in curve):
                 best = weights
             curve.append(point)
 
@@ -170,5 +175,7 @@ class Coach:
 
     def _validated(self, policy: Policy, trained_on: int = 0, failures: int = 0) -> CurvePoint:
         validation = dataclasses.replace(self.users, split="validation")
-        found = validation.play(policy, self._scaled(_VALIDATION_DIALOGUES)).measurement()
+        found = validation.play(
+            policy, self._scaled(affordable(validation, _VALIDATION_DIALOGUES))
+        ).measurement()
         return CurvePoint(trained_on, found.success, found.turns, found.reward, failures)

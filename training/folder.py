@@ -42,7 +42,7 @@ def load(folder: str | PathLike[str]) -> Run:
         raise _damaged(folder, f"{MANIFEST}: {error}") from None
     if missing := [name for name in (FILE_NAME, *manifest.files) if not (folder / name).is_file()]:
         raise _damaged(folder, f"{missing[0]} is missing")
-    if set(manifest.rule) != set(THRESHOLDS):
+    if manifest.rule and set(manifest.rule) != set(THRESHOLDS):
         raise _damaged(folder, f"the rule's thresholds in {MANIFEST} are incomplete")
     weights = None if manifest.policy == RULE else _arrays(folder, WEIGHTS, manifest)
     language = Model.from_flat(_arrays(folder, LANGUAGE, manifest)) if LANGUAGE in manifest.files else None

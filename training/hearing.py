@@ -11,11 +11,11 @@ from ..nlu.labelled import Labelled
 from ..nlu.model import Arrays, Model
 from ..nlu.spans import recalibrated
 from ..nlu.teaching import teach
-from ..policies.rule import RulePolicy
 from ..policies.trainable import one_thread
 from ..simulator.settings import Settings, Typists
 from ..simulator.text import TextLevel, Typed
 from .evaluation import Examiner
+from .finding import rule_for
 
 _DIALOGUES = 400
 
@@ -36,7 +36,7 @@ def build_language(
     users = Examiner(
         domain, Settings(), "train", seed=seed, text=TextLevel(reader, "validation", turns.append)
     )
-    users.play(RulePolicy(), max(20, round(_DIALOGUES * min(effort, 2))))
+    users.play(rule_for(domain), max(20, round(_DIALOGUES * min(effort, 2))))
     scores, is_right = scored_values(turns)
     slope, shift = fit_platt(scores, is_right)
     calibration = recalibrated(reader.parser.calibration, slope, shift)

@@ -1,30 +1,25 @@
 """The learners by name: those built in, and those that installed packages register. This imports no torch."""
 
-from collections.abc import Callable
-from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
-from ..policies.learner import Learner
+from ..policies.learner import Learner, later
 from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
+from .finding import FINDERS
 
 ENTRY_POINTS = "rejoinder.learners"
 RULE = "rule"  # it has no learner, since every run tunes it
 
 
-def _later(module: str, function: str) -> Callable[..., Any]:
-    """A function in policies/ that is imported when it is called, and torch with it."""
-    return lambda *given: getattr(import_module(f"..policies.{module}", __package__), function)(*given)
-
-
 def _learner(module: str, **rest: Any) -> Learner:
-    return Learner(learn=_later(module, "run"), settings=_later(module, "usual_settings"), **rest)
+    rest = {"suits": lambda domain: not domain.task.finds} | rest
+    return Learner(learn=later(module, "run"), settings=later(module, "usual_settings"), **rest)
 
 
 # A domain's default is the first that suits it.
-BUILT_IN = {
+BUILT_IN = FINDERS | {
     "dqn": _learner("dqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
     "reinforce": _learner("reinforce", policy=NetworkPolicy.fitted, grow=grown),
 }

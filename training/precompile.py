@@ -4,23 +4,27 @@ import sys
 
 import numpy as np
 
-from ..agent import Agent, Conversation
+from ..agent import Agent, Conversation, nearest
 from ..agent.moves import action_count
 from ..agent.observation import observation_size
 from ..kb.domain import load_domain
+from ..kb.terms import Terms
 from ..nlu.language import English
-from ..policies.rule import RulePolicy
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.population import goal_pool
+from .finding import rule_for
 
 
 def main() -> None:
-    domain, rule = load_domain("movies"), RulePolicy()
+    domain = load_domain("films" if "films" in sys.argv else "movies")
+    rule = rule_for(domain)
     if "simulator" in sys.argv:
         DialogueVectorEnv(1, domain).reset()
     rule.act(np.zeros((0, observation_size(1)), np.float32), np.zeros((0, action_count(1)), bool))
-    goal_pool(domain, "validation").satisfiable()
+    if not domain.task.finds:
+        goal_pool(domain, "validation").satisfiable()
     Conversation(Agent(domain, rule, English(domain))).send("hello")
+    nearest.warm_up(Terms(domain))
 
 
 if __name__ == "__main__":

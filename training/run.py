@@ -14,10 +14,10 @@ from ..kb.errors import InputError
 from ..nlu.language import English
 from ..nlu.model import Model
 from ..policies.network import Weights
-from ..policies.rule import RulePolicy
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
 from .evaluation import Examiner
+from .finding import rule_for
 from .learners import find_learner
 from .measurement import Measurement
 
@@ -61,7 +61,7 @@ class Run:
     @cached_property
     def rule(self) -> Policy:
         """The tuned rule policy, which every run keeps as its yardstick."""
-        return RulePolicy(self.manifest.rule)
+        return rule_for(self.domain, self.manifest.rule)
 
     @cached_property
     def policy(self) -> Policy:
@@ -71,6 +71,8 @@ class Run:
 
     @cached_property
     def agent(self) -> Agent:
+        if self.weights and (own := find_learner(self.manifest.policy).language):
+            return Agent(self.domain, self.policy, own(self.domain, self.language, self.weights))
         return Agent(self.domain, self.policy, English(self.domain, self.language))
 
     def conversation(

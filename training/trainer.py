@@ -68,7 +68,7 @@ def train(
     English(domain).check()
     labelled = read_labelled(domain)
     learns_language = not (acts_only or domain.spec.language.parser)
-    with _precompiling(learns_language):
+    with _precompiling(learns_language, domain.task.finds):
         if learns_language:
             encoder = load_encoder(encoder_files(domain.spec.language.encoder, domain.path.parent))
             from .hearing import build_language
@@ -90,9 +90,10 @@ def train(
 
 
 @contextmanager
-def _precompiling(simulator_first: bool) -> Iterator[None]:
+def _precompiling(simulator_first: bool, finds: bool) -> Iterator[None]:
     """Fill the kernel cache from another process, so that even the first chat starts at once."""
     command = [sys.executable, "-P", "-m", f"{__package__}.precompile", *["simulator"] * simulator_first]
+    command += ["films"] * finds
     helper = subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
     )
