@@ -14,11 +14,13 @@ import torch
 from gymnasium.vector import VectorEnv
 
 from ..agent.protocols import Policy
+from .bootstrap import BootstrapLearner
 from .learner import Checkpoint, Job
 from .network import REWARD_SCALE, Weights, is_flat, pack
 from .qlearning import DitheringLearner, DQNSettings, QLearner, QSettings, explore
-from .replay import Replay, Step, Transitions
+from .replay import Replay, Step
 from .trainable import CHECKPOINT_UPDATES, first_weights, shaped_like, to_torch
+from .vime import Curiosity
 
 FINE_TUNING = DQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03, temperature=(0.2, 0.1))
 _SPIKING_RANDOM_SHARE = 0.03  # for every way of exploring, so that all get the same spiking
@@ -30,7 +32,8 @@ def usual_settings(start: Weights | None) -> DQNSettings:
 
 
 def run(job: Job) -> Iterator[Checkpoint]:
-    return learn([job.env(job.settings.copies)], job.rule, job.settings, job.seed, job.start)
+    kind = BootstrapLearner if job.settings.exploration == "bootstrap" else DitheringLearner
+    return learn([job.env(job.settings.copies)], job.rule, job.settings, job.seed, job.start, kind)
 
 
 class _Player:
@@ -41,6 +44,8 @@ class _Player:
         self._observations, self._info = env.reset(seed=int(learner.random.integers(2**31)))
         self._counts = torch.ones(env.num_envs)
         self.replay, self.dialogues = Replay(learner.settings.replay_turns), 0
+        sizes = self._observations.shape[1], self._info["action_mask"].shape[1]
+        self._curiosity = Curiosity(*sizes, learner.random) if learner.settings.vime else None
 
     def take_turn(self, progress: float, rule: Policy | None = None) -> None:
         """Act as the learner would, or by a rule."""
@@ -52,6 +57,9 @@ class _Player:
         else:
             actions = learner.act(seen, progress)
         self._observations, rewards, ended, _, self._info = self._env.step(actions)
+        if self._curiosity and (within := (self._counts.numpy(force=True) > 0) & ~ended).any():
+            transitions = observations[within], actions[within], self._observations[within]
+            rewards[within] += learner.settings.vime * self._curiosity.bonuses(*transitions)
         paid, goes_on = torch.as_tensor(rewards * REWARD_SCALE).float(), torch.as_tensor(~ended).float()
         self.replay.add(learner.noted(Step(seen, torch.as_tensor(actions), paid, goes_on, self._counts)))
         self._counts, self.dialogues = goes_on, self.dialogues + int(ended.sum())
@@ -64,13 +72,10 @@ def learn(
     seed: int,
     start: Weights | None = None,
     kind: Callable[[Weights, Any, np.random.Generator], QLearner] = DitheringLearner,
-    logged: Callable[[np.random.Generator], Transitions] | None = None,
-    logged_every: int = 8,
 ) -> Iterator[Checkpoint]:
     """Learn one policy for all the envs, from `start` or from nothing, yielding checkpoints on the way.
 
     The envs can be of different domains. They must reset a copy in the step after its ending.
-    `logged` gives batches from elsewhere, for one in `logged_every` updates, which takes no turn.
     """
     random = np.random.default_rng(seed)
     learner = kind(start or first_weights(settings, envs[0], random), settings, random)
@@ -81,11 +86,8 @@ def learn(
     for update in range(1, settings.updates + 1):
         turn, repeats = divmod(update - 1, settings.updates_per_turn)
         player, progress = players[(turn + 1) % len(players)], update / settings.updates
-        if logged and update % logged_every == 0:
-            learner.update(logged(random), progress)
-        else:
-            if not repeats:
-                player.take_turn(progress)
-            learner.update(player.replay.sample(settings.target_turns, settings.discount, random), progress)
+        if not repeats:
+            player.take_turn(progress)
+        learner.update(player.replay.sample(settings.target_turns, settings.discount, random), progress)
         if update % CHECKPOINT_UPDATES == 0 or update == settings.updates:
             yield Checkpoint(learner.exported(), sum(player.dialogues for player in players), progress)

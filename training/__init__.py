@@ -3,6 +3,6 @@
 from .coach import Progress
 from .folder import load
 from .run import Run
-from .trainer import train
+from .trainer import adopt, train
 
-__all__ = ["Progress", "Run", "load", "train"]
+__all__ = ["Progress", "Run", "adopt", "load", "train"]

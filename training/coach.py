@@ -92,7 +92,10 @@ class Coach:
         }
         settings = dataclasses.asdict(recipe.settings) if recipe.settings else {}
         from_run = bool(self.earlier and self.earlier.weights)
-        origin = {"from_starter": bool(recipe.start) and not from_run, "from_run": from_run}
+        origin = {
+            "from_starter": bool(recipe.start and recipe.learner and recipe.learner.starter) and not from_run,
+            "from_run": from_run,
+        }
         manifest = Manifest(
             policy=recipe.name if weights else RULE,
             seed=self.users.seed,

@@ -5,12 +5,14 @@ from typing import Any
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
-from ..policies.learner import Learner, later
+from ..policies.learner import Checkpoint, Learner, later
+from ..policies.mlp import MLPPolicy
 from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
 from .finding import FINDERS
 
 ENTRY_POINTS = "rejoinder.learners"
 RULE = "rule"  # it has no learner, since every run tunes it
+ADOPTED = "mlp"  # a network from the user's own training
 
 
 def _learner(module: str, **rest: Any) -> Learner:
@@ -21,7 +23,10 @@ def _learner(module: str, **rest: Any) -> Learner:
 # A domain's default is the first that suits it.
 BUILT_IN = FINDERS | {
     "dqn": _learner("dqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
+    "bbqn": _learner("bbqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
     "reinforce": _learner("reinforce", policy=NetworkPolicy.fitted, grow=grown),
+    "ppo": _learner("ppo", policy=NetworkPolicy.fitted, grow=grown),
+    ADOPTED: Learner(learn=lambda job: iter([Checkpoint(job.start or {}, 0, 1)]), policy=MLPPolicy.fitted),
 }
 
 

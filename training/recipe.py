@@ -11,7 +11,7 @@ from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..policies.learner import Learner
 from ..policies.network import Weights
-from .learners import RULE, default_policy, find_learner
+from .learners import ADOPTED, RULE, default_policy, find_learner
 from .run import Run
 
 _SHAPING = {"network", "slot_width", "context_width", "flat_width"}  # settings that no given weights can obey
@@ -34,6 +34,8 @@ def recipe_for(
         raise InputError("training cannot start both from a run and from scratch; choose one")
     if name == RULE:
         return Recipe(name, settings=_changed(name, None, changes))
+    if name == ADOPTED:
+        raise InputError(f"only your own code trains an {name}, as docs/policies.md shows; name another policy")
     learner, start = find_learner(name), None
     if not learner.suits(domain):
         raise InputError(f"the policy {name!r} is not for this kind of domain; use {default_policy(domain)}")

@@ -13,14 +13,17 @@ from typing import Any
 from msgspec import structs
 
 from ..kb.domain import Domain, load_domain
+from ..kb.errors import InputError
 from ..nlu.labelled import read_labelled
 from ..nlu.language import English
 from ..nlu.pretrained import encoder_files, load_encoder
+from ..policies.mlp import arrays_of
 from ..simulator.own_user import UserClass, user_class
 from ..simulator.settings import Settings, Traits, settings_from
 from .coach import Coach, Progress, check_device, check_effort
 from .evaluation import Examiner
 from .folder import check_destination, load, save
+from .learners import ADOPTED, find_learner
 from .recipe import Recipe, recipe_for
 from .run import Run
 
@@ -87,6 +90,16 @@ def train(
         name = user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}"
         manifest = structs.replace(run.manifest, user=name)
         return save(dataclasses.replace(run, manifest=manifest, language=language), Path(out))
+
+
+def adopt(model: Any, domain: str | PathLike[str] | Domain, out: str | PathLike[str], **options: Any) -> Run:
+    """Make a run around a model that your own code trained on the domain's env. `options` are `train`'s."""
+    domain, learner, weights = load_domain(domain), find_learner(ADOPTED), arrays_of(model)
+    try:
+        learner.policy(weights, domain)
+    except ValueError as error:
+        raise InputError(f"{error}; train it on this domain's env") from None
+    return train(domain, out, policy=Recipe(ADOPTED, learner, start=weights), **options)
 
 
 @contextmanager
