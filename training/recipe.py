@@ -35,7 +35,9 @@ def recipe_for(
     if name == RULE:
         return Recipe(name, settings=_changed(name, None, changes))
     if name == ADOPTED:
-        raise InputError(f"only your own code trains an {name}, as docs/policies.md shows; name another policy")
+        raise InputError(
+            f"only your own code trains an {name}, as docs/policies.md shows; name another policy"
+        )
     learner, start = find_learner(name), None
     if not learner.suits(domain):
         raise InputError(f"the policy {name!r} is not for this kind of domain; use {default_policy(domain)}")
