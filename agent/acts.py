@@ -117,6 +117,13 @@ class Unsearchable(Aside, frozen=True):
     asked: bool = False
 
 
+class Ask(Aside, frozen=True):
+    """A question for the owner's FAQ and documents. `about` is the name of a row, if it has one."""
+
+    text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+    about: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)] | None = None
+
+
 class Ambiguous(Aside, frozen=True):
     """Words that could be any one of several wishes, the likeliest first."""
 
@@ -232,7 +239,7 @@ class Choose(Act, frozen=True):
 UserAct: TypeAlias = (
     Inform | DontCare | DontKnow | Question | Prefer | Pick
     | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye | Switch
-    | Options | Compare | Unsearchable | Ambiguous | Intent
+    | Options | Compare | Unsearchable | Ask | Ambiguous | Intent
     | Cancel | Help | Human | Repeat | Unsure | Unclear
 )  # fmt: skip
 AgentAct: TypeAlias = (

@@ -11,11 +11,14 @@ from .state import State
 _MOST_OPTIONS = 12
 
 
-def for_tracker(acts: Sequence[a.UserAct], is_booked: bool) -> list[a.UserAct]:
+def for_tracker(
+    acts: Sequence[a.UserAct], is_booked: bool, context: Sequence[a.AgentAct] = ()
+) -> list[a.UserAct]:
     """The acts about the task. A yes that comes with a doubt or a condition does not count."""
     if any(isinstance(act, a.Cancel) for act in acts):
         return [] if is_booked else [a.Restart()]
-    is_hedged = any(isinstance(act, a.Aside) and not isinstance(act, a.Intent) for act in acts)
+    harmless = a.Intent | a.Ask if context and isinstance(context[-1], a.Confirm) else a.Intent
+    is_hedged = any(isinstance(act, a.Aside) and not isinstance(act, harmless) for act in acts)
     on_task: list[a.UserAct] = [
         act for act in acts if not isinstance(act, a.Aside) and not (is_hedged and act == a.Affirm())
     ]

@@ -24,3 +24,7 @@ class Listener(Protocol):
 
 class Language(Listener, Protocol):
     def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice], history: History) -> str: ...
+
+    def answer(self, question: str, rows: Sequence[str]) -> Notice:
+        """What the owner has written on a side question, in general or about the rows with these names."""
+        ...

@@ -14,7 +14,7 @@ BookingResult = Literal["done", "refused", "unknown"]
 NoticeKind = Literal[
     "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "unanswerable",
     "help", "human", "intent", "options", "span", "lowest", "highest", "cancelled", "already_booked",
-    "preference", "question_kept", "chosen",
+    "preference", "question_kept", "chosen", "answer", "no_answer", "depends_on_row",
     "booking_refused", "booking_unknown", "booking_stands",
 ]  # fmt: skip
 
@@ -27,6 +27,9 @@ class Notice(Struct, frozen=True, omit_defaults=True):
     value: Value | tuple[Value, ...] | None = None
     wishes: tuple[Constraint, ...] = ()
     count: int = 0
+    question: str | None = None  # the earlier question that an answer is to
+    source: str | None = None  # of an answer: "faq", or a document's file
+    span: str | None = None  # the words of a document's sentence that the reader picked
 
 
 class Decision(Struct, frozen=True):

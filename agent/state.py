@@ -39,6 +39,7 @@ class State:
     last_acts: tuple[AgentAct, ...] = ()
     sentences: dict[str, int] = field(default_factory=dict)  # how often the wording has used each
     stalls: int = 0  # turns in a row that brought the conversation no further
+    questions: tuple[str, ...] = ()  # side questions that wait for a row
 
     @property
     def constraints(self) -> list[Constraint]:
@@ -95,6 +96,7 @@ class _Saved(Struct):
     sentences: _Counts = {}
     stalls: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     focus: str | None = None
+    questions: tuple[str, ...] = ()
 
 
 def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]]:
@@ -147,6 +149,7 @@ def _saved(state: State) -> _Saved:
         sentences=state.sentences,
         stalls=state.stalls,
         focus=domain.tasks[state.focus].name,
+        questions=state.questions,
     )
 
 
@@ -176,7 +179,9 @@ def restore(document: Any, blank: State) -> State:
     dialogue["accepted"] = saved.accepted and isinstance(move, Offer)
     dialogue["focus"] = names.index(saved.focus) if saved.focus in names else 0
     _restore_reply(blank, move)
-    return State(blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls)
+    return State(
+        blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls, saved.questions
+    )
 
 
 def _restore_reply(state: State, move: AgentAct | None) -> None:

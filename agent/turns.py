@@ -21,6 +21,7 @@ from .codec import read_reply, write_turn
 from .nearest import rank_nearest
 from .observation import sizes
 from .protocols import Language, Policy
+from .questions import answer_questions
 from .recalling import recalled
 from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
@@ -68,7 +69,7 @@ class Agent:
         if state.dialogues["accepted"][0]:
             raise InputError("a booking is waiting for its result; call settle() before the next turn")
         heard = self.understand(state, said)
-        on_task = for_tracker(heard, state.is_booked)
+        on_task = for_tracker(heard, state.is_booked, state.last_acts)
         before, state, notices = state, _copy(state), []
         is_small_talk = bool(heard or isinstance(said, str)) and all(
             isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task
@@ -93,7 +94,8 @@ class Agent:
                     state, seen[0], _opening(state, seen[1]) if is_small_talk else seen[1]
                 )
             acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
-        notices = [*answer_asides(heard, state), *notices, *acknowledge(heard, acts, self.domain)]
+        state, answers = answer_questions(heard, state, self.language)
+        notices = [*answers, *answer_asides(heard, state), *notices, *acknowledge(heard, acts, self.domain)]
         state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
         if state.stalls >= _STUCK_AFTER:
             notices.append(Notice("stuck", wishes=tuple(state.constraints)))
@@ -172,12 +174,13 @@ class Agent:
         text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
         done |= self.domain.task.finds and isinstance(acts[-1], a.Results)
         reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)
-        return State(state.dialogues, state.terms, reply.acts, history.sentences, state.stalls), reply
+        acts, sentences = reply.acts, history.sentences
+        return State(state.dialogues, state.terms, acts, sentences, state.stalls, state.questions), reply
 
 
 def _copy(state: State) -> State:
     dialogues = state.dialogues.view(np.uint8).copy().view(r.DIALOGUE)
-    return State(dialogues, state.terms, state.last_acts, state.sentences, state.stalls)
+    return State(dialogues, state.terms, state.last_acts, state.sentences, state.stalls, state.questions)
 
 
 def _choices(before: State, after: State) -> list[Notice]:

@@ -35,7 +35,9 @@ def _parser() -> argparse.ArgumentParser:
         "--table", metavar="FILE", required=True, help="a .csv, .tsv or .json file, gzipped or not"
     )
     init.add_argument("--goals", metavar="FILE", help="a JSON list of what users want")
-    init.add_argument("--kind", choices=["book"], default="book", help="what the bot does with a row")
+    init.add_argument("--faq", metavar="FILE", help="a table with question, answer and optionally about")
+    init.add_argument("--documents", metavar="DIR", help="a folder of Markdown or text to answer from")
+    init.add_argument("--kind", choices=["book", "find"], default="book", help="what the bot does with a row")
 
     train = command("train", "teach a policy with simulated users")
     train.add_argument("domain", metavar="DOMAIN", help="a folder made by init, or movies or restaurants")

@@ -79,12 +79,20 @@ class LanguageSpec(Section, frozen=True, kw_only=True):
     wording: dict[str, str | tuple[str, ...]] = {}
 
 
+class QuestionsSpec(Section, frozen=True, kw_only=True):
+    faq: str | None = None
+    documents: str | None = None
+    reader: str = "deepset/tinyroberta-squad2"
+    caution: Annotated[float, Meta(ge=-1, le=1)] = 0.0
+
+
 class Spec(Section, frozen=True, kw_only=True):
     format: int
     timezone: str = "UTC"
     currency: str | None = None
     contact: str | None = None
     language: LanguageSpec = LanguageSpec()
+    questions: QuestionsSpec = QuestionsSpec()
     tasks: tuple[Task, ...]
     links: tuple[str, ...] = ()
 
@@ -136,6 +144,7 @@ def _checked(document: Any) -> Spec:
                     _convert(slot, Slot, f"slot {name!r}")
             _convert(task, Task, "the task")
     _convert(document.get("language", {}), LanguageSpec, "language")
+    _convert(document.get("questions", {}), QuestionsSpec, "questions")
     spec = _convert(document, Spec, "the top level")
     if not 1 <= len(spec.tasks) <= MAX_TASKS:
         raise InputError(f"it lists {len(spec.tasks)} tasks; list from 1 to {MAX_TASKS}")

@@ -38,7 +38,7 @@ class Reader:
             Encoder(model.encoder) if model.encoder else None,
         )
         self._domain, encoder = domain, features.encoder
-        self._features, self._nearest = (
+        self.features, self._nearest = (
             features,
             Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None,
         )
@@ -52,15 +52,18 @@ class Reader:
     def warm_up(self) -> None:
         self.parse("is it hot today?", [])
         read_date(("march", "3"), date.today(), None, date.max)
-        if self._features.encoder:
-            self._features.encoder.sentences(["hello"])
-        for profile in self._features.profiles.values():
+        if self.features.encoder:
+            self.features.encoder.sentences(["hello"])
+        for profile in self.features.profiles.values():
             if self._nearest and profile.slot.type in ("text", "list") and self._nearest.covers(profile):
                 self._nearest("hello", profile)
 
+    def intent(self, text: str) -> a.Intent | None:
+        return self._intents.read(text) if self._intents else None
+
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         acts = self.parser.parse(text, context)
-        if not (intent := self._intents and self._intents.read(text)):
+        if not (intent := self.intent(text)):
             return acts
         if (
             intent.name in self._domain.spec.language.replies

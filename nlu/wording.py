@@ -300,6 +300,15 @@ class _Reply:
                 return say(notice.kind, noun=phrases.noun(self._task(str(notice.value))))
             case "question_kept":
                 return say(notice.kind, label=phrases.label(name))
+            case "answer" | "no_answer":
+                lead = say("asked_before", question=notice.question) + " " if notice.question else ""
+                if notice.source == "faq":
+                    return f"{lead}{notice.value}" + "." * str(notice.value)[-1].isalnum()
+                return lead + say(
+                    "from_document" if notice.source else "no_answer",
+                    sentence=notice.value,
+                    source=notice.source,
+                )
             case "human":
                 return say("human", contact=spec.contact) if spec.contact else say("no_human")
             case "intent":
