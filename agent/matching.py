@@ -6,7 +6,7 @@ from ..kb import bitsets
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import Index
 from ..kb.lookup import CANDIDATES, FIRST_TERM, MATCHES, NO_ROW, SOLD_OUT, SPARE, TRIAL, WISHED, load_term
-from ..kb.trips import first_row, has_trip, keep_joinable, keep_task, pin
+from ..kb.trips import can_have, count_rows, first_row, has_trip, keep_joinable, keep_task, pin
 from .beliefs import is_grounded
 from .records import MAX_REFUSED, SAMPLE_ROWS
 from .tasks import owns
@@ -39,35 +39,35 @@ def _load_wished(dialogue: Record, index: Index, sets: Array) -> None:
 
 @routine
 def _narrow(dialogue: Record, index: Index, sets: Array, number: int) -> None:
-    """Fill MATCHES with a task's rows in WISHED that go with what is chosen, or could be, for the others."""
+    """Fill MATCHES with the rows in WISHED that go with what is chosen for the other tasks."""
     bitsets.copy(sets, MATCHES, WISHED)
-    if len(index.task_rows) > 1:
-        for other in range(len(index.task_rows)):
-            if other != number and dialogue["tasks"][other]["fits"]:
-                pin(index, sets, MATCHES, other, dialogue["tasks"][other]["chosen"])
-        keep_joinable(index, sets, MATCHES, number)
+    for other in range(len(index.task_rows)):
+        if other != number and dialogue["tasks"][other]["fits"]:
+            pin(index, sets, MATCHES, other, dialogue["tasks"][other]["chosen"])
 
 
 @routine
 def load_matches(dialogue: Record, index: Index, sets: Array) -> None:
-    """Fill MATCHES for the task under discussion."""
+    """Fill MATCHES for the task under discussion, with just those rows that can be part of a booking."""
     _load_wished(dialogue, index, sets)
     _narrow(dialogue, index, sets, dialogue["focus"])
+    if len(index.task_rows) > 1 and dialogue["tasks"][0]["matches"]:
+        keep_joinable(index, sets, MATCHES, dialogue["focus"])
+        dialogue["reply"]["matches"] = bitsets.size(sets, MATCHES)
 
 
 @routine
-def _check_choices(dialogue: Record, index: Index, sets: Array) -> None:
-    """A chosen row that does not fit is kept, as the wish against it may have been misheard."""
+def _check_choices(dialogue: Record, index: Index, sets: Array) -> bool:
+    """Returns whether there is a trip. A choice that does not fit is kept: a wish may have been misheard."""
     bitsets.copy(sets, CANDIDATES, WISHED)
+    any_fits = False
     for number in range(len(index.task_rows)):
         task = dialogue["tasks"][number]
-        task["fits"] = 0
-        if task["chosen"] != NO_ROW:
-            bitsets.copy(sets, TRIAL, CANDIDATES)
-            pin(index, sets, TRIAL, number, task["chosen"])
-            if has_trip(index, sets, TRIAL):
-                task["fits"], task["row"] = 1, task["chosen"]
-                bitsets.copy(sets, CANDIDATES, TRIAL)
+        task["fits"] = task["chosen"] != NO_ROW and can_have(index, sets, CANDIDATES, number, task["chosen"])
+        if task["fits"]:
+            task["row"], any_fits = task["chosen"], True
+            bitsets.copy(sets, CANDIDATES, TRIAL)
+    return any_fits or has_trip(index, sets, WISHED)
 
 
 @routine
@@ -113,6 +113,8 @@ def _sample_columns(dialogue: Record, index: Index, sets: Array, number: int) ->
     """From the first matches, estimate how varied and how often filled each open column is."""
     sample = dialogue["sample"]
     count = min(len(sample), dialogue["tasks"][number]["matches"])
+    if len(index.task_rows) > 1:
+        keep_task(index, sets, MATCHES, number)
     bitsets.write_first(sets, MATCHES, sample, count)
     for slot in range(index.ranks.shape[1]):
         if index.slots[slot]["askable"] and owns(index, number, slot):
@@ -129,14 +131,16 @@ def _sample_columns(dialogue: Record, index: Index, sets: Array, number: int) ->
 def look_up(dialogue: Record, index: Index, sets: Array) -> None:
     """Recompute all that depends on the table."""
     _load_wished(dialogue, index, sets)
-    if len(index.task_rows) > 1:
-        _check_choices(dialogue, index, sets)
+    may_match = len(index.task_rows) == 1 or _check_choices(dialogue, index, sets)
     for number in range(len(index.task_rows)):
         task = dialogue["tasks"][number]
-        if not number or dialogue["tasks"][0]["matches"]:  # else there is no trip, and MATCHES stays empty
+        task["matches"] = 0
+        if may_match:
             _narrow(dialogue, index, sets, number)
-        task["matches"] = bitsets.size(sets, MATCHES)
-        if task["row"] != NO_ROW and not task["booked"] and not bitsets.contains(sets, MATCHES, task["row"]):
+            # With several tasks this may count rows that lack a partner. An offer counts again.
+            task["matches"] = count_rows(index, sets, MATCHES, number)
+        is_in_doubt = task["row"] != NO_ROW and not (task["booked"] or task["fits"])
+        if is_in_doubt and not (may_match and can_have(index, sets, MATCHES, number, task["row"])):
             task["row"] = NO_ROW
             task["picked"] = 0
         _sample_columns(dialogue, index, sets, number)

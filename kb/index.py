@@ -65,6 +65,7 @@ PLAN = np.dtype(
         ("width", "i8"),  # of the widest view
         ("link_count", "i8"),
         ("edges", "i8", MAX_TASKS + 1),  # between the tasks' rows
+        ("words", "i8", (1 << MAX_TASKS, 2)),  # for each set of tasks, where its rows lie in a bitset
         ("sizes", "i8", MAX_TASKS),  # of the views
         ("owners", "u1", MAX_SLOTS),  # the tasks that have each slot
         ("narrows", "u1", MAX_SLOTS),  # the tasks whose rows a value for it can rule out

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from .constraints import Op
 from .errors import InputError, suggest
+from .rows import KEY_JOINT
 from .schema import MAX_SLOTS, ORDERED_TYPES, Order, Slot, Task
 
 MIRRORED: dict[Op, Op] = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -43,6 +44,8 @@ def join(tasks: Sequence[Task], sentences: Sequence[str]) -> Joined:
     """Slots that are linked by `=` become one. Others of one name get their task's name before it."""
     if len(sentences) > MAX_LINKS:
         raise InputError(f"there are {len(sentences)} links and the limit is {MAX_LINKS}; remove some")
+    if len(tasks) > 1 and any(KEY_JOINT in task.name for task in tasks):
+        raise InputError(f"one of several tasks has {KEY_JOINT!r} in its name; rename it")
     slots = {End(n, name): slot for n, task in enumerate(tasks) for name, slot in _all_slots(task).items()}
     details = {end for end in slots if end.slot in tasks[end.task].details}
     links = [_read(sentence, tasks, details) for sentence in sentences]
@@ -68,7 +71,7 @@ def join(tasks: Sequence[Task], sentences: Sequence[str]) -> Joined:
     if (count := sum(slot.use != "hidden" for slot in merged.values())) > MAX_SLOTS:
         raise InputError(f"{count} slots are in use and the limit is {MAX_SLOTS}; give some `use: hidden`")
     whole = Task(
-        name=" + ".join(task.name for task in tasks),
+        name=KEY_JOINT.join(task.name for task in tasks),
         table="",
         name_column=renamed[-1].name_column,
         slots={name: slot for name, slot in merged.items() if name not in detail_names},

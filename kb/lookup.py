@@ -27,10 +27,19 @@ def workspace(index: Index, terms: int) -> Array:
 
 
 @routine
-def load_span(index: Index, sets: Array, target: int, start: int, stop: int) -> None:
-    """The rows of postings[start:stop]: the XOR of the checkpoints below its ends, mended from there on."""
+def words_of(index: Index, tasks: int) -> range:
+    """The words of a set in which these tasks' rows lie."""
+    return range(index.plan[0]["words"][tasks, 0], index.plan[0]["words"][tasks, 1])
+
+
+@routine
+def load_span(index: Index, sets: Array, target: int, start: int, stop: int, words: range) -> None:
+    """The rows of postings[start:stop]: the XOR of the checkpoints below its ends, mended from there on.
+
+    Outside `words`, the set is left with no meaning.
+    """
     low, high = start >> index.stride_bits, stop >> index.stride_bits
-    for word in range(sets.shape[1]):
+    for word in words:
         sets[target, word] = index.checkpoints[low, word] ^ index.checkpoints[high, word]
     if low == high:
         _toggle(index.postings, sets, target, start, stop)
@@ -49,26 +58,28 @@ def _toggle(postings: Array, sets: Array, target: int, start: int, stop: int) ->
 def load_term(index: Index, sets: Array, target: int, token: int) -> None:
     """Set `target` to the rows that meet a term, as do all rows of the tasks that it is not about."""
     term = index.terms[token]
+    tasks = index.plan[0]["narrows"][term["slot"]]
+    words = words_of(index, tasks)
     into = group = target  # the first group, and each group's first part, need no merging
     for place in range(term["first_part"], term["stop_part"]):
         part = index.parts[place]
-        load_span(index, sets, into, part["start"], part["stop"])
+        load_span(index, sets, into, part["start"], part["stop"], words)
         if into != group:
             bitsets.intersect(sets, group, into)
         into = SPAN
         if part["ends_group"]:
             if group != target:
-                for word in range(sets.shape[1]):
+                for word in words:
                     sets[target, word] |= sets[group, word]
             into = group = _GROUP
     if term["op"] == NOT:
         slot = index.slots[term["slot"]]
-        load_span(index, sets, SPAN, slot["start"], slot["stop"])
-        for word in range(sets.shape[1]):
+        load_span(index, sets, SPAN, slot["start"], slot["stop"], words)
+        for word in words:
             sets[target, word] = sets[SPAN, word] & ~sets[target, word]
     for task in range(len(index.task_rows)):
-        if not index.plan[0]["narrows"][term["slot"]] >> task & 1:
-            for word in range(sets.shape[1]):
+        if not tasks >> task & 1:
+            for word in words_of(index, 1 << task):
                 sets[target, word] |= index.task_rows[task, word]
 
 

@@ -28,6 +28,10 @@ def plan_of(domain: "Domain", words: int) -> tuple[np.ndarray, NDArray[np.uint64
         is_own = np.zeros(64 * words, bool)
         is_own[edges[task] : edges[task + 1]] = True
         task_rows[task] = np.packbits(is_own, bitorder="little").view("<u8")
+    for tasks in range(1, 1 << count):
+        first, last = (tasks & -tasks).bit_length() - 1, tasks.bit_length()
+        plan["words"][tasks] = edges[first] // 256 * 4, (edges[last] + 255) // 256 * 4  # whole vectors
+    plan["words"][(1 << count) - 1] = 0, words
     owners = {name: sum(1 << task for task in tasks) for name, tasks in domain.owners.items()}
     plan["owners"][: len(owners)] = list(owners.values())
     for name in [*domain.searchable, *domain.bounds]:

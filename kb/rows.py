@@ -1,10 +1,10 @@
 """A task's distinct rows, each with its key, in an order that does not depend on the file's."""
 
 import hashlib
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
+from urllib.parse import quote
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,8 +15,14 @@ from .schema import Slot, Task
 from .table import Column, Table
 from .values import day_and_month, is_blank, meaning
 
-KEY_JOINT = " + "  # between the keys of rows that are booked together
+KEY_JOINT = " + "  # between the names of tasks that are booked together, and between the keys of their rows
 _NO_LIMIT = 2**62
+
+
+def keys_in(key: str, task: str) -> list[str]:
+    """The key of each row in an offer or a booking, given the name of its task or tasks."""
+    keys = key.split(KEY_JOINT)
+    return keys if [part.rpartition(":")[0] for part in keys] == task.split(KEY_JOINT) else [key]
 
 
 class Rows:
@@ -69,9 +75,8 @@ class Rows:
         """The number of the row with this key, or -1."""
         return self._by_key.get(key, -1)
 
-    def keys_in(self, key: str) -> list[str]:
-        """The keys of the rows that an offer or a booking with this key is of."""
-        return [key]
+    def task_of(self, row: int) -> int:
+        return bisect_right(self.edges, row) - 1
 
     @cached_property
     def _by_key(self) -> dict[str | None, int]:
@@ -97,15 +102,12 @@ class JoinedRows(Rows):
         self.stock = np.concatenate(stocks) if any(task.stock for task in tasks) else None
 
     def values(self, row: int) -> dict[str, str | None]:
-        task = bisect_right(self.edges, row) - 1
+        task = self.task_of(row)
         return self._parts[task].values(row - self.edges[task])
 
     def key(self, row: int) -> str:
-        task = bisect_right(self.edges, row) - 1
-        return self._prefixes[task] + self._parts[task].key(row - self.edges[task])
-
-    def keys_in(self, key: str) -> list[str]:
-        return re.split(f"{re.escape(KEY_JOINT)}(?={'|'.join(map(re.escape, self._prefixes))})", key)
+        task = self.task_of(row)
+        return self._prefixes[task] + quote(self._parts[task].key(row - self.edges[task]), safe="")
 
 
 def _stacked(columns: Sequence[Column]) -> Column:

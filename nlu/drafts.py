@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -56,13 +57,31 @@ class Draft:
         self.lexicon, self.draw, self.grammar = lexicon, random, Grammar(wording, random)
         self.profiles = dict(lexicon.profiles)
         self._loose = wording == "train"
-        self._things = [noun.removesuffix("s") for noun in row_nouns(lexicon.domain)[:2]] or ["place"]
+        self._nouns = [
+            [noun.removesuffix("s") for noun in row_nouns(lexicon.domain, task)[:2]] or ["place"]
+            for task in lexicon.domain.tasks
+        ]
+        self._task = 0  # that is being spoken of
         self._marks: list[tuple[Role, str | None]] = []
         self.labels: set[str] = set()
         self.move: a.AgentAct | None = None
 
     def begin(self, move: a.AgentAct | None) -> None:
         self._marks, self.labels, self.move = [], set(), move
+        if self.lexicon.domain.is_composite:
+            self.speak_of(self.lexicon.domain.task_number(move.task) if move and move.task else 0)
+
+    def speak_of(self, task: int) -> None:
+        """From here on rows are this task's. A hotel is in the city that the flight goes to."""
+        self._task = task
+        for name, owners in self.lexicon.domain.owners.items():
+            profile = self.lexicon.profiles[name]
+            is_borrowed = task in owners[1:] and profile.topic.name in ("origin", "destination")
+            self.profiles[name] = replace(profile, topic=topics()["city"]) if is_borrowed else profile
+
+    def speak_of_slot(self, name: str) -> None:
+        if self._task not in (owners := self.lexicon.domain.owners.get(name, [self._task])):
+            self.speak_of(owners[0])
 
     def finish(self, sentences: Sequence[str]) -> Utterance:
         draw, text = self.draw, self.rule("opener") if self.chance(0.08) else ""
@@ -165,8 +184,11 @@ class Draft:
             else town
         )
 
+    def row_noun(self) -> str:
+        return self.draw.choice(self._nouns[self._task])
+
     def _thing(self) -> str:
-        return self.grammar.say("thing", {}) if self.loosely(0.55) else self.draw.choice(self._things)
+        return self.grammar.say("thing", {}) if self.loosely(0.55) else self.row_noun()
 
     def free_thing(self) -> str:
         """A noun for a row that is no value of the table."""

@@ -44,6 +44,7 @@ _MOVE_SHARES = (20, 28, 8, 20, 6, 7, 8, 3)
 _LEADS_ON = {"affirm": 0.3, "deny": 0.45, "hello": 0.7, "thanks": 0.5, "answer": 0.2, "open": 0.3, "any": 0.4}
 _LEADS_ON |= {
     "wishes": 0.18,
+    "switch": 0.4,
     "browsing": 0.7,
     "pick": 0.1,
     "question": 0.1,
@@ -101,12 +102,13 @@ class Lessons:
                 )
                 self._speaker.profiles[profile.name] = profile
         self._asked: Profile | None = None
+        self._tasks = [task.name for task in lexicon.domain.tasks]
 
     def utterance(self, about_the_table: bool = False) -> Utterance:
         draw, speaker = self._draw, self._speaker
         (stage,) = draw.choices(list(_AFTER), _MOVE_SHARES)
         speaker.begin(self._move(stage))
-        (kind,) = draw.choices(*_shares(_USUAL, _AFTER[stage]))
+        (kind,) = draw.choices(*_shares(_USUAL, _AFTER[stage], "switch:8" * (len(self._tasks) > 1)))
         kind = "wishes" if about_the_table and kind in ("offtopic", "gibberish") else kind
         said, done = self._sentences(kind), {kind}
         while speaker.chance(_LEADS_ON.get(kind, 0)) and len(done) < 3:
@@ -307,6 +309,9 @@ class Lessons:
 
     def _compare(self) -> list[a.UserAct]:
         return [a.Compare(self._comparable().name, self._direction())]
+
+    def _switch(self) -> list[a.UserAct]:
+        return [a.Switch(task=self._draw.choice(self._tasks))]
 
     def _pick(self) -> list[a.UserAct]:
         return [a.Pick(self._draw.randint(1, 5))]

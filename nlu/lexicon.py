@@ -34,7 +34,7 @@ class Sense(IntEnum):
 class Entry(NamedTuple):
     sense: Sense
     slot: str
-    value: str = ""  # for an adjective, its direction
+    value: str = ""  # for an adjective, its direction; for a thing, its task
 
 
 class Mention(NamedTuple):
@@ -97,9 +97,10 @@ class Lexicon:
                 entry for entry in self.entries.get(key(split(value)), ()) if entry.sense <= Sense.SYNONYM
             ]:
                 self._add(phrase, entry)
-        for noun in row_nouns(domain):
-            for phrase in synonyms(noun) or [noun]:
-                self._add(phrase, Entry(Sense.THING, ""))
+        for task in domain.tasks:
+            for noun in row_nouns(domain, task):
+                for phrase in synonyms(noun) or [noun]:
+                    self._add(phrase, Entry(Sense.THING, "", task.name))
         self.entries, self.holders = dict(self.entries), dict(self.holders)
         self._spellings |= dict.fromkeys(vocabulary)
         self._targets = [word for word in self._spellings if len(word) > 2 and word.isalpha()]

@@ -18,6 +18,7 @@ from .model import Arrays
 from .relevance import is_familiar, is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
+from .task_cues import TaskCues
 from .tokens import FUNCTION_WORDS, commonness, stem
 from .topics import Profile
 from .wishes import Wishes
@@ -40,6 +41,7 @@ class Parser:
         self._features, self._relevance = features, weights.get("relevance")
         self.calibration = weights.get("calibration", USUAL_CALIBRATION)
         self._spans = SpanReader(features, wishes, self.calibration)
+        self._cues = TaskCues(features) if features.lexicon.domain.is_composite else None
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         move = context[-1] if context else None
@@ -47,6 +49,7 @@ class Parser:
         if not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
         spans, chances = self._tagged(scan, move)
+        spans = [self._cues.weighed(scan, span, move) for span in spans] if self._cues else spans
         labels = _labels(scan, chances, move)
         found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
         asked = self._profiles.get(move.slot) if isinstance(move, a.Request) else None
@@ -54,6 +57,11 @@ class Parser:
             labels, found = set[str](), answer
         if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
             return formulas[:MAX_ACTS]
+        turning, found = (
+            self._cues.turning(scan, found, not labels & PLAIN_ACTS.keys() - {"hello"})
+            if self._cues
+            else ([], found)
+        )
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
         if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
@@ -62,7 +70,7 @@ class Parser:
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
         last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]
-        return [*first, *acts, *last][:MAX_ACTS] or (
+        return [*first, *turning, *acts, *last][:MAX_ACTS] or (
             [a.Repeat()] if "interest" in labels or _names_a_row(scan) else []
         )
 

@@ -22,6 +22,7 @@ class Speaker(WishDraft):
             kinds = (a.Question,) if isinstance(rest[0], a.Question) else (a.Inform, a.Prefer)
             count = next((place for place, act in enumerate(rest) if not isinstance(act, kinds)), len(rest))
             run, rest = rest[: max(1, count)], rest[max(1, count) :]
+            self.speak_of_slot(getattr(run[0], "slot", ""))
             if count and isinstance(run[0], a.Question):
                 said += self._questions([act for act in run if isinstance(act, a.Question)])
             elif count:
@@ -49,6 +50,9 @@ class Speaker(WishDraft):
                 return self.rule(
                     "compare", a=self.adjective(self.profiles[act.slot], act.value, Role.COMPARE)
                 )
+            case a.Switch():
+                self.speak_of(self.lexicon.domain.task_number(act.task or ""))
+                return self.rule("switch", task=self.row_noun())
             case a.Pick():
                 return self.rule("pick", **self.places(act.index))
             case a.Affirm() if isinstance(move, a.Offer):

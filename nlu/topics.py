@@ -258,10 +258,8 @@ def _topic(name: str, label: str, domain: Domain) -> Topic:
     return topic or known[slot.type if slot.type in ("time", "date") else by_unit]
 
 
-def row_nouns(domain: Domain, task: Task | None = None) -> list[str]:
+def row_nouns(domain: Domain, task: Task) -> list[str]:
     """What one row may be called, as far as the domain tells. The first is certain only if it is `noun`."""
-    if task is None:
-        return [noun for each in domain.tasks for noun in row_nouns(domain, each)]
     texts = [name for name in domain.searchable if name in task.slots and domain.slots[name].type == "text"]
     columns = [domain.rows.columns[name] for name in texts]
     constants = [

@@ -13,6 +13,7 @@ import msgspec
 
 from ..agent import State
 from ..agent import acts as a
+from ..kb.rows import KEY_JOINT
 from ..store import bookings
 from ..store.bookings import Booking, SoldOut, Status
 from ..store.database import PATIENCE_SECONDS
@@ -40,7 +41,7 @@ async def book(draft: Draft, request: a.Book, offered: State) -> Draft:
     except SoldOut as shortage:
         taken = draft
         taken.tell("few_left" if shortage.left else "sold_out", left=shortage.left)
-        taken.settle("refused")
+        taken.take(*taken.agent.settle(taken.state, "refused", _task_of(draft, shortage.key)))
         taken.afterwards.append(partial(note_booking, booking, "sold_out"))
         await taken.commit()
     if action and taken.desk.pending:
@@ -97,6 +98,10 @@ async def _conclude(draft: Draft, booking: Booking, outcome: Outcome, offered: S
     elif is_refused and (corrections := acts_for(draft, changes)):  # "not at seven, but at eight"
         draft.state = offered
         draft.hear(corrections)
+    elif is_refused and (task := outcome.slots.get("refused_task")) in [
+        t.name for t in draft.bot.domain.tasks
+    ]:
+        draft.take(*draft.agent.settle(draft.state, "refused", task))
     _tell_result(draft, booking, status)
     fields = {"reference": booking.reference, "status": status, "owner_reference": booking.owner_reference}
     draft.steps.append(partial(bookings.change, **fields))
@@ -126,6 +131,11 @@ def _tell_result(draft: Draft, booking: Booking, status: Status) -> None:
         draft.settle("refused")
 
 
+def _task_of(draft: Draft, key: str) -> str:
+    domain = draft.bot.domain
+    return domain.tasks[domain.rows.task_of(domain.rows.find(key))].name
+
+
 def _booking(draft: Draft, request: a.Book, status: Status) -> Booking:
     domain, settings = draft.bot.domain, draft.service.settings
     numbers = (name for name in domain.details if domain.slots[name].type == "number")
@@ -140,7 +150,7 @@ def _booking(draft: Draft, request: a.Book, status: Status) -> Booking:
         status=status,
         task=domain.task.name,
         row_key=request.key,
-        title=str(request.values[domain.task.name_column] or ""),
+        title=KEY_JOINT.join(str(request.values[task.name_column] or "") for task in domain.tasks),
         quantity=min(max(math.ceil(quantity), 1), 2**31 - 1),
         values=request.values,
         idempotency_key=hashlib.sha256(attempt).hexdigest()[:32],

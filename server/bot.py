@@ -14,6 +14,7 @@ from ..agent.acts import Hello, ReqMore
 from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from ..agent.replies import Decision, History
+from ..kb.rows import keys_in
 from ..kb.search import matching_rows
 from ..nlu.language import English
 from ..training import Run
@@ -54,29 +55,41 @@ class Bot:
 
     def _layout(self) -> dict[str, Any]:
         """What a client needs to lay out a row."""
-        task = self.domain.task
+        tasks = [
+            {"name_column": task.name_column, "columns": [name for name in task.slots if name in self.labels]}
+            for task in self.domain.tasks
+        ]
         kinds = {name: slot.type for name, slot in self.domain.slots.items()}
         return {
-            "name_column": task.name_column,
+            "name_column": self.domain.task.name_column,
+            "tasks": tasks,
             "labels": self.labels,
             "types": kinds,
             "details": self.domain.details,
         }
 
     def is_available(self, key: str) -> bool:
-        row = self.domain.rows.find(key)
-        return row >= 0 and not self._sold_out[row]
-
-    def stock(self, key: str) -> int | None:
         rows = self.domain.rows
-        return None if rows.stock is None else int(rows.stock[rows.find(key)])
+        return all(
+            row >= 0 and not self._sold_out[row]
+            for row in map(rows.find, keys_in(key, self.domain.task.name))
+        )
+
+    def stock(self, key: str) -> dict[str, int]:
+        """How many may be booked in all, for each row of a booking."""
+        rows = self.domain.rows
+        return (
+            {}
+            if rows.stock is None
+            else {part: int(rows.stock[rows.find(part)]) for part in keys_in(key, self.domain.task.name)}
+        )
 
     def count(self, taken: Mapping[str, int], only: str | None = None) -> None:
         """Take in how much stock the bookings hold, of all rows or of `only` one."""
         rows = self.domain.rows
         assert rows.stock is not None
         sold_out = rows.stock == 0 if only is None else self._sold_out.copy()
-        for key in taken if only is None else [only]:
+        for key in taken if only is None else keys_in(only, self.domain.task.name):
             if (row := rows.find(key)) >= 0:
                 sold_out[row] = taken.get(key, 0) >= rows.stock[row]
         if not np.array_equal(sold_out, self._sold_out):

@@ -363,22 +363,31 @@
     aroundCards(text, values, rows) {
       const list = rows.length > 0 && /(?:\n +\d+\. .*)+\n?/.exec(text);
       if (list) return [text.slice(0, list.index), text.slice(list.index + list[0].length)];
-      const name = values?.[this.table.name_column];
-      const end = name ? text.indexOf(`${name} (`) : -1;
-      if (end < 0) return [text];
-      const cut = end + name.length;
-      return [text.slice(0, cut) + text.slice(cut).replace(/^ \((?:[^()]|\([^()]*\))*\)/, "")];
+      for (const name of values ? this.tasksIn(values).map((task) => values[task.name_column]) : []) {
+        const end = name ? text.indexOf(`${name} (`) : -1;
+        if (end < 0) continue;
+        const cut = end + name.length;
+        text = text.slice(0, cut) + text.slice(cut).replace(/^ \((?:[^()]|\([^()]*\))*\)/, "");
+      }
+      return [text];
     }
 
-    /** A row's filled columns, apart from its name. */
-    columns(row) {
-      return Object.keys(row).filter((name) => name !== this.table.name_column && row[name] !== null);
+    /** The tasks whose rows these values are of. A row from before a change of the table counts as the first's. */
+    tasksIn(values) {
+      const shown = this.table.tasks.filter(({ columns }) => columns.every((name) => Object.hasOwn(values, name)));
+      return shown.length > 0 ? shown : this.table.tasks.slice(0, 1);
+    }
+
+    /** A task's filled columns, apart from its name. */
+    columns(row, task) {
+      return task.columns.filter((name) => name !== task.name_column && (row[name] ?? null) !== null);
     }
 
     label(name) {
       return Object.hasOwn(this.table.labels, name) ? this.table.labels[name] : name;
     }
 
+    /** One card, with a part for each task's row and one for the details. */
     card(values, booking) {
       const facts = (names, look) =>
         names.length > 0 &&
@@ -387,26 +396,29 @@
           { class: look },
           names.map((name) => element("div", {}, element("dt", {}, this.label(name)), element("dd", { dir: "auto" }, values[name]))),
         );
-      const isDetail = (name) => this.table.details.includes(name);
+      const rows = this.tasksIn(values).flatMap((task) => [
+        element("h3", { dir: "auto" }, values[task.name_column] ?? "No name"),
+        !booking && facts(this.columns(values, task), "facts"),
+      ]);
       return element(
         "div",
         { class: booking ? "card booked" : "card" },
         booking && element("p", { class: "stamp" }, icon("done"), "Booked ", element("b", {}, booking.reference)),
-        element("h3", { dir: "auto" }, values[this.table.name_column] ?? "No name"),
-        !booking && facts(this.columns(values).filter((name) => !isDetail(name)), "facts"),
-        facts(this.columns(values).filter(isDetail), "facts details"),
+        rows,
+        facts(this.table.details.filter((name) => (values[name] ?? null) !== null), "facts details"),
       );
     }
 
     /** A listed row, with the columns that tell it from the others first. */
     summary(row, rows, number) {
       const isShared = (name) => rows.every((other) => other[name] === row[name]);
-      const names = this.columns(row).sort((one, other) => isShared(one) - isShared(other));
+      const [task] = this.tasksIn(row);
+      const names = this.columns(row, task).sort((one, other) => isShared(one) - isShared(other));
       const facts = names.slice(0, 4).map((name) => {
         const speaksForItself = ["text", "list"].includes(this.table.types[name]);
         return speaksForItself ? row[name] : `${this.label(name)} ${row[name]}`;
       });
-      const name = element("b", { dir: "auto" }, row[this.table.name_column] ?? "No name");
+      const name = element("b", { dir: "auto" }, row[task.name_column] ?? "No name");
       return [element("span", { class: "number" }, number), element("span", {}, name, " ", element("small", {}, facts.join(" · ")))];
     }
 
