@@ -3,6 +3,7 @@
 In the slot-shared one, a small network reads every slot. Its outputs are summed into a context, which scores
 the task's moves and goes back to each slot to score its request and confirmation. No weight depends on the
 domain. The flat one is the papers': two layers over all the facts, with weights for each slot of its domain.
+With several tasks, the slot-shared network reads each task's view in turn, and their values add up.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,9 +13,10 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, SlotFact
+from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS, SlotFact
 from ..agent.records import REQUEST, SLOT_MOVES, TASK_MOVES
 from ..kb.domain import Domain
+from .views import as_views
 
 Tensor: TypeAlias = Any  # a NumPy array or a torch tensor
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
@@ -28,9 +30,9 @@ STARTER = Path(__file__).with_name(
 class Packed(NamedTuple):
     """A batch of observations without the slots that are empty and cannot be asked for. Most are."""
 
-    dialogues: Tensor  # [batch, dialogue facts]
+    dialogues: Tensor  # [batch * tasks, dialogue facts and task facts]
     slots: Tensor  # [live slots, slot facts]
-    owners: Tensor  # [live slots] the dialogue that each belongs to, ascending
+    owners: Tensor  # [live slots] the row of `dialogues` that each belongs to, ascending
     places: Tensor  # [live slots] owner * slots + slot
     masks: Tensor  # [batch, actions]
 
@@ -43,12 +45,16 @@ class Backend(NamedTuple):
     join: Callable[[list[Tensor], int], Tensor]
 
 
-def weight_shapes(slot_width: int, context_width: int) -> dict[str, tuple[int, ...]]:
+def _view_facts(tasks: int) -> int:
+    return DIALOGUE_FACTS + TASK_FACTS * (tasks > 1)
+
+
+def weight_shapes(slot_width: int, context_width: int, tasks: int = 1) -> dict[str, tuple[int, ...]]:
     return {
         "slot_in": (SLOT_FACTS, slot_width),
-        "dialogue_to_slot": (DIALOGUE_FACTS, slot_width),
+        "dialogue_to_slot": (_view_facts(tasks), slot_width),
         "slot_in_bias": (slot_width,),
-        "context_in": (slot_width + DIALOGUE_FACTS, context_width),
+        "context_in": (slot_width + _view_facts(tasks), context_width),
         "context_in_bias": (context_width,),
         "slot_hidden": (slot_width, slot_width),
         "context_to_slot": (context_width, slot_width),
@@ -62,18 +68,18 @@ def weight_shapes(slot_width: int, context_width: int) -> dict[str, tuple[int, .
     }
 
 
-def flat_shapes(width: int, slots: int) -> dict[str, tuple[int, ...]]:
-    """The rows of `slots_in` and the columns of `slot_out` lie slot by slot."""
+def flat_shapes(width: int, slots: int, tasks: int = 1) -> dict[str, tuple[int, ...]]:
+    """The rows of `slots_in` and the columns of `slot_out` lie slot by slot. `slots` counts every view's."""
     return {
         "slots_in": (slots * SLOT_FACTS, width),
-        "dialogue_in": (DIALOGUE_FACTS, width),
+        "dialogue_in": (tasks * _view_facts(tasks), width),
         "in_bias": (width,),
         "hidden": (width, width),
         "hidden_bias": (width,),
         "slot_out": (width, slots * SLOT_MOVES),
         "slot_out_bias": (slots * SLOT_MOVES,),
-        "task_out": (width, TASK_MOVES + 1),
-        "task_out_bias": (TASK_MOVES + 1,),
+        "task_out": (width, tasks * TASK_MOVES + 1),
+        "task_out_bias": (tasks * TASK_MOVES + 1,),
     }
 
 
@@ -101,14 +107,35 @@ def grown(weights: Weights, places: Sequence[int]) -> Weights:
     return {name: moved(name, array) for name, array in weights.items()}
 
 
+def for_tasks(weights: Weights, tasks: int) -> Weights:
+    """Slot-shared weights with or without the inputs for task facts, as a domain needs. New ones are 0."""
+    if "dialogue_to_slot" not in weights:
+        return weights
+    change = _view_facts(tasks) - len(weights["dialogue_to_slot"])
+
+    def resized(name: str, array: NDArray[np.float32]) -> NDArray[np.float32]:
+        if not name.removesuffix(SPREAD).endswith(("dialogue_to_slot", "context_in")):
+            return array
+        added = array[-TASK_FACTS:] * name.endswith(SPREAD)
+        return np.concatenate([array, added])[: len(array) + change]
+
+    return {name: resized(name, array) for name, array in weights.items()}
+
+
 def _flat_forward(w: Mapping[str, Tensor], batch: Packed, backend: Backend) -> tuple[Tensor, Tensor]:
     linear, relu, _, gather, join = backend
     size = len(batch.masks)
     slots = gather(batch.slots, batch.places, size * len(w["slots_in"]) // SLOT_FACTS).reshape(size, -1)
-    hidden = relu(linear(linear(w["in_bias"], batch.dialogues, w["dialogue_in"]), slots, w["slots_in"]))
+    hidden = relu(
+        linear(
+            linear(w["in_bias"], batch.dialogues.reshape(size, -1), w["dialogue_in"]), slots, w["slots_in"]
+        )
+    )
     hidden = relu(linear(w["hidden_bias"], hidden, w["hidden"]))
     on_task = linear(w["task_out_bias"], hidden, w["task_out"])
-    return join([linear(w["slot_out_bias"], hidden, w["slot_out"]), on_task[:, :-1]], 1), on_task[:, -1]
+    scores = [linear(w["slot_out_bias"], hidden, w["slot_out"]), on_task[:, :-1]]
+    by_view = [part.reshape(len(batch.dialogues), -1) for part in scores]
+    return join(by_view, 1).reshape(size, -1), on_task[:, -1]
 
 
 def forward(weights: Mapping[str, Tensor], batch: Packed, backend: Backend) -> tuple[Tensor, Tensor]:
@@ -116,7 +143,8 @@ def forward(weights: Mapping[str, Tensor], batch: Packed, backend: Backend) -> t
     if is_flat(weights):
         return _flat_forward(weights, batch, backend)
     linear, relu, spread, gather, join = backend
-    w, (size, actions) = weights, batch.masks.shape
+    w, size, tasks = weights, len(batch.dialogues), len(batch.dialogues) // len(batch.masks)
+    actions = batch.masks.shape[1] // tasks
     from_dialogue = linear(w["slot_in_bias"], batch.dialogues, w["dialogue_to_slot"])
     slots = relu(linear(spread(from_dialogue, batch.owners), batch.slots, w["slot_in"]))
     summary = join([gather(slots, batch.owners, size) * 0.25, batch.dialogues], 1)
@@ -127,20 +155,25 @@ def forward(weights: Mapping[str, Tensor], batch: Packed, backend: Backend) -> t
     context = relu(linear(w["context_hidden_bias"], context, w["context_hidden"]))
     on_task = linear(w["task_out_bias"], context, w["task_out"])
     on_slots = gather(on_slots, batch.places, size * (actions - TASK_MOVES) // SLOT_MOVES).reshape(size, -1)
-    return join([on_slots, on_task[:, :-1]], 1), on_task[:, -1]
-
-
-def live_slots(observations: NDArray, masks: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    filled = observations[:, DIALOGUE_FACTS + SlotFact.FILLED :: SLOT_FACTS] > 0
-    return filled | masks[:, REQUEST:-TASK_MOVES:SLOT_MOVES]
+    scores, values = join([on_slots, on_task[:, :-1]], 1), on_task[:, -1]
+    return (
+        (scores, values)
+        if tasks == 1
+        else (scores.reshape(-1, tasks * actions), values.reshape(-1, tasks).sum(1))
+    )
 
 
 def pack(observations: NDArray, masks: NDArray[np.bool_]) -> Packed:
-    live = live_slots(observations, masks)
+    views, blocks = (array.reshape(-1, array.shape[2]) for array in as_views(observations, masks))
+    stop = DIALOGUE_FACTS + SLOT_FACTS * (blocks.shape[1] - TASK_MOVES) // SLOT_MOVES
+    live = (views[:, DIALOGUE_FACTS + SlotFact.FILLED : stop : SLOT_FACTS] > 0) | blocks[
+        :, REQUEST:-TASK_MOVES:SLOT_MOVES
+    ]
     places = np.flatnonzero(live)
     owners, slots = np.divmod(places, live.shape[1])
-    by_slot = observations[:, DIALOGUE_FACTS:].reshape(*live.shape, SLOT_FACTS)
-    return Packed(observations[:, :DIALOGUE_FACTS], by_slot[owners, slots], owners, places, masks)
+    by_slot = views[:, DIALOGUE_FACTS:stop].reshape(*live.shape, SLOT_FACTS)
+    dialogues = np.concatenate([views[:, :DIALOGUE_FACTS], views[:, stop:]], 1)
+    return Packed(dialogues, by_slot[owners, slots], owners, places, masks)
 
 
 def _gather(rows: NDArray, places: NDArray, count: int) -> NDArray:
@@ -169,10 +202,12 @@ class NetworkPolicy:
     @classmethod
     def fitted(cls, weights: Weights, domain: Domain) -> Self:
         """Raises ValueError unless these are a network's weights, for this domain."""
+        tasks = len(domain.tasks)
         if is_flat(weights):
-            shapes = flat_shapes(len(weights.get("in_bias", ())), len(domain.tracked))
+            shapes = flat_shapes(len(weights.get("in_bias", ())), tasks * max(map(len, domain.views)), tasks)
         else:
-            shapes = weight_shapes(*(len(weights.get(n, ())) for n in ("slot_in_bias", "context_in_bias")))
+            slot_width, context_width = (len(weights.get(n, ())) for n in ("slot_in_bias", "context_in_bias"))
+            shapes = weight_shapes(slot_width, context_width, tasks)
         if {name: array.shape for name, array in means(weights).items()} != shapes:
             raise ValueError("its arrays are for another network, or for other slots")
         return cls(weights)

@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 import torch
+from gymnasium.spaces import flatdim
 from gymnasium.vector import VectorEnv
 from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
+from ..agent.observation import task_count
+from ..agent.records import SLOT_MOVES, TASK_MOVES
 from .network import Backend, Packed, Weights, flat_shapes, forward, is_flat, weight_shapes
 
 _FORBIDDEN = -1e9
@@ -68,10 +70,13 @@ def random_weights(shapes: Mapping[str, tuple[int, ...]], random: np.random.Gene
 
 def first_weights(settings: NetworkSettings, env: VectorEnv, random: np.random.Generator) -> Weights:
     """Random weights of the network that the settings describe."""
+    facts, actions = flatdim(env.single_observation_space), flatdim(env.single_action_space)
+    tasks = task_count(facts, actions)
     if settings.network == "shared":
-        return random_weights(weight_shapes(settings.slot_width, settings.context_width), random)
-    (facts,) = env.single_observation_space.shape or ()
-    return random_weights(flat_shapes(settings.flat_width, (facts - DIALOGUE_FACTS) // SLOT_FACTS), random)
+        return random_weights(weight_shapes(settings.slot_width, settings.context_width, tasks), random)
+    return random_weights(
+        flat_shapes(settings.flat_width, (actions - tasks * TASK_MOVES) // SLOT_MOVES, tasks), random
+    )
 
 
 class Network:

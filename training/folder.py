@@ -83,7 +83,12 @@ def check_destination(folder: Path, domain: Domain) -> None:
         raise InputError(f"{folder} exists and is not a run: choose another --out, or move it away")
     if folder.resolve() in Path.cwd().parents or folder.resolve() == Path.cwd():
         raise InputError(f"{folder} holds the working folder, so it cannot be replaced: choose another --out")
-    names = (domain.path.name, domain.task.table, domain.task.goals, *domain.spec.language.data)
+    names = (
+        domain.path.name,
+        domain.task.goals,
+        *(task.table for task in domain.tasks),
+        *domain.spec.language.data,
+    )
     sources = [domain.path.parent / name for name in names if name]
     for name, written in _files_of(folder).items():
         is_editable = name not in (MANIFEST, WEIGHTS, LANGUAGE) and (folder / name).is_file()
@@ -134,11 +139,14 @@ def save(run: Run, folder: Path) -> Run:
 
 def _write(run: Run, folder: Path) -> Manifest:
     folder.mkdir()
-    domain, task = run.domain, run.domain.task
-    for field in ("table", "goals"):
-        if source := getattr(task, field):
-            task = replace(task, **{field: file_name(field, Path(source))})
-            shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
+    domain, tasks = run.domain, []
+    for number, task in enumerate(domain.spec.tasks, 1):
+        for field in ("table", "goals"):
+            if source := getattr(task, field):
+                stem = f"{field}-{number}" if domain.is_composite else field
+                task = replace(task, **{field: file_name(stem, Path(source))})
+                shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
+        tasks.append(task)
     sources = domain.spec.language.data
     language = replace(
         domain.spec.language, data=tuple(f"nlu-{place}.yml" for place in range(1, len(sources) + 1))
@@ -146,7 +154,7 @@ def _write(run: Run, folder: Path) -> Manifest:
     for source, name in zip(sources, language.data, strict=True):
         shutil.copyfile(domain.path.parent / source, folder / name)
     (folder / FILE_NAME).write_bytes(
-        msgspec.yaml.encode(replace(domain.spec, tasks=(task,), language=language))
+        msgspec.yaml.encode(replace(domain.spec, tasks=tuple(tasks), language=language))
     )
     if run.language:
         (folder / LANGUAGE).write_bytes(safetensors.numpy.save(run.language.flat()))

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
+from ..policies.hierarchy import HierarchicalPolicy
 from ..policies.learner import Checkpoint, Learner, later
 from ..policies.mlp import MLPPolicy
 from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
@@ -22,6 +23,13 @@ def _learner(module: str, **rest: Any) -> Learner:
 
 # A domain's default is the first that suits it.
 BUILT_IN = FINDERS | {
+    "hrl": _learner(
+        "hrl",
+        policy=HierarchicalPolicy.fitted,
+        grow=grown,
+        starter=STARTER,
+        suits=lambda domain: domain.is_composite,
+    ),
     "dqn": _learner("dqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
     "bbqn": _learner("bbqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
     "reinforce": _learner("reinforce", policy=NetworkPolicy.fitted, grow=grown),

@@ -10,7 +10,7 @@ import safetensors.numpy
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..policies.learner import Learner
-from ..policies.network import Weights
+from ..policies.network import Weights, for_tasks, is_flat
 from .learners import ADOPTED, RULE, default_policy, find_learner
 from .run import Run
 
@@ -47,6 +47,7 @@ def recipe_for(
         start = _carried(name, learner, earlier.weights, earlier, domain)
     elif learner.starter and not (from_scratch or _SHAPING & set(changes)):
         start = safetensors.numpy.load_file(learner.starter)
+    start = start and for_tasks(start, len(domain.tasks))
     settings = learner.settings(start) if learner.settings else None
     if settings and hasattr(settings, "updates"):
         settings = dataclasses.replace(settings, updates=max(1, round(settings.updates * effort)))
@@ -85,5 +86,7 @@ def _carried(name: str, learner: Learner, weights: Weights, earlier: Run, domain
         raise InputError(f"the policy {name!r} cannot carry on from a run; train it without --from")
     if find_learner(was).policy != learner.policy:
         raise InputError(f"{name!r} cannot carry on from what {was!r} learned; leave out --policy")
+    if is_flat(weights) and (domain.is_composite or earlier.domain.is_composite):
+        raise InputError("a flat network cannot carry on with several tasks; train it without --from")
     places = {slot: place for place, slot in enumerate(earlier.domain.tracked)}
     return learner.grow(weights, [places.get(slot, -1) for slot in domain.tracked])
