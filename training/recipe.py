@@ -88,5 +88,10 @@ def _carried(name: str, learner: Learner, weights: Weights, earlier: Run, domain
         raise InputError(f"{name!r} cannot carry on from what {was!r} learned; leave out --policy")
     if is_flat(weights) and (domain.is_composite or earlier.domain.is_composite):
         raise InputError("a flat network cannot carry on with several tasks; train it without --from")
-    places = {slot: place for place, slot in enumerate(earlier.domain.tracked)}
-    return learner.grow(weights, [places.get(slot, -1) for slot in domain.tracked])
+    return learner.grow(weights, slot_places(earlier.domain, domain))
+
+
+def slot_places(earlier: Domain, domain: Domain) -> list[int]:
+    """For each tracked slot, its place in the earlier domain, or -1."""
+    places = {slot: place for place, slot in enumerate(earlier.tracked)}
+    return [places.get(slot, -1) for slot in domain.tracked]
