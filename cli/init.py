@@ -9,7 +9,14 @@ from .output import columns, show
 
 
 def run(options: Namespace) -> None:
-    task, notes = init_domain(options.folder, options.table, options.goals)
+    task, notes = init_domain(
+        options.folder,
+        options.table,
+        options.goals,
+        kind=options.kind,
+        faq=options.faq,
+        documents=options.documents,
+    )
     folder = Path(options.folder)
     rows = [
         [

@@ -3,16 +3,18 @@
 import shutil
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import yaml
 from msgspec.structs import replace
 
 from .constraints import read_goals
-from .domain import FILE_NAME
+from .domain import FILE_NAME, Domain
 from .errors import InputError
+from .faq import document_files, paths_of, read_writings
 from .inference import infer_task
-from .schema import FORMAT, Slot, Task
+from .schema import FORMAT, QuestionsSpec, Slot, Task
 from .table import read_table
 
 _TEMPLATE = """\
@@ -20,7 +22,7 @@ _TEMPLATE = """\
 format: {format}
 tasks:
   - name: {name}
-    table: {table}{goals}
+    table: {table}{goals}{ending}
     name_column: {name_column}  # what a row is called
     # noun: restaurant                  # what one row is
     # key: id                           # a column that tells rows apart, if there is one
@@ -30,46 +32,91 @@ tasks:
     # use: search (users search by it), show (they only ask about it) or hidden.
     # Optional: label, ask, aliases, unit, synonyms.
     slots:
-{slots}
+{slots}{details}
 
-    # What a booking needs and the table lacks.
-    details:
-{details}
+# What you have written for questions on the side. See docs/questions.md.
+{questions}
 
 # timezone: Europe/London  # for "tomorrow"; the default is UTC
 # currency: GBP
 # Example sentences, intents of your own and the bot's wording go under `language`. See docs/language.md.
 """
+_FINDING = """
+    lookup: soft  # users half remember one row; see docs/finding.md
+    ending: ranking"""
+_DETAILS = """
+
+    # What a booking needs and the table lacks.
+    details:
+"""
 _EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
+_EXAMPLE_QUESTIONS = "# questions: {faq: faq.csv, documents: documents}"
 
 
 def init_domain(
-    folder: str | PathLike[str], table: str | PathLike[str], goals: str | PathLike[str] | None = None
+    folder: str | PathLike[str],
+    table: str | PathLike[str],
+    goals: str | PathLike[str] | None = None,
+    *,
+    kind: Literal["book", "find"] = "book",
+    faq: str | PathLike[str] | None = None,
+    documents: str | PathLike[str] | None = None,
 ) -> tuple[Task, list[str]]:
     """Write a new domain into `folder`. Returns its task, and notes for the owner. Overwrites nothing."""
     folder, table = Path(folder), Path(table)
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
+    if kind == "find" and goals:
+        raise InputError("users of a find task are drawn from the table; leave out --goals")
     copies = {_place(folder, table, "table"): table}
+    cells = read_table(table)
     task, notes = infer_task(
         folder.resolve().name,
-        read_table(table),
+        cells,
         next(iter(copies)).name,
         read_goals(Path(goals)) if goals else [],
     )
+    if kind == "find":
+        task = replace(task, lookup="soft", ending="ranking")
     if goals:
         copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
         task = replace(task, goals=place.name)
+    faq, documents = (Path(path) if path else None for path in (faq, documents))
+    notes += read_writings(faq, documents, cells.columns[task.name_column].spellings).notes
+    questions, files = placed_writings(QuestionsSpec(), faq, documents)
+    copies |= {folder / name: source for name, source in files.items()}
     new = {
         place: source for place, source in copies.items() if not (place.exists() and place.samefile(source))
     }
     if taken := next((place for place in new if place.exists()), None):
         raise InputError(f"{taken} exists already: move it away, or choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
     for place, source in new.items():
-        shutil.copyfile(source, place)
-    (folder / FILE_NAME).write_text(_as_yaml(task), "utf-8")
+        copy_file(source, place)
+    (folder / FILE_NAME).write_text(_as_yaml(task, questions), "utf-8")
     return task, notes
+
+
+def placed_writings(
+    spec: QuestionsSpec, faq: Path | None, documents: Path | None
+) -> tuple[QuestionsSpec, dict[str, Path]]:
+    """The settings for copies of an FAQ and of documents, and each copy's original by its name."""
+    files = {}
+    if faq:
+        files[name := file_name("faq", faq)] = faq
+        spec = replace(spec, faq=name)
+    if documents:
+        files |= {f"documents/{p.relative_to(documents).as_posix()}": p for p in document_files(documents)}
+        spec = replace(spec, documents="documents")
+    return spec, files
+
+
+def writings_to_copy(domain: Domain) -> tuple[QuestionsSpec, dict[str, Path]]:
+    return placed_writings(domain.spec.questions, *paths_of(domain))
+
+
+def copy_file(source: Path, place: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, place)
 
 
 def _place(folder: Path, source: Path, stem: str) -> Path:
@@ -84,7 +131,9 @@ def file_name(stem: str, source: Path) -> str:
     return stem + "".join(source.suffixes[-2 if source.suffix.lower() == ".gz" else -1 :]).lower()
 
 
-def _as_yaml(task: Task) -> str:
+def _as_yaml(task: Task, questions: QuestionsSpec) -> str:
+    details = "\n".join(_entry(name, slot) for name, slot in task.details.items())
+    given = msgspec.to_builtins(questions)
     return _TEMPLATE.format(
         format=FORMAT,
         name=_inline([task.name]),
@@ -92,7 +141,9 @@ def _as_yaml(task: Task) -> str:
         goals=f"\n    goals: {_inline([task.goals])}" if task.goals else "",
         name_column=_inline([task.name_column]),
         slots="\n".join(_entry(name, slot, use=slot.use) for name, slot in task.slots.items()),
-        details="\n".join(_entry(name, slot) for name, slot in task.details.items()) or _EXAMPLE_DETAIL,
+        ending=_FINDING * task.finds,
+        details="" if task.finds else _DETAILS + (details or _EXAMPLE_DETAIL),
+        questions=_inline({"questions": given}) if given else _EXAMPLE_QUESTIONS,
     )
 
 
