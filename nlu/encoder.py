@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder of the BERT family, in 8-bit weights, run by ONNX Runtime."""
+"""A pretrained encoder of the BERT family, in 8-bit weights, run by ONNX Runtime."""
 
 import hashlib
 from collections import defaultdict
@@ -37,7 +37,7 @@ class Encoder:
         self.word_vector = lru_cache(maxsize=1 << 13)(self._word_vector)
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        w, split = self.weights, [self._tokenizer.encode(text) for text in texts]
+        split = [self._tokenizer.encode(text) for text in texts]
         by_length, found = defaultdict(list), {}
         for place, pieces in enumerate(split):
             by_length[len(pieces)].append(place)
@@ -45,9 +45,16 @@ class Encoder:
             size = _BATCH_PIECES // length
             for batch in (places[start : start + size] for start in range(0, len(places), size)):
                 ids = np.array([split[place].ids for place in batch])
-                inputs = w["words"][ids] * w["words.scale"][ids, None] + w["positions"][:length]
-                found.update(zip(batch, self._session.run(None, {"inputs": inputs})[0], strict=True))
+                found.update(zip(batch, self.states(ids), strict=True))
         return [Encoded(found[place], pieces.offsets) for place, pieces in enumerate(split)]
+
+    def states(self, ids: NDArray[np.int64], second: int | None = None) -> NDArray[np.float32]:
+        """[texts, pieces, width] for [texts, pieces]. In a pair of texts, the other starts at `second`."""
+        w = self.weights
+        inputs = w["words"][ids] * w["words.scale"][ids, None] + w["positions"][: ids.shape[1]]
+        if second is not None:
+            inputs[:, second:] += w["second"]
+        return self._session.run(None, {"inputs": inputs})[0]
 
     def sentences(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """[texts, width], each of length 1."""
@@ -91,6 +98,7 @@ def _graph(weights: Arrays) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
     nodes, heads = [], int(weights["heads"][0])
+    epsilon = float(weights.get("epsilon", [1e-12])[0])
 
     def node(
         operator: str, *inputs: str, outputs: int = 1, domain: str = "com.microsoft", **settings: Any
@@ -103,9 +111,9 @@ def _graph(weights: Arrays) -> bytes:
         return node("DynamicQuantizeMatMul", inputs, name, f"{name}.scale", "", f"{name}.bias")
 
     def normalised(inputs: str, skip: str, name: str) -> str:
-        return node("SkipLayerNormalization", inputs, skip, name, f"{name}.bias", epsilon=1e-12)
+        return node("SkipLayerNormalization", inputs, skip, name, f"{name}.bias", epsilon=epsilon)
 
-    state = node("LayerNormalization", "inputs", "norm", "norm.bias", domain="", epsilon=1e-12)
+    state = node("LayerNormalization", "inputs", "norm", "norm.bias", domain="", epsilon=epsilon)
     for layer in range(sum(name.endswith(".attend") for name in weights)):
         parts = node("Split", linear(state, f"{layer}.attend"), outputs=3, domain="", axis=2, num_outputs=3)
         attended = linear(node("MultiHeadAttention", *parts, num_heads=heads), f"{layer}.mix")

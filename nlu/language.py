@@ -5,12 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..agent.acts import ActLike, AgentAct, to_json
+from ..agent.replies import Notice
 from ..kb.domain import Domain
+from ..kb.errors import InputError
 from ..kb.plugins import find_class
 from .model import Model
 from .wording import Wording
 
 if TYPE_CHECKING:
+    from .answers import Answers
     from .reader import Reader
 
 _PARSER = ("parser", "parse", "language")
@@ -26,10 +29,15 @@ class English(Wording):
     def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[ActLike]:
         return self._reader(text, context)
 
+    def answer(self, question: str, rows: Sequence[str]) -> Notice:
+        return self._answers.answer(question, rows) if self._answers else Notice("no_answer", value=question)
+
     def warm_up(self) -> None:
         """Load now what some user's turn would otherwise wait for. It takes a second or two."""
         if not self.domain.spec.language.parser:
             self._built_in.warm_up()
+        if self._answers:
+            self._answers.warm_up()
 
     def check(self) -> None:
         """Raise InputError now if the owner's parser cannot be found."""
@@ -41,7 +49,24 @@ class English(Wording):
         if name := self.domain.spec.language.parser:
             own = find_class(name, *_PARSER)(self.domain)
             return lambda text, context: own.parse(text, to_json(context))
+        if self._answers and self._model:
+            from .side_questions import SideQuestions
+
+            return SideQuestions(self._built_in, self._answers, self._model.detector).parse
         return self._built_in.parse
+
+    @cached_property
+    def _answers(self) -> "Answers | None":
+        spec, model = self.domain.spec.questions, self._model
+        if not (model and (spec.faq or spec.documents)):
+            return None
+        if not model.matcher or (spec.documents and not model.extractor):
+            raise InputError(
+                f"{self.domain.path} has gained an FAQ or documents since training: train it again"
+            )
+        from .answers import Answers
+
+        return Answers(self.domain, model, self._built_in.features.encoder)
 
     @cached_property
     def _built_in(self) -> "Reader":

@@ -20,6 +20,9 @@ class Model:
     intents: Arrays = field(default_factory=dict)
     dssm: Arrays = field(default_factory=dict)
     synonyms: Arrays = field(default_factory=dict)
+    matcher: Arrays = field(default_factory=dict)
+    detector: Arrays = field(default_factory=dict)
+    extractor: Arrays = field(default_factory=dict)
 
     def flat(self) -> Arrays:
         return {

@@ -11,16 +11,13 @@ from ..kb.errors import InputError, reading
 from .model import Arrays
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_REMEDY = (
-    "connect once, or set language.encoder in domain.yaml to a folder that holds the model, "
-    "or train with --acts-only"
-)
+_UNUSED_POSITIONS = {"bert": 0, "roberta": 2}  # by the type of model
 _LINEAR = {"mix": "attention.output.dense", "widen": "intermediate.dense", "narrow": "output.dense"}
 _NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
 _WEIGHT_STEPS = 63  # with a full 127, pairs of products overflow on processors without VNNI
 
 
-def encoder_files(name: str, beside: Path) -> list[Path]:
+def encoder_files(name: str, beside: Path, setting: str = "language.encoder") -> list[Path]:
     """The model's files, in a folder relative to `beside`, in the cache, or downloaded. Raises InputError."""
     if (folder := beside / Path(name).expanduser()).is_dir():
         if missing := [file for file in _FILES if not (folder / file).is_file()]:
@@ -35,7 +32,9 @@ def encoder_files(name: str, beside: Path) -> list[Path]:
             for file, path in zip(_FILES, cached, strict=True)
         ]
     except (OSError, errors.HFValidationError, errors.EntryNotFoundError):
-        raise InputError(f"the encoder {name} is not cached and cannot be downloaded: {_REMEDY}") from None
+        remedy = f"connect once, or set {setting} in domain.yaml to a folder that holds the model"
+        remedy += ", or train with --acts-only" * setting.startswith("language")
+        raise InputError(f"the encoder {name} is not cached and cannot be downloaded: {remedy}") from None
 
 
 def load_encoder(files: list[Path]) -> Arrays:
@@ -44,10 +43,12 @@ def load_encoder(files: list[Path]) -> Arrays:
     try:
         with reading(config_file):
             config = json.loads(config_file.read_text("utf-8-sig"))
-        if (config["model_type"], config.get("hidden_act", "gelu")) != ("bert", "gelu"):
-            raise ValueError(f"it is of type {config['model_type']}")
+        if (kind := config["model_type"]) not in _UNUSED_POSITIONS or config.get(
+            "hidden_act", "gelu"
+        ) != "gelu":
+            raise ValueError(f"it is of type {kind}")
         given = safetensors.numpy.load_file(weights_file)
-        weights = _converted({name.removeprefix("bert."): array for name, array in given.items()}, config)
+        weights = _converted({name.removeprefix(f"{kind}."): array for name, array in given.items()}, config)
     except (KeyError, ValueError, TypeError, safetensors.SafetensorError) as error:
         raise InputError(
             f"{weights_file.parent} holds no BERT model that can be read ({error}); choose another encoder"
@@ -64,16 +65,24 @@ def _converted(given: Arrays, config: dict) -> Arrays:
 
     embeddings = of("embeddings.word_embeddings.weight")
     words, scale = _quantised(embeddings, 127)
+    positions = of("embeddings.position_embeddings.weight")[_UNUSED_POSITIONS[config["model_type"]] :]
+    segments = of("embeddings.token_type_embeddings.weight")
     weights = {
+        "epsilon": np.array([config.get("layer_norm_eps", 1e-12)]),
         "heads": np.array([config["num_attention_heads"]]),
         "words": words,
         "words.scale": scale,
         "words.mean": embeddings.mean(0),
-        "positions": of("embeddings.position_embeddings.weight")
-        + of("embeddings.token_type_embeddings.weight")[0],
+        "positions": positions + segments[0],
+        "second": segments[-1] - segments[0],
         "norm": of("embeddings.LayerNorm.weight"),
         "norm.bias": of("embeddings.LayerNorm.bias"),
     }
+    if "qa_outputs.weight" in given:  # it has learned to mark where an answer starts and ends
+        weights |= {
+            "ends": np.ascontiguousarray(of("qa_outputs.weight").T),
+            "ends.bias": of("qa_outputs.bias"),
+        }
     sources = {"attend": [f"attention.self.{part}" for part in ("query", "key", "value")]}
     for layer in range(config["num_hidden_layers"]):
         for name, parts in (sources | {name: [part] for name, part in (_LINEAR | _NORMS).items()}).items():

@@ -1,7 +1,9 @@
 """One turn: the agent answers, unless the server has to step in to cancel or to take a message."""
 
+import asyncio
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from types import UnionType
@@ -16,6 +18,7 @@ from .slots import validated
 
 _STUCK_AFTER = 3  # turns in a row that lead nowhere
 _SHORT_ANSWER_WORDS = 3
+_READERS = ThreadPoolExecutor(thread_name_prefix="answers")
 _CANCELLING = re.compile(r"\bcancel\b(?: it\b| (?:my|the|that|this) booking)?", re.IGNORECASE)
 _KEEPING = re.compile(r"\b(?:(?:keep|leave|book)(?: it)?|never ?mind)\b", re.IGNORECASE)
 
@@ -59,11 +62,16 @@ async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Dra
     if isinstance(move, a.Offer) and _has(heard, a.Affirm) and not draft.bot.is_available(move.key):
         draft.tell("sold_out")
         heard = [a.Alternatives() if act == a.Affirm() else act for act in heard]
-    state, reply = draft.agent.turn(offered, heard)
+    if offered.questions or _has(heard, a.Ask):  # reading a document takes a hundred turns' time
+        state, reply = await asyncio.get_running_loop().run_in_executor(
+            _READERS, draft.agent.turn, offered, heard
+        )
+    else:
+        state, reply = draft.agent.turn(offered, heard)
     if reply.booking:
         draft.state = state
         return await book(draft, reply.booking, offered)
-    if _has(heard, a.Unclear):
+    if _has(heard, a.Unclear) or any(notice.kind == "no_answer" for notice in reply.notices):
         draft.afterwards.append(NOT_UNDERSTOOD.inc)
     # A program that sends only the task's acts gets only the task's acts back.
     is_stuck = state.stalls >= _STUCK_AFTER and (draft.message.text or _has(draft.heard, a.Aside))

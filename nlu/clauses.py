@@ -1,0 +1,49 @@
+"""Cutting a message where a question starts or ends, and what the form of a clause tells."""
+
+import re
+from itertools import pairwise
+
+from .lexicon import Scan, Sense
+from .tokens import stem
+
+_VERB = (
+    r"(?:is|are|was|were|do|does|did|can|could|will|would|may|should|shall|must|am|has|have)(?:n['\u2019]?t)?"
+)
+_SUBJECT = r"(?:i|we|you|it|they|there|the|that|this|my|our|an?|any\w*|their|your)"
+_ASKING = r"(?:what|which|who|whose|when|where|why|how)(?:['\u2019]?s)?"
+_LINK = r"(?:(?:and|but|also|oh|so|btw|by the way)\b,? +)"
+_BREAK = re.compile(
+    rf"""(?<=[?!;]) +|(?<=\.)(?<!\b[ap]\.m\.)(?<!\b\w\.)(?<!\bst\.) +|\n+|(?<=[a-z]{{2}}[.?])(?=(?-i:[A-Z]))"""
+    rf"|(?:(?<=,) *| - )(?={_LINK}{{0,3}}(?:{_VERB}|{_ASKING}) )"
+    rf"| (?={_LINK}{{1,3}}(?:{_VERB} {_SUBJECT}|{_ASKING})\b)",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(
+    rf"\?\W*$|^\W*{_LINK}*(?:{_VERB}|{_ASKING}|any) |\b{_VERB} (?:i|we|they|there)\b"
+    r"|\b(?:know|wonder(?:ing)?|ask|check|tell me|find out|see) (?:if|whether|what|when|where|how|about)\b",
+    re.IGNORECASE,
+)
+_ONLY_A_LINK = re.compile(rf"\W*{_LINK}*", re.IGNORECASE)
+
+
+def clauses(text: str) -> list[str]:
+    parts = _BREAK.split(re.sub(r"[^\S\n]+", " ", text))
+    return [part.strip() for part in parts if not _ONLY_A_LINK.fullmatch(part + " ")]
+
+
+def is_question(clause: str) -> bool:
+    return bool(_QUESTION.search(clause))
+
+
+def outline(scan: Scan) -> list[str]:
+    """A clause's stems, with marks for numbers and for the table's values, and marks for its columns' names."""
+    marks = ["#" if word[0].isdigit() else stem(word) or word for word in scan.words]
+    named = []
+    for first, last, entries in scan.mentions:
+        if (sense := min(entry.sense for entry in entries)) <= Sense.SYNONYM:
+            named.append("<value>")
+        elif sense in (Sense.OWN_NAME, Sense.NAME_WORD):
+            named.append("<column>")
+        elif sense == Sense.THING:
+            marks[first:last] = ["<row>"] * (last - first)
+    return [*marks, *map(" ".join, pairwise(["^", *marks])), *named]
