@@ -18,7 +18,7 @@ _BAR = 20
 
 
 def run(options: Namespace) -> None:
-    started, stop, display = time.monotonic(), Event(), _Display()
+    started, stop, display = time.monotonic(), Event(), Display()
 
     def stop_early(*_: object) -> None:
         stop.set()
@@ -57,13 +57,13 @@ def run(options: Namespace) -> None:
     show(f"  rejoinder chat {shlex.quote(options.out)}")
 
 
-class _Display:
+class Display:
     """One line for each stage: redrawn on a terminal, and in a log written again for each new measurement."""
 
     def __init__(self) -> None:
         self._live, self._stage, self._latest = sys.stderr.isatty(), "", None
 
-    def update(self, progress: "Progress", stopping: bool) -> None:
+    def update(self, progress: "Progress", stopping: bool = False) -> None:
         line, filled = progress.stage, round(progress.share * _BAR)
         if progress.share and self._live:
             line += f" [{'#' * filled}{'.' * (_BAR - filled)}]"
