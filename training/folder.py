@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
-from ..kb.scaffold import file_name
+from ..kb.scaffold import copy_file, file_name, writings_to_copy
 from ..nlu.model import Arrays, Model
 from ..policies.rule import THRESHOLDS
 from .learners import RULE
@@ -90,6 +90,7 @@ def check_destination(folder: Path, domain: Domain) -> None:
         *domain.spec.language.data,
     )
     sources = [domain.path.parent / name for name in names if name]
+    sources += writings_to_copy(domain)[1].values()
     for name, written in _files_of(folder).items():
         is_editable = name not in (MANIFEST, WEIGHTS, LANGUAGE) and (folder / name).is_file()
         if is_editable and (now := _digest(folder / name)) != written and now not in map(_digest, sources):
@@ -103,6 +104,13 @@ def check_destination(folder: Path, domain: Domain) -> None:
 def _digest(path: Path) -> str:
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _contents(folder: Path) -> list[str]:
+    """What a folder holds, with its documents one by one."""
+    paths = [*folder.glob("*"), *folder.glob("documents/**/*")]
+    names = (path.relative_to(folder).as_posix() for path in paths)
+    return sorted(n for n in names if n.split("/")[0] != "documents" or not (folder / n).is_dir())
 
 
 def _files_of(folder: Path) -> dict[str, str]:
@@ -120,7 +128,7 @@ def save(run: Run, folder: Path) -> Run:
     folder = folder.resolve()
     staging = Path(tempfile.mkdtemp(prefix=f".{folder.name}.", dir=folder.parent))
     new, old, ours = staging / "new", staging / "old", _files_of(folder)
-    kept = [path.name for path in folder.glob("*") if path.name not in ours]
+    kept = [name for name in _contents(folder) if name not in ours]
     try:
         manifest = _write(run, new)
         if clash := next((name for name in kept if (new / name).exists()), None):
@@ -132,6 +140,7 @@ def save(run: Run, folder: Path) -> Run:
         folder.rename(old)
     new.rename(folder)
     for name in kept:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (old / name).rename(folder / name)
     shutil.rmtree(staging)
     return Run(run.domain, manifest, run.weights, run.language)
@@ -153,13 +162,16 @@ def _write(run: Run, folder: Path) -> Manifest:
     )
     for source, name in zip(sources, language.data, strict=True):
         shutil.copyfile(domain.path.parent / source, folder / name)
+    questions, writings = writings_to_copy(domain)
     (folder / FILE_NAME).write_bytes(
-        msgspec.yaml.encode(replace(domain.spec, tasks=tuple(tasks), language=language))
+        msgspec.yaml.encode(replace(domain.spec, tasks=tuple(tasks), language=language, questions=questions))
     )
+    for name, source in writings.items():
+        copy_file(source, folder / name)
     if run.language:
         (folder / LANGUAGE).write_bytes(safetensors.numpy.save(run.language.flat()))
     if run.weights:
         (folder / WEIGHTS).write_bytes(safetensors.numpy.save(run.weights))
-    manifest = replace(run.manifest, files={path.name: _digest(path) for path in sorted(folder.iterdir())})
+    manifest = replace(run.manifest, files={name: _digest(folder / name) for name in _contents(folder)})
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
     return manifest

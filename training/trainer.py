@@ -14,6 +14,7 @@ from msgspec import structs
 
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
+from ..kb.faq import writings_of
 from ..nlu.labelled import read_labelled
 from ..nlu.language import English
 from ..nlu.pretrained import encoder_files, load_encoder
@@ -69,7 +70,7 @@ def train(
     check_destination(Path(out), users.domain)
     domain, language = users.domain, None
     English(domain).check()
-    labelled = read_labelled(domain)
+    labelled, writings = read_labelled(domain), writings_of(domain)
     learns_language = not (acts_only or domain.spec.language.parser)
     with _precompiling(learns_language, domain.task.finds):
         if learns_language:
@@ -85,6 +86,14 @@ def train(
                 users.settings.traits == Traits() and not users.settings.typists
             ):  # the owner's own noise stands
                 users = dataclasses.replace(users, settings=structs.replace(users.settings, typists=typists))
+        if domain.spec.questions.faq or domain.spec.questions.documents:
+            from ..nlu.answer_learning import learn_answers
+            from ..policies.trainable import one_thread
+
+            with one_thread():
+                language = learn_answers(
+                    domain, writings, language, seed, lambda *now: report(Progress(*now))
+                )
         coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
         run = coach.trained(recipe)
         name = user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}"
