@@ -87,7 +87,7 @@ class Coach:
         self.report(Progress("Measuring on held-out goals", 0))
         test = dataclasses.replace(self.users, split="test", seed=0)
         measurements = {
-            name: test.play(candidate, self._scaled(affordable(test, _TEST_DIALOGUES))).measurement()
+            name: test.play(candidate, self.scaled(affordable(test, _TEST_DIALOGUES))).measurement()
             for name, candidate in (policies | {RULE: rule}).items()
         }
         settings = dataclasses.asdict(recipe.settings) if recipe.settings else {}
@@ -173,12 +173,12 @@ class Coach:
             raise InputError(f"the learner {recipe.name!r} ended with no checkpoint of progress 1; yield one")
         return best, curve
 
-    def _scaled(self, dialogues: int) -> int:
+    def scaled(self, dialogues: int) -> int:
         return round(dialogues * min(max(self.effort, 0.1), 4))
 
     def _validated(self, policy: Policy, trained_on: int = 0, failures: int = 0) -> CurvePoint:
         validation = dataclasses.replace(self.users, split="validation")
         found = validation.play(
-            policy, self._scaled(affordable(validation, _VALIDATION_DIALOGUES))
+            policy, self.scaled(affordable(validation, _VALIDATION_DIALOGUES))
         ).measurement()
         return CurvePoint(trained_on, found.success, found.turns, found.reward, failures)

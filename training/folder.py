@@ -22,6 +22,7 @@ from .run import FORMAT, Manifest, Run
 MANIFEST = "run.json"
 WEIGHTS = "policy.safetensors"
 LANGUAGE = "language.safetensors"
+REPORT = "report.html"
 
 
 def load(folder: str | PathLike[str]) -> Run:
@@ -40,7 +41,8 @@ def load(folder: str | PathLike[str]) -> Run:
         manifest = msgspec.json.decode(text, type=Manifest)
     except msgspec.DecodeError as error:
         raise _damaged(folder, f"{MANIFEST}: {error}") from None
-    if missing := [name for name in (FILE_NAME, *manifest.files) if not (folder / name).is_file()]:
+    needed = (name for name in (FILE_NAME, *manifest.files) if name != REPORT)
+    if missing := [name for name in needed if not (folder / name).is_file()]:
         raise _damaged(folder, f"{missing[0]} is missing")
     if manifest.rule and set(manifest.rule) != set(THRESHOLDS):
         raise _damaged(folder, f"the rule's thresholds in {MANIFEST} are incomplete")
@@ -122,7 +124,7 @@ def _files_of(folder: Path) -> dict[str, str]:
         return {}
 
 
-def save(run: Run, folder: Path) -> Run:
+def save(run: Run, folder: Path, report: str = "") -> Run:
     """Write the run beside `folder`, then swap it in. Files that the owner added to an older run stay."""
     check_destination(folder, run.domain)
     folder = folder.resolve()
@@ -130,7 +132,7 @@ def save(run: Run, folder: Path) -> Run:
     new, old, ours = staging / "new", staging / "old", _files_of(folder)
     kept = [name for name in _contents(folder) if name not in ours]
     try:
-        manifest = _write(run, new)
+        manifest = _write(run, new, report)
         if clash := next((name for name in kept if (new / name).exists()), None):
             raise InputError(f"{folder / clash} is in the new run's way: move it, or choose another --out")
     except BaseException:
@@ -146,9 +148,9 @@ def save(run: Run, folder: Path) -> Run:
     return Run(run.domain, manifest, run.weights, run.language)
 
 
-def _write(run: Run, folder: Path) -> Manifest:
-    folder.mkdir()
-    domain, tasks = run.domain, []
+def copy_domain(domain: Domain, folder: Path) -> None:
+    """Write the domain into a folder, with every file that it names."""
+    tasks = []
     for number, task in enumerate(domain.spec.tasks, 1):
         for field in ("table", "goals"):
             if source := getattr(task, field):
@@ -168,6 +170,13 @@ def _write(run: Run, folder: Path) -> Manifest:
     )
     for name, source in writings.items():
         copy_file(source, folder / name)
+
+
+def _write(run: Run, folder: Path, report: str) -> Manifest:
+    folder.mkdir()
+    copy_domain(run.domain, folder)
+    if report:
+        (folder / REPORT).write_bytes(report.encode())
     if run.language:
         (folder / LANGUAGE).write_bytes(safetensors.numpy.save(run.language.flat()))
     if run.weights:

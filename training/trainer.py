@@ -21,14 +21,18 @@ from ..nlu.pretrained import encoder_files, load_encoder
 from ..policies.mlp import arrays_of
 from ..simulator.own_user import UserClass, user_class
 from ..simulator.settings import Settings, Traits, settings_from
+from .assessment import NOISE_LEVELS, assess
 from .coach import Coach, Progress, check_device, check_effort
 from .evaluation import Examiner
+from .finding import affordable
 from .folder import check_destination, load, save
-from .learners import ADOPTED, find_learner
+from .learners import ADOPTED, RULE, find_learner
 from .recipe import Recipe, recipe_for
 from .run import Run
+from .summary import Summary
 
 _OWN_USER_EFFORT = 0.25  # a user written in Python is much slower
+_REPORT_DIALOGUES = 2000  # at each level of noise
 _CARRYING_ON = 1 / 6  # of the effort, for the policy: most of it is learned already
 
 
@@ -98,7 +102,19 @@ def train(
         run = coach.trained(recipe)
         name = user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}"
         manifest = structs.replace(run.manifest, user=name)
-        return save(dataclasses.replace(run, manifest=manifest, language=language), Path(out))
+        page = _report(run, users, coach.scaled(affordable(users, _REPORT_DIALOGUES)))
+        return save(dataclasses.replace(run, manifest=manifest, language=language), Path(out), page)
+
+
+def _report(run: Run, users: Examiner, dialogues: int) -> str:
+    from .report import html_report
+
+    policies = {run.manifest.policy: (run.policy, run.manifest.curve)} | {RULE: (run.rule, [])}
+    found = [
+        assess(name, policy, users, NOISE_LEVELS, dialogues, curve)
+        for name, (policy, curve) in policies.items()
+    ]
+    return html_report(run.domain.task.name, Summary(found))
 
 
 def adopt(model: Any, domain: str | PathLike[str] | Domain, out: str | PathLike[str], **options: Any) -> Run:
