@@ -1,4 +1,4 @@
-"""Side questions: which row they are about, and keeping those whose answer depends on a row until there is one."""
+"""Side questions: which row they are about, and keeping those that depend on a row until there is one."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Fitting the dual encoder and the detector of side questions to a domain. Importing this imports torch."""
+"""Fitting the dual encoder and the detector of side questions. Importing this imports torch."""
 
 import re
 from collections import Counter
@@ -83,7 +83,7 @@ def load_extractor(domain: Domain) -> Arrays:
 
 def read_corpus(domain: Domain, seed: int) -> Corpus:
     """Each wording comes plain, and again with words around it that change nothing."""
-    draw, nouns = Random(seed), [f"the {noun}" for noun in row_nouns(domain)[:4] or ["place"]]
+    draw, nouns = Random(seed), [f"the {noun}" for noun in _nouns(domain)[:4] or ["place"]]
     text = re.sub(r"(?m)^#.*\n", "", (ENGLISH / "questions.txt").read_text("utf-8"))
     blocks = (block.strip().splitlines() for block in text.split("\n= ")[1:])
     parts = {name: [line.split(" | ") for line in lines if line] for name, *lines in blocks}
@@ -105,12 +105,16 @@ def read_corpus(domain: Domain, seed: int) -> Corpus:
     return Corpus(subjects, [one for line in parts["task"] for wording in line for one in dressed(wording)])
 
 
+def _nouns(domain: Domain) -> list[str]:
+    return [noun for task in domain.tasks for noun in row_nouns(domain, task)]
+
+
 def usual_words(domain: Domain, pairs: Sequence[Pair]) -> dict[str, float]:
     """Words that many entries have tell little about any of them."""
     counts = Counter(one for pair in pairs for one in set(stems(" ".join(pair))))
     scales = {one: (1 - count / (len(pairs) + 2)) ** 2 for one, count in counts.items() if count > 1}
     nouns = [
-        one for noun in row_nouns(domain) for other in synonyms(noun) or [noun] for one in stems(other)[-1:]
+        one for noun in _nouns(domain) for other in synonyms(noun) or [noun] for one in stems(other)[-1:]
     ]
     usual = {one: max(scale, _LEAST_SCALE) for one, scale in sorted(scales.items()) if scale < 0.95}
     return usual | dict.fromkeys(nouns, _LEAST_SCALE)
@@ -119,7 +123,7 @@ def usual_words(domain: Domain, pairs: Sequence[Pair]) -> dict[str, float]:
 def fine_tune(entries: Sequence[Entry], subjects: Sequence[Subject], pooling: Pooling, seed: int) -> Arrays:
     """Learn the matrix, from the identity on, with the DSSM's loss (Huang et al. 2013).
 
-    The owner's question must pick its answer from those about the same row, and a wording its subject's entry.
+    An owner's question must pick its answer among those of its row, and a wording its subject's entry.
     """
     random = np.random.default_rng(seed)
     ordered = sorted(entries, key=lambda entry: entry.about)
@@ -176,7 +180,7 @@ def _table_talk(lexicon: Lexicon, asked: Sequence[str], seed: int) -> Iterator[s
 def _learn_detector(
     domain: Domain, entries: Sequence[Entry], corpus: Corpus, pooling: Pooling, seed: int
 ) -> Arrays:
-    """Two logistic regressions on clauses. The first needs only the words, and tells when to ask the second."""
+    """Two logistic regressions on clauses. The first needs only words, and tells when to ask the second."""
     from scipy import sparse
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -187,11 +191,7 @@ def _learn_detector(
     asked += [one for subject in corpus.subjects for one in (subject.entry[0], *subject.wordings)]
     talk = [*_table_talk(lexicon, asked, seed), *corpus.task_talk * 2]
     sides = [[lexicon.scan(one) for text in texts for one in clauses(text)] for texts in (talk, asked)]
-    sides[1] = [
-        scan
-        for scan in sides[1]
-        if subject_words(scan, pooling) and not only_asks_for_a_column(scan, pooling)
-    ]
+    sides[1] = [scan for scan in sides[1] if subject_words(scan) and not only_asks_for_a_column(scan)]
     scans, is_side = sides[0] + sides[1], np.repeat([False, True], list(map(len, sides)))
     counter = CountVectorizer(analyzer=outline, binary=True, min_df=2)
     grams = sparse.csr_array(counter.fit_transform(scans))

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -22,12 +22,13 @@ from .model import Model
 from .row_names import without_name
 
 # docs/benchmarks.md tells how these were calibrated.
-THRESHOLD = 0.36  # of an entry's confidence
-_SENTENCE_THRESHOLD = 0.5  # of a sentence's score
+THRESHOLD = 0.43  # of an entry's confidence
+_SENTENCE_THRESHOLD = 0.55  # of a sentence's score
 _LEAST_ODDS = 1.0  # that the reader gives its answer
 _WORTH_READING = 0.25  # a passage's score
 _RIVAL = 0.3  # the share of the runner-up's score that is held against the best
 _OWN_ROW = 0.03  # of two entries alike, the row's own is taken
+_FAR_BETTER = 0.2  # a general entry is not given if one about some row scores this much more
 _MOST_PIECES = 240  # once this many have been read, no further passage is
 _WH_WORD = re.compile(r"(?i)\b(wh(at|ich|o|om|ose|en|ere|y)|how)\b")
 
@@ -78,7 +79,8 @@ class Faq:
 
 
 class Documents:
-    def __init__(self, passages: Sequence[Passage], matcher: Matcher, model: Model) -> None:
+    def __init__(self, passages: Sequence[Passage], matcher: Matcher, model: Model, caution: float) -> None:
+        self._caution = caution
         self.passages, self.scopes, self._model = passages, _Scopes(passages), model
         self.vectors = matcher.answering(sentence_pairs(passages))
         self._edges = np.array([0, *accumulate(len(passage.sentences) for passage in passages)])
@@ -88,10 +90,9 @@ class Documents:
     def extractor(self) -> Extractor:
         return Extractor(self._model.extractor)
 
-    def passage_scores(self, question: str, sentence_scores: Floats) -> Floats:
-        return 0.4 * np.maximum.reduceat(sentence_scores, self._edges[:-1]) + 0.6 * self._keywords.scores(
-            question
-        )
+    def nearest(self, sentence_scores: Floats) -> Floats:
+        """For each passage, the score of its best sentence."""
+        return np.maximum.reduceat(sentence_scores, self._edges[:-1])
 
     def read(self, question: str, scores: Floats, places: NDArray[np.intp]) -> tuple[Passage, Extract] | None:
         """The reader's best answer in as many of the best passages as there is time for."""
@@ -107,20 +108,21 @@ class Documents:
         return (self.passages[max(found)[1]], max(found)[2]) if found else None
 
     def answer(
-        self, question: str, scores: Floats, places: NDArray[np.intp], caution: float
+        self, question: str, scores: Floats, places: NDArray[np.intp], to_beat: float
     ) -> Notice | None:
         """`scores` are the sentences'. A reader cannot mark a yes or a no, so the best sentence stands in."""
-        if not len(places):
+        nearest = self.nearest(scores)
+        if nearest[places].max(initial=-1) <= to_beat:
             return None
-        passage_scores = self.passage_scores(question, scores)
-        found = _WH_WORD.search(question) and self.read(question, passage_scores, places)
-        if found and found[1].odds > _LEAST_ODDS + 20 * caution:
-            return _quotation(*found)
-        best = int(places[np.maximum.reduceat(scores, self._edges[:-1])[places].argmax()])
-        own, passage = scores[self._edges[best] : self._edges[best + 1]], self.passages[best]
-        if own.max() < _SENTENCE_THRESHOLD + caution:
+        if _WH_WORD.search(question):
+            found = self.read(question, 0.4 * nearest + 0.6 * self._keywords.scores(question), places)
+            if found and found[1].odds > _LEAST_ODDS + 20 * self._caution:
+                return _quotation(*found)
+        best = int(places[nearest[places].argmax()])
+        if nearest[best] < _SENTENCE_THRESHOLD + self._caution:
             return None
-        return Notice("answer", value=passage.sentences[own.argmax()], source=passage.source)
+        passage, place = self.passages[best], scores[self._edges[best] : self._edges[best + 1]].argmax()
+        return Notice("answer", value=passage.sentences[place], source=passage.source)
 
 
 def _quotation(passage: Passage, extract: Extract) -> Notice:
@@ -143,7 +145,9 @@ class Answers:
             writings_of(domain),
         )
         self.faq, self._caution = Faq(writings.entries, self.matcher), domain.spec.questions.caution
-        self.documents = Documents(writings.passages, self.matcher, model) if writings.passages else None
+        self.documents = (
+            Documents(writings.passages, self.matcher, model, self._caution) if writings.passages else None
+        )
 
     def warm_up(self) -> None:
         self.asking("is it open?")
@@ -163,21 +167,24 @@ class Answers:
         return best, None
 
     def answer(self, question: str, rows: Sequence[str]) -> Notice:
-        plain = question
-        for name in rows:
-            plain = without_name(plain, name)
+        """`rows` are the names of those under discussion."""
+        plain = reduce(without_name, rows, question)
         asking, faq, documents = self.asking(plain), self.faq, self.documents
         scores, threshold = faq.vectors @ asking, THRESHOLD + self._caution
         choice = faq.choose(scores, faq.scopes.of(rows))
         of_a_row = 0.0 if rows else scores[faq.scopes.is_of_a_row].max(initial=0)
-        if choice and choice.confidence > threshold and choice.score > of_a_row - 0.2:
-            return Notice("answer", value=faq.entries[choice.place].answer, source="faq")
+        if choice and (choice.confidence < threshold or choice.score < of_a_row - _FAR_BETTER):
+            choice = None
         if documents:
-            scores = documents.vectors @ asking
-            if found := documents.answer(plain, scores, documents.scopes.of(rows), self._caution):
+            sentences = documents.vectors @ asking
+            to_beat = choice.score + _OWN_ROW if choice else -1
+            if found := documents.answer(plain, sentences, documents.scopes.of(rows), to_beat):
                 return found
-            if not rows and documents.answer(
-                plain, scores, np.flatnonzero(documents.scopes.is_of_a_row), self._caution
-            ):
-                return Notice("depends_on_row")
-        return Notice("depends_on_row") if of_a_row > threshold + 0.1 else Notice("no_answer", value=question)
+            if not (rows or choice):
+                of_a_row = max(
+                    of_a_row, documents.nearest(sentences)[documents.scopes.is_of_a_row].max(initial=0)
+                )
+        if choice:
+            return Notice("answer", value=faq.entries[choice.place].answer, source="faq")
+        is_worth_keeping = of_a_row > _SENTENCE_THRESHOLD + self._caution
+        return Notice("depends_on_row") if is_worth_keeping else Notice("no_answer", value=question)

@@ -13,7 +13,8 @@ _SUBJECT = r"(?:i|we|you|it|they|there|the|that|this|my|our|an?|any\w*|their|you
 _ASKING = r"(?:what|which|who|whose|when|where|why|how)(?:['\u2019]?s)?"
 _LINK = r"(?:(?:and|but|also|oh|so|btw|by the way)\b,? +)"
 _BREAK = re.compile(
-    rf"""(?<=[?!;]) +|(?<=\.)(?<!\b[ap]\.m\.)(?<!\b\w\.)(?<!\bst\.) +|\n+|(?<=[a-z]{{2}}[.?])(?=(?-i:[A-Z]))"""
+    rf"""(?<=[?!;]) +|(?<=\.)(?<!\b[ap]\.m\.)(?<!\b\w\.)(?<!\bst\.) +|\n+"""
+    r"""|(?<=[a-z]{2}[.?])(?=(?-i:[A-Z]))"""
     rf"|(?:(?<=,) *| - )(?={_LINK}{{0,3}}(?:{_VERB}|{_ASKING}) )"
     rf"| (?={_LINK}{{1,3}}(?:{_VERB} {_SUBJECT}|{_ASKING})\b)",
     re.IGNORECASE,
@@ -23,20 +24,29 @@ _QUESTION = re.compile(
     r"|\b(?:know|wonder(?:ing)?|ask|check|tell me|find out|see) (?:if|whether|what|when|where|how|about)\b",
     re.IGNORECASE,
 )
-_ONLY_A_LINK = re.compile(rf"\W*{_LINK}*", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"(?i)\b(?:can|could|will|would) you (?:please |just )?(?:cancel|book|start|stop|put me)\b"
+)
+_PREAMBLE = r"(?:(?:i|have|got|just|a|one|another|more|other|last|quick) )*questions?\W*"
+_SAYS_NOTHING = re.compile(rf"\W*{_LINK}*(?:{_PREAMBLE})?", re.IGNORECASE)
 
 
 def clauses(text: str) -> list[str]:
     parts = _BREAK.split(re.sub(r"[^\S\n]+", " ", text))
-    return [part.strip() for part in parts if not _ONLY_A_LINK.fullmatch(part + " ")]
+    return [part.strip() for part in parts if not _SAYS_NOTHING.fullmatch(part + " ")]
 
 
 def is_question(clause: str) -> bool:
     return bool(_QUESTION.search(clause))
 
 
+def is_request(clause: str) -> bool:
+    """Whether a question asks the bot to do something."""
+    return bool(_REQUEST.search(clause))
+
+
 def outline(scan: Scan) -> list[str]:
-    """A clause's stems, with marks for numbers and for the table's values, and marks for its columns' names."""
+    """A clause's stems, alone and in pairs, and marks for its numbers and for the table's words."""
     marks = ["#" if word[0].isdigit() else stem(word) or word for word in scan.words]
     named = []
     for first, last, entries in scan.mentions:

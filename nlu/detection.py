@@ -5,9 +5,8 @@ from functools import lru_cache
 
 from .clauses import outline
 from .lexicon import Scan, Sense
-from .matching import Pooling
+from .matching import Pooling, rarity
 from .model import Arrays, as_lines
-from .relevance import is_familiar
 from .tokens import stem
 
 _LIGHT = 0.9  # a word that weighs less is on no subject
@@ -22,20 +21,24 @@ _ASKING = frozenset(
 )
 
 
-def subject_words(scan: Scan, pooling: Pooling) -> set[int]:
+def subject_words(scan: Scan) -> set[int]:
     """The places of the words that say what a clause is about."""
-    return {
-        n for n, word in enumerate(scan.words) if pooling.weight(word) > _LIGHT and stem(word) not in _ASKING
-    }
+    weighty = (n for n, word in enumerate(scan.words) if rarity(word) > _LIGHT and stem(word) not in _ASKING)
+    return {place for place in weighty if not scan.is_thing(place, place + 1)}
 
 
-def only_asks_for_a_column(scan: Scan, pooling: Pooling) -> bool:
+def has_own_subject(scan: Scan) -> bool:
+    """Whether a clause is about something that the table has no word for."""
+    return bool(subject_words(scan).difference(*(range(start, stop) for start, stop, _ in scan.mentions)))
+
+
+def only_asks_for_a_column(scan: Scan) -> bool:
     """Whether one column is all that a clause is about. "Is the parking free?" is about more."""
     places = defaultdict(set)
     for start, stop, entries in scan.mentions:
         for entry in (entry for entry in entries if entry.sense < Sense.UNIT):
             places[entry.slot].update(range(start, stop))
-    subject = subject_words(scan, pooling)
+    subject = subject_words(scan)
     return any(subject <= own for own in places.values())
 
 
@@ -72,6 +75,3 @@ class Detector:
     def _by_words(self, scan: Scan, stage: str) -> float:
         by_gram = self._by_gram[stage]
         return self._bias[stage] + sum(by_gram.get(gram, 0.0) for gram in dict.fromkeys(outline(scan)))
-
-    def is_strange(self, word: str) -> bool:
-        return word.isalpha() and stem(word) not in self.everyday and not is_familiar(word)

@@ -21,12 +21,16 @@ Pair = tuple[str, str]  # a question or a heading, and the text under it
 _TOP_WEIGHT = 2.5
 _QUESTION_WEIGHT = 1.5  # against the words of its answer
 _SHARPNESS, _NO_SUBJECT = 20, 0.45  # a text less like every subject than this is on none of them
-_SAME_SUBJECT, _OTHER_SUBJECT = 0.25, 0.3  # what is added to the cosine, or taken from it
+_SAME_SUBJECT, _OTHER_SUBJECT = 0.33, 0.22  # what is added to the cosine, or taken from it
 _CHUNK = 2000  # texts whose pieces are in memory at once
 
 
 def unit(vectors: Floats) -> Floats:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
+
+
+def rarity(word: str) -> float:
+    return min(max(6.6 - commonness(word), 0.05), _TOP_WEIGHT) if word[0].isalnum() else 0.001
 
 
 def fingerprints(pairs: Iterable[Pair]) -> NDArray[np.uint64]:
@@ -42,7 +46,7 @@ class Pooling:
 
     def __init__(self, encoder: Encoder, usual: dict[str, float]) -> None:
         self.encoder, self._usual = encoder, usual
-        self.weight = lru_cache(maxsize=1 << 14)(self._weight)
+        self._weight = lru_cache(maxsize=1 << 14)(self._weighed)
         self.read = lru_cache(maxsize=256)(self._read)  # a question is read to be detected, then answered
 
     def texts(self, texts: Sequence[str]) -> Floats:
@@ -59,7 +63,7 @@ class Pooling:
     def pooled(self, text: str, encoded: Encoded, question_end: int = 0) -> Floats:
         if not (tokens := tokenise(text)):
             return encoded.sentence
-        weights = [self.weight(t.word) * (_QUESTION_WEIGHT if t.start < question_end else 1) for t in tokens]
+        weights = [self._weight(t.word) * (_QUESTION_WEIGHT if t.start < question_end else 1) for t in tokens]
         return unit(np.array(weights, np.float32) @ token_vectors(tokens, encoded))
 
     def _read(self, text: str) -> tuple[Floats, Floats]:
@@ -67,9 +71,8 @@ class Pooling:
         (encoded,) = self.encoder.encode([text])
         return encoded.sentence, self.pooled(text, encoded)
 
-    def _weight(self, word: str) -> float:
-        rarity = min(max(6.6 - commonness(word), 0.05), _TOP_WEIGHT) if word[0].isalnum() else 0.001
-        return rarity * self._usual.get(stem(word), 1.0)
+    def _weighed(self, word: str) -> float:
+        return rarity(word) * self._usual.get(stem(word), 1.0)
 
 
 class Matcher:

@@ -37,7 +37,7 @@ def _stems(name: str) -> list[str]:
 def named_row(scan: Scan, lexicon: Lexicon, everyday: Container[str]) -> tuple[str, int, int] | None:
     """The row that a text names, with the tokens that do so.
 
-    A large table has a row called after almost anything, so words in `everyday`, which are stems, need a capital.
+    A large table has a row called after almost anything, so the stems in `everyday` need a capital.
     """
     found = []
     for slot in (name for name, profile in lexicon.profiles.items() if profile.topic.name == "name"):

@@ -8,8 +8,8 @@ from ..agent.questions import MAX_QUESTIONS
 from ..agent.records import MAX_ACTS
 from ..kb.values import spell, words
 from .answers import Answers
-from .clauses import clauses, is_question
-from .detection import Detector, only_asks_for_a_column, subject_words
+from .clauses import clauses, is_question, is_request
+from .detection import Detector, has_own_subject, only_asks_for_a_column, subject_words
 from .lexicon import Scan
 from .model import Arrays
 from .reader import Reader
@@ -17,7 +17,7 @@ from .row_names import named_row, without_name
 
 _QUESTION_ODDS, _STATEMENT_ODDS = -2.0, -1.0  # from which the words alone make a clause worth encoding
 _NEUTRAL, _PER_SCORE = 0.55, 10.0  # how the score of the owner's closest text moves the log odds
-_CLOSE, _SAME = 0.7, 0.95  # scores from which the owner has written on the matter, or had this very question
+_CLOSE, _SAME = 0.7, 1.0  # scores from which the owner has written on the matter, or had this very question
 _MOST_ENCODED = 5  # clauses
 _COURTESY = a.Affirm | a.Deny | a.Thanks | a.Unsure | a.Repeat | a.Help | a.Unsearchable
 _AN_OFFER = (a.Offer({}, 1, ""),)
@@ -41,11 +41,15 @@ class SideQuestions:
         move, scans = context[-1] if context else None, self._scans(text)
         likely = [place for place, scan in enumerate(scans) if self._is_likely(scan, move)][:_MOST_ENCODED]
         sides = {place: side for place in likely if (side := self._judged(scans[place], move))}
-        if not any(is_question(scans[place].text) for place in sides):
+        if not any(is_question(scans[n].text) and not is_request(scans[n].text) for n in sides):
+            # "Cancel my booking" and "could you cancel it?" are orders, however like an entry they are.
+            acts = self._reader.parse(text, context)
             sides = {place: side for place, side in sides.items() if side.is_close}
-        if not sides:
-            return self._as_a_last_resort(text, self._reader.parse(text, context))
-        rest = " ".join(s.text for n, s in enumerate(scans) if n not in sides and "question" not in s.words)
+            if not sides:
+                return self._as_a_last_resort(text, acts)
+            if a.Affirm() in acts or not all(isinstance(act, _COURTESY) for act in acts):
+                return acts
+        rest = " ".join(s.text for n, s in enumerate(scans) if n not in sides)
         acts = self._reader.parse(rest, context) if rest else []
         # The no in "no, but is there a lift?" turns nothing down, and a yes with a question books nothing.
         if not isinstance(move, a.Confirm) and all(isinstance(act, _COURTESY) for act in acts):
@@ -54,15 +58,15 @@ class SideQuestions:
         return [*acts, *asked][-MAX_ACTS:]
 
     def _scans(self, text: str) -> list[Scan]:
-        """The clauses. A question with no subject, such as "is that allowed?", stays with what led up to it."""
+        """The clauses. A question with no subject, such as "is that allowed?", stays with the one before."""
         scans: list[Scan] = []
         for scan in map(self._lexicon.scan, clauses(text)):
             if (
                 scans
                 and is_question(scan.text)
-                and not subject_words(scan, self._pooling)
+                and not subject_words(scan)
                 and not is_question(scans[-1].text)
-                and subject_words(scans[-1], self._pooling)
+                and subject_words(scans[-1])
             ):
                 scan = self._lexicon.scan(f"{scans.pop().text} {scan.text}")
             scans.append(scan)
@@ -72,34 +76,25 @@ class SideQuestions:
         if not scan.tokens:
             return False
         if is_question(scan.text):
-            has_strange_words = self._answers.documents and self._has_strange_words(scan)
-            return has_strange_words or self._detector.rough(scan) > _QUESTION_ODDS
+            # Documents may be on anything, and have no questions to learn from.
+            return (
+                bool(self._answers.documents and has_own_subject(scan))
+                or self._detector.rough(scan) > _QUESTION_ODDS
+            )
         asked = self._lexicon.profiles.get(move.slot) if isinstance(move, a.Request) else None
         return (
             not (asked and asked.is_detail and asked.slot.type == "text")
             and self._detector.rough(scan) > _STATEMENT_ODDS
         )
 
-    def _has_strange_words(self, scan: Scan) -> bool:
-        """Documents may be on anything, and have no questions to learn from."""
-        known = {place for start, stop, _ in scan.mentions for place in range(start, stop)}
-        return any(
-            self._detector.is_strange(scan.words[place])
-            for place in subject_words(scan, self._pooling) - known
-        )
-
     def _judged(self, said: Scan, move: a.AgentAct | None) -> _Side | None:
         scan, about = self._unnamed(said)
         score, entry = self._answers.closest(scan.text)
         odds = self._detector.fine(scan) + _PER_SCORE * (max(score, 0.4) - _NEUTRAL)
-        if (
-            odds < 0
-            or not (score > _SAME or subject_words(scan, self._pooling))
-            or self._reader.intent(said.text)
-        ):
+        if odds < 0 or not (score > _SAME or subject_words(scan)) or self._reader.intent(said.text):
             return None
         side = _Side(about, score > _CLOSE)
-        if only_asks_for_a_column(scan, self._pooling):
+        if only_asks_for_a_column(scan):
             acts = self._reader.parse(scan.text, _AN_OFFER)
             columns = self._as_questions(acts) if is_question(scan.text) else []
             if not columns:
@@ -110,9 +105,7 @@ class SideQuestions:
         elif (
             entry
             and score > _SAME
-            and only_asks_for_a_column(
-                own := self._lexicon.scan(without_name(entry.question, entry.about)), self._pooling
-            )
+            and only_asks_for_a_column(own := self._lexicon.scan(without_name(entry.question, entry.about)))
         ):
             columns = self._as_questions(self._reader.parse(own.text, _AN_OFFER))
         else:
@@ -148,12 +141,12 @@ class SideQuestions:
         return self._lexicon.scan(text), name
 
     def _questions(self, found: Sequence[tuple[Scan, _Side]]) -> Iterator[a.UserAct]:
-        """One for each question with a subject of its own. Other clauses explain the next one, or the last."""
+        """One for each question with a subject of its own. Other clauses explain the next, or the last."""
         groups: list[list[tuple[Scan, _Side]]] = [[]]
         for scan, side in found:
             yield from side.columns
             groups[-1] += [] if side.columns else [(scan, side)]
-            if groups[-1] and is_question(scan.text) and subject_words(scan, self._pooling):
+            if groups[-1] and is_question(scan.text) and subject_words(scan):
                 groups.append([])
         if len(groups) > 1:
             groups[-2:] = [groups[-2] + groups[-1]]
@@ -163,10 +156,10 @@ class SideQuestions:
 
     def _as_a_last_resort(self, text: str, acts: list[a.UserAct]) -> list[a.UserAct]:
         """A question that the parser has no use for is worth looking up, as is "wifi password"."""
-        if not all(isinstance(act, a.Unsearchable | a.Repeat) for act in acts):
+        if not all(isinstance(act, a.Unsearchable | a.Repeat | a.Unsure) for act in acts):
             return acts
         scan, about = self._unnamed(self._lexicon.scan(text))
-        if not subject_words(scan, self._pooling):
+        if not subject_words(scan):
             return acts
         is_asked = is_question(text) and (
             self._answers.documents or self._detector.fine(scan) > _QUESTION_ODDS
