@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from ..kb.errors import InputError
-from . import feedback_options
+from . import feedback_options, training_options
 
 _Command: TypeAlias = Callable[[str, str], argparse.ArgumentParser]
 
@@ -42,7 +42,11 @@ def _parser() -> argparse.ArgumentParser:
     train = command("train", "teach a policy with simulated users")
     train.add_argument("domain", metavar="DOMAIN", help="a folder made by init, or movies or restaurants")
     train.add_argument("--out", metavar="RUN", required=True, help="the folder to write")
-    train.add_argument("--policy", default="dqn", metavar="NAME", help="dqn (the default), reinforce or rule")
+    train.add_argument(
+        "--policy",
+        metavar="NAME",
+        help="dqn, bbqn, ppo, hrl, reinforce, rule and more, as in docs/policies.md",
+    )
     train.add_argument(
         "--effort", type=float, metavar="X", help="train X times as long (default 1; 0.25 with --user)"
     )
@@ -50,7 +54,8 @@ def _parser() -> argparse.ArgumentParser:
         "--simulator", metavar="FILE", help="YAML with the traits, rewards or turn limit to change"
     )
     train.add_argument("--acts-only", action="store_true", help="skip the language side")
-    train.add_argument("--from-scratch", action="store_true", help="start dqn from random weights")
+    train.add_argument("--from-scratch", action="store_true", help="start from random weights")
+    training_options.add_commands(command, train)
 
     evaluate = command("eval", "measure a run on held-out goals")
     evaluate.add_argument("run", metavar="RUN")
