@@ -24,6 +24,16 @@ def add_commands(command: _Command, add_database: Callable[[argparse.ArgumentPar
         "--roll-back", action="store_true", help="send all traffic to the main run, now and after restarts"
     )
     choice("--restore", action="store_true", help="undo that")
+    learn = command("learn", "improve a run from its logged conversations")
+    review = command("review", "list what was not understood, and the conversations that went worst")
+    option = learn.add_argument
+    option("--out", metavar="NEW", required=True, help="the folder to write")
+    option("--effort", type=float, default=1.0, metavar="X", help="train X times as long (default 1)")
+    option("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result")
+    for reading in (learn, review):
+        reading.add_argument("run", metavar="RUN", help="the run that was served")
+        add_database(reading)
+        reading.add_argument("--json", action="store_true", help="print one JSON object")
     _add_study(command("study", "compare runs with people"))
 
 
