@@ -27,6 +27,7 @@ def run(options: Namespace) -> None:
     signal.signal(signal.SIGINT, stop_early)
     from ..simulator.settings import read_settings
     from ..training import train
+    from ..training.folder import REPORT
 
     def report(progress: "Progress") -> None:
         display.update(progress, stop.is_set())
@@ -39,6 +40,8 @@ def run(options: Namespace) -> None:
             seed=options.seed,
             effort=options.effort,
             from_scratch=options.from_scratch,
+            from_run=options.from_run,
+            device=options.device,
             acts_only=options.acts_only,
             user=options.user,
             settings=read_settings(Path(options.simulator)) if options.simulator else None,
@@ -53,7 +56,9 @@ def run(options: Namespace) -> None:
         show(f"In wording that it has not seen, the parser misses or mistakes {typists.noise:.1%} of values.")
     if manifest.interrupted:
         show(f"Stopped early. The run uses the best policy so far: {manifest.policy}.")
-    show(f"Saved {options.out} after {time.monotonic() - started:.0f} s. Try it:")
+    if options.from_run and manifest.curve and not (first := manifest.curve[0]).dialogues:
+        show(f"Before any retraining, its success on the validation goals was {first.success:.3f}.")
+    show(f"Saved {options.out} after {time.monotonic() - started:.0f} s, with a {REPORT} inside. Try it:")
     show(f"  rejoinder chat {shlex.quote(options.out)}")
 
 
