@@ -22,7 +22,7 @@ from .model import Model
 from .row_names import without_name
 
 # docs/benchmarks.md tells how these were calibrated.
-THRESHOLD = 0.43  # of an entry's confidence
+THRESHOLD = 0.45  # of an entry's confidence
 _SENTENCE_THRESHOLD = 0.55  # of a sentence's score
 _LEAST_ODDS = 1.0  # that the reader gives its answer
 _WORTH_READING = 0.25  # a passage's score

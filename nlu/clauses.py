@@ -16,6 +16,7 @@ _BREAK = re.compile(
     rf"""(?<=[?!;]) +|(?<=\.)(?<!\b[ap]\.m\.)(?<!\b\w\.)(?<!\bst\.) +|\n+"""
     r"""|(?<=[a-z]{2}[.?])(?=(?-i:[A-Z]))"""
     rf"|(?:(?<=,) *| - )(?={_LINK}{{0,3}}(?:{_VERB}|{_ASKING}) )"
+    r"|(?<=question[,:]) "
     rf"| (?={_LINK}{{1,3}}(?:{_VERB} {_SUBJECT}|{_ASKING})\b)",
     re.IGNORECASE,
 )
@@ -25,7 +26,10 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _REQUEST = re.compile(
-    r"(?i)\b(?:can|could|will|would) you (?:please |just )?(?:cancel|book|start|stop|put me)\b"
+    r"(?i)\b(?:can|could|will|would) you (?:please |just )?(?:cancel|book|reserve|make|find|start|stop)\b"
+)
+_MIGHT_CANCEL = re.compile(
+    r"(?i)\b(?:if|whether|should|(?:can|could|may|do) i|able|possible)\b[^.?!]*\bcancel"
 )
 _PREAMBLE = r"(?:(?:i|have|got|just|a|one|another|more|other|last|quick) )*questions?\W*"
 _SAYS_NOTHING = re.compile(rf"\W*{_LINK}*(?:{_PREAMBLE})?", re.IGNORECASE)
@@ -43,6 +47,11 @@ def is_question(clause: str) -> bool:
 def is_request(clause: str) -> bool:
     """Whether a question asks the bot to do something."""
     return bool(_REQUEST.search(clause))
+
+
+def asks_about_cancelling(clause: str) -> bool:
+    """To take such a question for an order would drop all the user's wishes."""
+    return bool(_MIGHT_CANCEL.search(clause)) and not is_request(clause)
 
 
 def outline(scan: Scan) -> list[str]:

@@ -8,7 +8,7 @@ from ..agent.questions import MAX_QUESTIONS
 from ..agent.records import MAX_ACTS
 from ..kb.values import spell, words
 from .answers import Answers
-from .clauses import clauses, is_question, is_request
+from .clauses import asks_about_cancelling, clauses, is_question, is_request
 from .detection import Detector, has_own_subject, only_asks_for_a_column, subject_words
 from .lexicon import Scan
 from .model import Arrays
@@ -76,11 +76,9 @@ class SideQuestions:
         if not scan.tokens:
             return False
         if is_question(scan.text):
-            # Documents may be on anything, and have no questions to learn from.
-            return (
-                bool(self._answers.documents and has_own_subject(scan))
-                or self._detector.rough(scan) > _QUESTION_ODDS
-            )
+            if asks_about_cancelling(scan.text) or (self._answers.documents and has_own_subject(scan)):
+                return True  # documents may be on anything, and have no questions to learn from
+            return self._detector.rough(self._unnamed(scan)[0]) > _QUESTION_ODDS
         asked = self._lexicon.profiles.get(move.slot) if isinstance(move, a.Request) else None
         return (
             not (asked and asked.is_detail and asked.slot.type == "text")
@@ -91,7 +89,8 @@ class SideQuestions:
         scan, about = self._unnamed(said)
         score, entry = self._answers.closest(scan.text)
         odds = self._detector.fine(scan) + _PER_SCORE * (max(score, 0.4) - _NEUTRAL)
-        if odds < 0 or not (score > _SAME or subject_words(scan)) or self._reader.intent(said.text):
+        is_side = odds > 0 and (score > _SAME or subject_words(scan))
+        if not (is_side or asks_about_cancelling(scan.text)) or self._reader.intent(said.text):
             return None
         side = _Side(about, score > _CLOSE)
         if only_asks_for_a_column(scan):
@@ -161,12 +160,14 @@ class SideQuestions:
         scan, about = self._unnamed(self._lexicon.scan(text))
         if not subject_words(scan):
             return acts
-        is_asked = is_question(text) and (
-            self._answers.documents or self._detector.fine(scan) > _QUESTION_ODDS
-        )
-        return (
-            [a.Ask(text.strip(), about)] if is_asked or self._answers.closest(scan.text)[0] > _SAME else acts
-        )
+        is_asked, score = is_question(text) and not is_request(text), self._answers.closest(scan.text)[0]
+        if is_asked and self._answers.documents:
+            is_wanted = (
+                all(not isinstance(act, a.Unsearchable) or act.asked for act in acts) or score > _NEUTRAL
+            )
+        else:
+            is_wanted = score > _SAME or (is_asked and self._detector.fine(scan) > 0)
+        return [a.Ask(text.strip(), about)] if is_wanted else acts
 
 
 def _is_left_open(question: a.Question, move: a.AgentAct | None) -> bool:
