@@ -49,15 +49,28 @@ class Order(Section, frozen=True, kw_only=True):
     first: Direction
 
 
-class Task(Section, frozen=True, kw_only=True):
-    name: str
+class Source(Section, frozen=True, kw_only=True):
+    """Where a task's rows are kept: in a file, or at a database's URL."""
+
     table: str
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    sql: str | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return "://" in self.table
+
+
+class Task(Source, frozen=True, kw_only=True):
+    name: str
     name_column: str
     slots: dict[str, Slot]
     details: dict[str, Slot] = {}
     noun: str | None = None
     key: str | None = None
     stock: str | None = None
+    bookable: tuple[str, ...] = ()
     order: Order | None = None
     goals: str | None = None
     lookup: Literal["exact", "soft"] = "exact"
