@@ -1,0 +1,23 @@
+# What the bot says with `language: {booking: request}`, in place of the sentences of the same names in replies.yaml.
+bye_booked: ["Thank you, and goodbye!", All the best!]
+ask_detail:
+  - For the request, what shall I put for the {label}?
+  - I still need the {label} for the request.
+  - Could you give me the {label}?
+book_it: ["Shall I send a request for it{details}?", "Would you like me to request it{details}?", "Should I request this one{details}?"]
+book_this: ["Shall I send a request for {name}{details}?", "Would you like me to request {name}{details}?"]
+chosen: ["Good, that's the {noun}. I will send one request at the end.", "That settles the {noun}. Nothing is sent yet."]
+book_together: ["Shall I request it together with {others}{details}?", "Should I send a request for this and {others}{details}?"]
+booked:
+  - I have sent your request for {row}{details}. It is not confirmed yet.
+  - "Your request has been sent, and still has to be confirmed: {row}{details}."
+no_match_left: ["Sorry, nothing else that I can request matches ({wishes}). The nearest:{rows}", "No others fit ({wishes}). Close to it:{rows}"]
+nothing_left: [I have nothing more to offer., Everything is gone for now.]
+help:
+  - I can help you find and request {thing}, and I can search by {columns}.
+  - I look for {thing} by {columns}. You can also ask for a list, start over or cancel.
+cancelled: ["All right, that's cancelled, and no request was sent.", Cancelled.]
+already_booked: ["The request has been sent, and I can't withdraw it here.", "Sorry, I can't take a request back."]
+booking_refused: ["Sorry, I can't take a request for that one.", That one wasn't available after all.]
+booking_stands: ["Your request stands as it is, and this is a new one.", "That request is unchanged, and we are starting another."]
+booking_unknown: [I do not know whether the request went through. Please check before you send another.]
