@@ -79,7 +79,7 @@ class Coach:
 
     def trained(self, recipe: Recipe) -> Run:
         """A run without a language side, not yet saved."""
-        rule, domain = self.tuned_rule(), self.users.domain
+        rule, domain, user = self.tuned_rule(), self.users.domain, self.users.user
         weights, curve, policies = None, [], {}
         if recipe.learner and not self.stop.is_set():
             weights, curve = self._learned(recipe, recipe.learner, rule)
@@ -100,7 +100,7 @@ class Coach:
             policy=recipe.name if weights else RULE,
             seed=self.users.seed,
             effort=self.effort,
-            user=None,
+            user=user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}",
             interrupted=self.stop.is_set(),
             simulator=self.users.settings,
             learner=settings | origin if curve else {},

@@ -47,6 +47,13 @@ def over_seeds(values: ArrayLike) -> Estimate:
     return Estimate(*(round(value, 5) for value in (mean, mean - half, mean + half)))
 
 
+def _possible(found: Estimate, name: str) -> Estimate:
+    """With few seeds, an interval can reach past what the figure can be."""
+    if found.low is None or found.high is None or name == "reward":
+        return found
+    return Estimate(found.mean, max(found.low, 0), found.high if name == "turns" else min(found.high, 1))
+
+
 class Summary:
     """Every policy has the same seeds, in the same order. With one seed, intervals are over dialogues."""
 
@@ -67,7 +74,7 @@ class Summary:
         found = self._measurements(policy, noise)
         if len(found) == 1:
             return Estimate(getattr(found[0], name), *found[0].intervals[name])
-        return over_seeds([getattr(measurement, name) for measurement in found])
+        return _possible(over_seeds([getattr(measurement, name) for measurement in found]), name)
 
     def difference(self, policy: str, other: str, noise: float, name: str) -> Estimate:
         """Paired by seed, since a seed fixes the users."""
@@ -81,7 +88,10 @@ class Summary:
             return []
         marks = [point.dialogues for point in curves[0]]
         values = [np.interp(marks, [p.dialogues for p in c], [getattr(p, name) for p in c]) for c in curves]
-        return list(zip(marks, map(over_seeds, np.transpose(values)), strict=True))
+        return [
+            (mark, _possible(over_seeds(at), name))
+            for mark, at in zip(marks, np.transpose(values), strict=True)
+        ]
 
     def failures(self, policy: str) -> Counter[str]:
         """The share of all test dialogues that failed for each reason."""

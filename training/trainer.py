@@ -100,10 +100,8 @@ def train(
                 )
         coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
         run = coach.trained(recipe)
-        name = user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}"
-        manifest = structs.replace(run.manifest, user=name)
         page = _report(run, users, coach.scaled(affordable(users, _REPORT_DIALOGUES)))
-        return save(dataclasses.replace(run, manifest=manifest, language=language), Path(out), page)
+        return save(dataclasses.replace(run, language=language), Path(out), page)
 
 
 def _report(run: Run, users: Examiner, dialogues: int) -> str:

@@ -25,7 +25,7 @@ def test_the_same_seed_gives_the_same_run(bistro, run_folder, tmp_path):
     usual, other = contents(run_folder), contents(tmp_path / "other")
     assert contents(tmp_path / "same") == usual
     assert other["policy.safetensors"] != usual["policy.safetensors"]
-    assert set(other) == {"run.json", "domain.yaml", "table.csv", "policy.safetensors"}
+    assert set(other) == {"run.json", "domain.yaml", "table.csv", "policy.safetensors", "report.html"}
     assert set(usual) == {*other, "language.safetensors"}
 
 
@@ -85,7 +85,7 @@ def test_a_run_is_never_written_over_something_else(bistro, tmp_path):
 def test_replacing_a_run_keeps_what_the_owner_put_in_it(copy):
     (copy / "notes.txt").write_text("mine")
     train(copy, copy, policy="rule", effort=0.02, acts_only=True)
-    assert set(contents(copy)) == {"run.json", "domain.yaml", "table.csv", "notes.txt"}
+    assert set(contents(copy)) == {"run.json", "domain.yaml", "table.csv", "report.html", "notes.txt"}
     assert [path.name for path in copy.parent.iterdir()] == ["run"]
     assert load(copy).manifest.policy == "rule"
 
