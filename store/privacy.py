@@ -1,6 +1,7 @@
 """Personal details: masking them in a conversation's turns, and erasing all that one person has left."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -37,6 +38,16 @@ def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
         )  # an action may set them
         asked = move.get("act") == "request" and kinds.get(move["slot"]) in PERSONAL
     return Mask(known)
+
+
+def masked(said: Sequence[sa.Row], kinds: Mapping[str, str]) -> list[Any]:
+    """One conversation's turns, masked in all that quotes the user. The agent's acts stay as they are."""
+    mask, found = mask_for(said, kinds), [SimpleNamespace(**turn._asdict()) for turn in said]
+    for turn in found:
+        turn.said, turn.heard = mask(turn.said), mask(turn.heard)
+        if turn.reply:
+            turn.reply |= {part: mask(turn.reply[part]) for part in ("text", "notices") if part in turn.reply}
+    return found
 
 
 class Traces(NamedTuple):
