@@ -90,6 +90,11 @@ def _parser() -> argparse.ArgumentParser:
     parse = command("parse", "turn lines of text into acts")
     parse.add_argument("run", metavar="RUN")
 
+    test = command("test", "play scripted conversations, and fail if one breaks")
+    test.add_argument("run", metavar="RUN")
+    test.add_argument("files", metavar="FILE", nargs="+", type=Path, help="see docs/testing.md")
+    test.add_argument("--show", action="store_true", help="print every turn, with checks that it would pass")
+
     _add_serving(command)
     _add_records(command)
     feedback_options.add_commands(command, _add_database)
@@ -128,6 +133,10 @@ def _add_records(command: _Command) -> None:
     def choices(name: str, summary: str) -> Callable[..., object]:
         parser = command(name, summary)
         _add_database(parser)
+        if name == "conversations":
+            parser.add_argument(
+                "--unmasked", dest="masked", action="store_false", help="show personal details"
+            )
         choice = parser.add_mutually_exclusive_group().add_argument
         choice("--export", type=Path, metavar="FILE", help="write them all to a new .csv or .jsonl file")
         return choice
@@ -140,6 +149,11 @@ def _add_records(command: _Command) -> None:
     choice("--cancel", metavar="REFERENCE", help="cancel one, which returns its stock")
     choice("--confirm", metavar="REFERENCE", help="record that one whose result was unknown is done")
     choices("messages", "list or export the messages that users left")
+
+    erase = command("erase", "erase what one person has said and given")
+    erase.add_argument("contact", metavar="EMAIL|PHONE")
+    erase.add_argument("--dry-run", action="store_true", help="only say what would be erased")
+    _add_database(erase)
 
 
 def _add_database(parser: argparse.ArgumentParser) -> None:
@@ -163,7 +177,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")  # a terminal may lack characters that the table has
     sys.path.append("")  # the owner's own classes may be in the working folder
     try:
-        import_module(f"{__name__}.{options.command}").run(options)
+        status = import_module(f"{__name__}.{options.command}").run(options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
@@ -175,4 +189,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130
-    return 0
+    return status or 0

@@ -2,17 +2,20 @@
 
 import copy
 from collections.abc import Mapping
+from datetime import date, datetime
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from msgspec.structs import replace
 
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
+from .details import fits, with_kinds
 from .errors import InputError, brief, suggest
-from .index import FOREIGN, PART, SLOT, TERM, ColumnIndex, Index, Postings
+from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, ColumnIndex, Index, Postings
 from .joining import Joined, join
 from .plan import plan_of
 from .rows import JoinedRows, Rows
@@ -59,8 +62,8 @@ def _rows(path: Path, task: Task, names: dict[str, str]) -> Rows:
 
 
 def _joined(spec: Spec, path: Path) -> Joined:
-    tasks = [_with_stock_hidden(task) for task in spec.tasks]
     try:
+        tasks = [with_kinds(_with_stock_hidden(task)) for task in spec.tasks]
         joined = join(tasks, spec.links)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -80,6 +83,7 @@ class Domain:
         self.searchable = [name for name, slot in task.slots.items() if slot.use == "search"]
         self.ordered = [name for name in self.searchable if task.slots[name].type in ORDERED_TYPES]
         self.details = list(task.details)
+        self.kinds = {name: slot.kind for name, slot in task.details.items() if slot.kind}
         self.tracked = self.searchable + self.details
         self.names = self.tracked + [name for name, slot in task.slots.items() if slot.use == "show"]
         self.slots: dict[str, Slot] = {name: (task.slots | task.details)[name] for name in self.names}
@@ -185,11 +189,19 @@ class Domain:
         if constraint.op != "=" or len(constraint.values) != 1:
             return False
         slot, value = self.slots[constraint.slot], self.meaning(constraint.slot, constraint.values[0])
-        if isinstance(value, str):
-            return slot.type == "text" and value != ""
-        if slot.whole and value % 1:
+        return fits(value, slot) and not (slot.type == "date" and self._is_too_late(constraint.slot, value))
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.spec.timezone)).date()
+
+    def _is_too_late(self, name: str, day: Meaning) -> bool:
+        """A past day will do for a detail that is compared with a column whose days are all past."""
+        today = self.today().toordinal()
+        if self.slots[name].past or float(day) >= today:
             return False
-        return (slot.min is None or value >= slot.min) and (slot.max is None or value <= slot.max)
+        link = self.bounds.get(name)
+        start, stop = self.columns[link.right.slot].span(AT_LEAST, today) if link else (0, 1)
+        return start < stop
 
     def _fitted(self, goal: Goal) -> Goal:
         """A goal from the file, less the slots that this domain does not have."""

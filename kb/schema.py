@@ -17,6 +17,7 @@ MAX_TASKS = 4
 
 SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
 Use = Literal["search", "show", "hidden"]
+DetailKind = Literal["name", "email", "phone", "private", "plain", "party"]
 Direction = Literal["low", "high"]
 ORDERED_TYPES = ("number", "date", "time")
 
@@ -42,6 +43,9 @@ class Slot(Section, frozen=True, kw_only=True):
     min: float | None = None
     max: float | None = None
     whole: bool = False
+    kind: DetailKind | None = None
+    country: str | None = None
+    past: bool = False
 
 
 class Order(Section, frozen=True, kw_only=True):
@@ -90,6 +94,7 @@ class LanguageSpec(Section, frozen=True, kw_only=True):
     data: tuple[str, ...] = ()
     replies: dict[str, str] = {}
     wording: dict[str, str | tuple[str, ...]] = {}
+    booking: Literal["booking", "request"] = "booking"
 
 
 class QuestionsSpec(Section, frozen=True, kw_only=True):
@@ -216,6 +221,10 @@ def _check_task(task: Task) -> None:
         ):
             raise InputError(
                 f"slot {name!r} has min, max or whole, which only a number detail takes; remove them"
+            )
+        if name in visible and (slot.kind or slot.country or slot.past):
+            raise InputError(
+                f"slot {name!r} has kind, country or past, which only a detail takes; remove them"
             )
         if slot.min is not None and slot.max is not None and slot.min > slot.max:
             raise InputError(f"detail {name!r} has its min above its max; swap them")

@@ -24,6 +24,9 @@ _NEEDED = {
     "date": "one day from today on, such as 24 December",
     "time": "one time, such as 7:30pm",
     "yes/no": "a yes or a no",
+    "name": "a name, in letters",
+    "email": "a whole address, such as jo@example.com",
+    "phone": "all its digits, with the area code",
 }
 _ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
 _LISTED_COLUMNS = 6
@@ -37,6 +40,7 @@ def usual_templates(name: str = "replies") -> dict[str, list[str]]:
 def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
     """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
     usual, own = usual_templates() | (usual_templates("finding") if domain.task.finds else {}), {}
+    usual |= usual_templates("request") if domain.spec.language.booking == "request" else {}
     for name, given in domain.spec.language.wording.items():
         if name not in usual:
             raise InputError(f"{domain.path}: wording has no sentence {name!r}; {suggest(name, usual)}")
@@ -365,4 +369,5 @@ class _Reply:
         slot = self._domain.slots[name]
         bounds = (("at least", slot.min), ("at most", slot.max))
         limits = " and ".join(f"{relation} {limit:g}" for relation, limit in bounds if limit is not None)
-        return ("a whole number" if slot.whole else _NEEDED[slot.type]) + f", {limits}" * bool(limits)
+        needed = "one day, with its year" if slot.past else _NEEDED.get(slot.kind or "", _NEEDED[slot.type])
+        return ("a whole number" if slot.whole else needed) + f", {limits}" * bool(limits)

@@ -66,6 +66,7 @@ class Bot:
             "labels": self.labels,
             "types": kinds,
             "details": self.domain.details,
+            "stamp": "Requested" if self.domain.spec.language.booking == "request" else "Booked",
         }
 
     def is_available(self, key: str) -> bool:

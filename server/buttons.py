@@ -32,6 +32,10 @@ START_OVER = button("Start over", "restart")
 class Buttons:
     def __init__(self, wording: Wording) -> None:
         self._domain, self._wording = wording.domain, wording
+        is_request = wording.domain.spec.language.booking == "request"
+        self._book, self._cancel = (
+            ("Send the request", "Cancel the request") if is_request else ("Book it", "Cancel the booking")
+        )
         self._answers = lru_cache(2048)(self._find_answers)
 
     def after(self, state: State) -> list[Button]:
@@ -48,7 +52,7 @@ class Buttons:
             case a.Offer():
                 others = [button("Another one", "alternatives"), button("List the matches", "browse")]
                 return [
-                    button("Choose this" if move.partial else "Book it", "affirm"),
+                    button("Choose this" if move.partial else self._book, "affirm"),
                     *(others if move.matches > 1 else [START_OVER]),
                 ]
             case a.Results() | a.NoMatch():
@@ -71,7 +75,7 @@ class Buttons:
             case a.ReqMore():
                 return [button("Nothing else", "deny")]
             case a.Book():
-                return [button("New search", "restart"), button("Cancel the booking", "cancel")]
+                return [button("New search", "restart"), button(self._cancel, "cancel")]
         return [START_OVER]
 
     def _reading(self, reading: a.Inform | a.Prefer) -> Button:

@@ -36,3 +36,8 @@ QUESTIONS = {
         [button("Never mind", "deny")],
     ),
 }
+
+
+def worded(sentence: str, noun: str) -> str:
+    """The sentence with the owner's word for a booking."""
+    return sentence.replace("booking", noun).replace("Booking", noun.capitalize())

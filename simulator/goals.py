@@ -9,9 +9,10 @@ from typing import get_args
 import numpy as np
 
 from ..kb.constraints import Constraint, Goal, Op, Preference
+from ..kb.contacts import some_phone
 from ..kb.domain import Domain
 from ..kb.values import Value, items, words
-from ..nlu.topics import Topic, profiles, topics
+from ..nlu.topics import profiles, topics
 from .records import MAX_WANTS
 
 UNLISTED = "unlisted"  # starts a value that the table lacks
@@ -46,8 +47,15 @@ class GoalMaker:
                     self._given[wish.slot].append(wish.values[0])
 
     @cached_property
-    def _topics(self) -> dict[str, Topic]:
-        return {name: profile.topic for name, profile in profiles(self._domain).items()}
+    def _texts(self) -> dict[str, list[str]]:
+        """What users may give for each text detail."""
+        domain, found = self._domain, {}
+        for name, profile in profiles(domain).items():
+            if profile.is_detail and profile.slot.type == "text":
+                local = [some_phone(country)] if (country := profile.slot.country) else []
+                samples = [*(profile.topic.samples or topics()["kind"].samples), *local]
+                found[name] = [text for text in samples if domain.is_usable_detail(Constraint(name, text))]
+        return found
 
     def goal(self) -> Goal:
         domain, draw = self._domain, self._random
@@ -190,4 +198,4 @@ class GoalMaker:
             case "yes/no":
                 return draw.choice(("yes", "no"))
             case _:
-                return draw.choice(self._topics[name].samples or topics()["kind"].samples)
+                return draw.choice(self._texts[name])

@@ -403,7 +403,7 @@
       return element(
         "div",
         { class: booking ? "card booked" : "card" },
-        booking && element("p", { class: "stamp" }, icon("done"), "Booked ", element("b", {}, booking.reference)),
+        booking && element("p", { class: "stamp" }, icon("done"), `${this.table.stamp} `, element("b", {}, booking.reference)),
         rows,
         facts(this.table.details.filter((name) => (values[name] ?? null) !== null), "facts details"),
       );
