@@ -31,9 +31,17 @@ class HRLSettings(DQNSettings):
     top_every: Count = 2  # turns for each update of the top level
     top_replay: Count = 16_384  # options
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.network == "flat" or self.exploration == "bootstrap" or self.vime:
+            raise ValueError("the flat network, the bootstrap and VIME are for dqn; leave them out")
+
+
+FINE_TUNING = HRLSettings(updates=1100, learning_rate=5e-4, target_rate=0.03, temperature=(0.2, 0.1))
+
 
 def usual_settings(start: Weights | None) -> HRLSettings:
-    return shaped_like(start, HRLSettings())
+    return shaped_like(start, FINE_TUNING if start else HRLSettings())
 
 
 class _OptionReplay:
