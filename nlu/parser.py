@@ -8,6 +8,7 @@ from ..agent.records import MAX_ACTS
 from .choosing import after_choice
 from .commands import Formulas
 from .consent import is_clear_way_out, is_clear_yes
+from .contacts import Contacts
 from .features import Features, asked_slot
 from .free_text import could_be_a_name
 from .joining import join_wishes
@@ -38,6 +39,7 @@ class Parser:
     def __init__(self, features: Features, weights: Arrays, wishes: Wishes) -> None:
         self._lexicon, self._profiles = features.lexicon, features.profiles
         self._tagger, self._formulas = Tagger(weights, features), Formulas(features.profiles)
+        self._contacts = Contacts(features.lexicon.domain)
         self._features, self._relevance = features, weights.get("relevance")
         self.calibration = weights.get("calibration", USUAL_CALIBRATION)
         self._spans = SpanReader(features, wishes, self.calibration)
@@ -46,6 +48,8 @@ class Parser:
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         move = context[-1] if context else None
         formulas, text = self._formulas.take_out(text)
+        contacts, text = self._contacts.take_out(text, asked_slot(move))
+        formulas += contacts
         if not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
         spans, chances = self._tagged(scan, move)

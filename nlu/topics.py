@@ -25,6 +25,7 @@ _ROW_NOUNS = "restaurant hotel movie film car flight train".split()  # said of a
 _SHORT_UNITS = {"seats": "seater", "bedrooms": "bed", "bathrooms": "bath", "beds": "bedroom"}
 _MANY_VALUES = 8
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
+_OF_KINDS = {"name": "guest", "email": "email", "phone": "phone", "party": "people"}
 _CATEGORIES = ("origin", "destination", "city", "place", "brand", "date", "time")
 _EMPTY_WORDS = FUNCTION_WORDS | {
     "has",
@@ -230,6 +231,8 @@ def _unglued(word: str) -> str:
 
 def _topic(name: str, label: str, domain: Domain) -> Topic:
     slot, is_detail, known = domain.slots[name], name in domain.details, topics()
+    if slot.kind in _OF_KINDS:
+        return known[_OF_KINDS[slot.kind]]
     if slot.type == "number" and slot.unit and slot.unit in CURRENCIES:
         return known["price"]
     said = f" {' '.join(words(' '.join([label, column_label(name), *slot.aliases])))} "
