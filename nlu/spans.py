@@ -17,6 +17,7 @@ from .labels import OPS, Role
 from .lexicon import Scan
 from .linking import Link, Way
 from .quantities import may_be_date, read_number, read_place
+from .recollection import HAZY
 from .slot_choice import MUCH_LIKE_A_VALUE, SlotChooser, are_equals
 from .tagger import Tagged
 from .tokens import FUNCTION_WORDS
@@ -27,7 +28,6 @@ from .wishes import Wishes
 # term for each Way. `train` rescales them for its domain.
 USUAL_CALIBRATION = np.array([0.45, 0.45, 0.5, 0.0, -0.5, -0.5, -1.0, -3.0, -2.5, 0.0], np.float32)
 _LEAST_UNLISTED = 0.85  # with less certainty and no other grounds, what a column lacks is named, not held
-_HAZY = 0.8  # the confidence in "around 1995"; the soft lookup widens a doubtful number
 _NOT_NEEDED = re.compile(r"(n't|not|dont|no) (really )?(need|require)( \w+){0,2}$")
 _RIVAL, _EQUAL_RIVAL = 0.25, 0.05  # a slot this likely makes a word ambiguous; less will do if both have it
 
@@ -49,7 +49,7 @@ def recalibrated(calibration: np.ndarray, slope: float, shift: float) -> np.ndar
 class SpanReader:
     def __init__(self, features: Features, wishes: Wishes, calibration: np.ndarray) -> None:
         self._features, self._wishes, self._calibration = features, wishes, calibration.tolist()
-        self._chooser = SlotChooser(features)
+        self._chooser, self._finds = SlotChooser(features), features.lexicon.domain.task.finds
 
     def read(self, scan: Scan, span: Tagged, context: Sequence[a.AgentAct]) -> list[Heard]:
         move, none = context[-1] if context else None, len(span.slots) - 1
@@ -87,7 +87,10 @@ class SpanReader:
         is_one_member = profile.slot.type == "list" and not fit[Fit.IS_WHOLE_NAME]
         names_a_row = profile.topic.name == "name" and fit[[Fit.VALUE, Fit.SYNONYM, Fit.PART]].any()
         is_not_needed = role == Role.NOT and _NOT_NEEDED.search(" ".join(scan.words[: span.start]))
-        if role == Role.ASK and not names_a_row:  # "does the Roxy have parking?" asks about parking
+        is_recalled = self._finds and fit[Fit.VALUE] and not isinstance(move, a.Offer)  # "was it a comedy?"
+        if role == Role.ASK and not (
+            names_a_row or is_recalled
+        ):  # "does the Roxy have parking?" asks about parking
             about = (
                 self._wishes.values(scan, span._replace(role=Role.IS), profile, False)
                 if is_one_member
@@ -153,8 +156,8 @@ class SpanReader:
     def _informed(self, link: Link, span: Tagged, profile: Profile, chance: float) -> Heard:
         by_role, by_slot, *by_way = self._calibration
         odds = by_role * _log_odds(span.certainty) + by_slot * _log_odds(chance) + by_way[link.way]
-        is_hazy = span.role == Role.ABOUT and self._features.lexicon.domain.task.finds and link.op == "="
-        confidence = (_HAZY if is_hazy else 1) / (1 + math.exp(-odds))
+        is_hazy = span.role == Role.ABOUT and self._finds and link.op == "="
+        confidence = (HAZY if is_hazy else 1) / (1 + math.exp(-odds))
         act = a.Inform(profile.name, link.value, link.op, round(confidence, 3))
         return Heard(act, span.start, span.stop, link.way)
 

@@ -151,6 +151,9 @@ class Wishes:
         is_limit = is_asked or found.low not in profile.numbers or "budget" in scan.words
         if is_point and self._domain.task.finds:  # a memory is no limit, and the lookup weighs near misses
             return [Link(_spelt(found.low, profile), Way.QUANTITY, op)]
+        is_a_year = profile.slot.type == "date" and found.high - found.low in (364, 365)
+        if is_a_year and op == "=" and self._domain.task.finds:
+            return [Link(date.fromordinal(int(found.low)).year, Way.QUANTITY)]
         if is_point and span.role == Role.ABOUT and profile.is_continuous:
             slack = {"time": 45, "date": 2}.get(
                 profile.slot.type, 2 if profile.topic.name == "year" else 0.15 * abs(found.low)

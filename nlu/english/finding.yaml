@@ -2,7 +2,7 @@
 opening: [What do you remember about it?, Tell me anything that you remember., "What comes to mind, even vaguely?"]
 bye: [I hope that helped. Goodbye!, Take care!, Bye for now!]
 question_kept: ["I can tell you the {label} once you pick one.", "Pick one from my list, and I'll give you the {label}."]
-doubt: ["Let me make sure of the {label}.", "I may have the {label} wrong."]
+doubt: ["Let me make sure of the {label}.", "Once more, just in case."]
 ask: ["What was the {label}, if you remember?", "What would you say the {label} was?"]
 ask_yes_no: ["{label}: yes, no, or don't you know?", "What about {label}, yes or no?"]
 results: &results ["These are the likeliest, best first:{rows}", "It may be one of these:{rows}", "Next I would guess:{rows}"]
@@ -19,3 +19,8 @@ help:
   - Tell me what you remember, by {columns}, and I will list the likeliest. If you don't know, just say so.
 unsure: [Take your time., No hurry.]
 cancelled: ["All right, I have dropped that.", Cancelled.]
+# The first question about a column with one of these topics.
+ask_creator: ["Who was the {label}?"]
+ask_cast: [Who was in it?]
+ask_year: ["Roughly which {label} was it?"]
+ask_date: ["Roughly when was the {label}?"]
