@@ -1,8 +1,7 @@
 """From one tagged span to the wish that it makes: a value, a range or an order."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache, partial
-from zoneinfo import ZoneInfo
 
 from ..agent import acts as a
 from ..kb.constraints import Op
@@ -130,7 +129,7 @@ class Wishes:
 
     def _read_days(self, said: tuple[str, ...], profile: Profile) -> Interval | None:
         """A day with no year is the next, unless the table's days are all past or all further ahead."""
-        today, days, order = self._today(), self._days_of(profile), profile.slot.dates
+        today, days, order = self._domain.today(), self._days_of(profile), profile.slot.dates
         latest = date.fromordinal(int(days[-1])) if days and days[-1] < today.toordinal() else date.max
         read = partial(read_date, said, day_first=order and order == "day-first", latest=latest)
         found = read(today)
@@ -172,14 +171,8 @@ class Wishes:
         return [Link(_spelt(number, profile), Way.QUANTITY, op) for number, op in ends]
 
     def _detail(self, scan: Scan, span: Tagged, profile: Profile, found: Interval | None) -> Link:
-        """A range or a past day goes on as it was said, and the agent explains what it needs."""
-        today = self._today().toordinal()
-        is_past = (
-            found
-            and profile.slot.type == "date"
-            and found.low < today <= max(self._days_of(profile), default=today)
-        )
-        if not found or found.low != found.high or is_past:
+        """A range goes on as it was said, and the agent explains what it needs."""
+        if not found or found.low != found.high:
             return Link(f"“{scan.quote(span.start, span.stop)}”", Way.QUANTITY)
         before, after = scan.words[max(0, span.start - 2) : span.start], scan.words[span.stop : span.stop + 1]
         is_beside_me = (
@@ -191,9 +184,6 @@ class Wishes:
             "=" if profile.slot.type == "number" and span.role != Role.NOT else OPS[span.role]
         )  # "up to four" is four
         return Link(_spelt(found.low + bool(is_beside_me), profile), Way.QUANTITY, op)
-
-    def _today(self) -> date:
-        return datetime.now(ZoneInfo(self._domain.spec.timezone)).date()
 
     def _is_foreign_money(self, scan: Scan, span: Tagged, profile: Profile) -> bool:
         own = MONEY.get((profile.slot.unit or "").casefold())
