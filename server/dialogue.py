@@ -19,7 +19,7 @@ from .slots import validated
 _STUCK_AFTER = 3  # turns in a row that lead nowhere
 _SHORT_ANSWER_WORDS = 3
 _READERS = ThreadPoolExecutor(thread_name_prefix="answers")
-_CANCELLING = re.compile(r"\bcancel\b(?: it\b| (?:my|the|that|this) booking)?", re.IGNORECASE)
+_CANCELLING = re.compile(r"\bcancel\b(?: it\b| (?:my|the|that|this) (?:booking|request))?", re.IGNORECASE)
 _KEEPING = re.compile(r"\b(?:(?:keep|leave|book)(?: it)?|never ?mind)\b", re.IGNORECASE)
 
 
