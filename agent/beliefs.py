@@ -7,6 +7,7 @@ from ..kb.index import ABOVE, ALL, AT_LEAST, AT_MOST, BELOW, IS, NOT, Index
 from .records import BELIEF, CONFIRM, MAX_BELIEFS, NO_CONFIDENCE, PRESSED
 
 USUAL_CONFIDENCE = 0.7  # the weight of a value that came without one
+RIVAL_SHARE = 0.6  # of its weight, that a value keeps when another pushes it aside
 _LEAST_RIVAL_WEIGHT = 0.25
 _BLANK = np.zeros(1, BELIEF)
 
@@ -72,7 +73,7 @@ def release(dialogue: Record, belief: Record, denied: bool) -> None:
     dialogue["misheard"] += 1
     belief["held"] = belief["affirmed"] = belief["repeated"] = belief["echoed"] = belief["shown"] = 0
     belief["denied"] |= denied
-    belief["weight"] *= 0.0 if denied else 0.6
+    belief["weight"] *= 0.0 if denied else RIVAL_SHARE
 
 
 @routine

@@ -70,7 +70,9 @@ class Phrases:
         if profile.slot.type == "yes/no":
             return "yes" if number else "no"
         if profile.slot.type == "date":
-            day = format_date(date.fromordinal(int(number)), "EEEE d MMMM y", "en")
+            day = format_date(
+                date.fromordinal(int(number)), "EEEE " * (not self._domain.task.finds) + "d MMMM y", "en"
+            )
             return (
                 f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
                 if number % 1
@@ -104,7 +106,7 @@ class Phrases:
             says_so = profile.topic.name == "name" or profile.label in words(said)
             return said if says_so else f"{self.label(name)}{'' if is_range else ':'} {said}"
         unit = profile.units[0] if profile.units and not profile.slot.unit else ""
-        unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1] == "1" else unit
+        unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1:] == ["1"] else unit
         if is_range and _PREPOSITION.match(form):
             return f"{self.label(name)} {said}"
         form = _PREPOSITION.sub("" if is_range else r"\1 ", form)
@@ -130,7 +132,8 @@ class Phrases:
             return f"not {fact}"
         is_temporal = profile.slot.type in ("date", "time") or profile.topic.name == "year"
         relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
-        return self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation))
+        is_a_year = profile.slot.type == "date" and said[:4].isdigit()
+        return self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation) or is_a_year)
 
     def wishes(self, wishes: Iterable[Constraint]) -> str:
         """Two bounds on one slot become "from this to that"."""

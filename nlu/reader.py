@@ -17,6 +17,7 @@ from .linking import Linker, Nearest
 from .model import Model, as_lines, widened
 from .parser import Parser
 from .quantities import read_date
+from .recollection import Recollection
 from .tagger import load_starter
 from .wishes import Wishes
 
@@ -45,6 +46,7 @@ class Reader:
         self.parser = Parser(
             features, tagger, Wishes(features.lexicon, Linker(features.lexicon, self._nearest))
         )
+        self._recollection = Recollection(features.lexicon) if domain.task.finds else None
         self._intents = (
             IntentReader(widened(model.intents), encoder, synonyms) if model.intents and encoder else None
         )
@@ -63,6 +65,7 @@ class Reader:
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
         acts = self.parser.parse(text, context)
+        acts = self._recollection.amended(text, acts, context) if self._recollection else acts
         if not (intent := self.intent(text)):
             return acts
         if (

@@ -210,7 +210,9 @@ class _Reply:
             profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
         )
         usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None
-        usual = None if self._domain.task.finds else usual  # a topic's question is about a wish
+        if self._domain.task.finds:  # a topic's own question is about a wish
+            own = self._wording.templates.get(f"ask_{profile.topic.name}")
+            usual = own[0].format(label=label) if own and not profile.shares_topic else None
         kind = "ask_yes_no" if profile.slot.type == "yes/no" else "ask_detail" if profile.is_detail else "ask"
         first = profile.slot.ask or (None if kind in self._domain.spec.language.wording else usual)
         return self._sentence(kind, first, f" {name}", label=label)

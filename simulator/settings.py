@@ -53,12 +53,12 @@ class Seekers(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The users of a find task, and its rewards. docs/finding.md explains each."""
 
     known: Share | None = None  # this share of the columns, in place of each with the chance `care`
-    most_matches: Amount = 20  # rows that the user's true memories may fit
-    wrong: Share = 0.05  # memories that are of another row
-    hazy: Share = 0.35  # that are a near miss, or lack a word
-    vague: Share = 0.15  # that are a range
-    slips: Share = 0.02  # of all that is said, what comes out as any other value
-    blur: Share = 0.2  # and what comes out hazy
+    most_matches: Amount = 10  # rows that the user's true memories may fit
+    wrong: Share = 0.03  # memories that are of another row
+    hazy: Share = 0.2  # that are a near miss, or lack a word
+    vague: Share = 0.1  # that are a range
+    slips: Share = 0.03  # of all that is said, what comes out as any other value
+    blur: Share = 0.4  # and what comes out hazy
     blur_spread: Amount | None = None  # in the column's units; by default it follows the column's spread
     turn_limit: Annotated[int, Meta(ge=1, le=1000)] = 10
     success_reward: Reward = 2  # for the first place, falling by a fifth with each

@@ -111,7 +111,10 @@ class TextChannel:
         token = self._terms.token(Constraint(act.slot, act.value, act.op))
         wish, meanings = self._terms.constraints[token], self._terms.index.terms["meaning"]
         if token not in self._settled and wish.slot not in self._domain.details:
-            rows = hash(matching_rows(self._domain, [wish]).tobytes())
+            meeting = matching_rows(self._domain, [wish])
+            if self._domain.task.finds and wish.op == "=" and not len(meeting):  # it may be half of a name
+                meeting = matching_rows(self._domain, [replace(wish, op="contains")])
+            rows = hash(meeting.tobytes())
             meanings[token] = self._meanings.setdefault((wish.slot, rows), int(meanings[token]))
             self._settled.add(token)
         return int(meanings[token])
