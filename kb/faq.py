@@ -15,6 +15,7 @@ MAX_ENTRIES = 100_000
 MAX_DOCUMENT_BYTES = 10_000_000  # in all
 _MARKDOWN, _PLAIN = (".md", ".markdown"), (".txt",)
 _PASSAGE_WORDS, _SENTENCE_WORDS = 110, 100
+_WRAPPED = 50  # characters
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?][\"')\]\u201d]*\s+(?=[^a-z])"
 )
@@ -130,13 +131,14 @@ def _passages(path: Path, folder: Path, keys: Collection[str]) -> Iterator[Passa
 
 
 def _plain_blocks(text: str) -> Iterator[tuple[list[str], str]]:
-    """Paragraphs. A line that stops well short of the longest was ended on purpose, and not wrapped."""
+    """Paragraphs. A short line was ended on purpose, unless the next goes on in lower case."""
     for paragraph in re.split(r"\n\s*\n", text):
         lines = paragraph.splitlines()
         yield (
             [],
             "".join(
-                line + (" " if below[:1].islower() or (len(line) > 60 and below[:1].isalnum()) else "\n")
+                line
+                + (" " if below[:1].islower() or (len(line) > _WRAPPED and below[:1].isalnum()) else "\n")
                 for line, below in zip(lines, [*lines[1:], ""], strict=False)
             ),
         )

@@ -24,8 +24,9 @@ from .row_names import without_name
 # docs/benchmarks.md tells how these were calibrated.
 THRESHOLD = 0.45  # of an entry's confidence
 _SENTENCE_THRESHOLD = 0.55  # of a sentence's score
-_LEAST_ODDS = 1.0  # that the reader gives its answer
-_WORTH_READING = 0.25  # a passage's score
+_LEAST_ODDS, _SURE_ODDS = 1.0, 10.0  # the reader's log odds from which it answers, or looks no further
+_ODDS_PER_SCORE = 15
+_WORTH_READING, _MOSTLY = 0.25, 0.45  # a passage's score, and its share of a question's words
 _RIVAL = 0.3  # the share of the runner-up's score that is held against the best
 _OWN_ROW = 0.03  # of two entries alike, the row's own is taken
 _FAR_BETTER = 0.2  # a general entry is not given if one about some row scores this much more
@@ -84,7 +85,7 @@ class Documents:
         self.passages, self.scopes, self._model = passages, _Scopes(passages), model
         self.vectors = matcher.answering(sentence_pairs(passages))
         self._edges = np.array([0, *accumulate(len(passage.sentences) for passage in passages)])
-        self._keywords = Keywords([" ".join([p.heading, *p.sentences]) for p in passages])
+        self.keywords = Keywords([" ".join([p.heading, *p.sentences]) for p in passages])
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -97,14 +98,12 @@ class Documents:
     def read(self, question: str, scores: Floats, places: NDArray[np.intp]) -> tuple[Passage, Extract] | None:
         """The reader's best answer in as many of the best passages as there is time for."""
         found, pieces = [], 0
-        for place in places[np.argsort(-scores[places])[:8]].tolist():
+        for place in places[np.argsort(-scores[places])].tolist():
             if pieces >= _MOST_PIECES or scores[place] < _WORTH_READING:
                 break
             extract = self.extractor.read(question, " ".join(self.passages[place].sentences))
-            found, pieces = (
-                [*found, (extract.odds + 20 * scores[place], place, extract)],
-                pieces + extract.pieces,
-            )
+            found.append((extract.odds + _ODDS_PER_SCORE * scores[place], place, extract))
+            pieces += _MOST_PIECES if extract.odds > _SURE_ODDS else extract.pieces
         return (self.passages[max(found)[1]], max(found)[2]) if found else None
 
     def answer(
@@ -115,8 +114,8 @@ class Documents:
         if nearest[places].max(initial=-1) <= to_beat:
             return None
         if _WH_WORD.search(question):
-            found = self.read(question, 0.4 * nearest + 0.6 * self._keywords.scores(question), places)
-            if found and found[1].odds > _LEAST_ODDS + 20 * self._caution:
+            found = self.read(question, (nearest + self.keywords.scores(question)) / 2, places)
+            if found and found[1].odds > _LEAST_ODDS + _ODDS_PER_SCORE * self._caution:
                 return _quotation(*found)
         best = int(places[nearest[places].argmax()])
         if nearest[best] < _SENTENCE_THRESHOLD + self._caution:
@@ -156,6 +155,13 @@ class Answers:
 
     def asking(self, question: str) -> Floats:
         return self.matcher.asking(self.matcher.pooling.read(question)[1])
+
+    def is_in_documents(self, question: str) -> bool:
+        """Whether a question for the reader has most of its words in one passage."""
+        documents = self.documents
+        return bool(
+            documents and _WH_WORD.search(question) and documents.keywords.scores(question).max() > _MOSTLY
+        )
 
     def closest(self, question: str) -> tuple[float, Entry | None]:
         """The best score of anything that the owner wrote, about any row, and the entry if it is one."""

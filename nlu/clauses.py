@@ -31,13 +31,19 @@ _REQUEST = re.compile(
 _MIGHT_CANCEL = re.compile(
     r"(?i)\b(?:if|whether|should|(?:can|could|may|do) i|able|possible)\b[^.?!]*\bcancel"
 )
+_LEADS_IN = re.compile(r"(?i)(?:if|since|as|because|after|unlike|in case|given|according to)\b[^?]*,")
 _PREAMBLE = r"(?:(?:i|have|got|just|a|one|another|more|other|last|quick) )*questions?\W*"
 _SAYS_NOTHING = re.compile(rf"\W*{_LINK}*(?:{_PREAMBLE})?", re.IGNORECASE)
 
 
 def clauses(text: str) -> list[str]:
-    parts = _BREAK.split(re.sub(r"[^\S\n]+", " ", text))
-    return [part.strip() for part in parts if not _SAYS_NOTHING.fullmatch(part + " ")]
+    found: list[str] = []
+    for part in map(str.strip, _BREAK.split(re.sub(r"[^\S\n]+", " ", text))):
+        if found and _LEADS_IN.fullmatch(found[-1]) and not re.match(_LINK, part):
+            found[-1] += f" {part}"
+        elif not _SAYS_NOTHING.fullmatch(f"{part} "):
+            found.append(part)
+    return found
 
 
 def is_question(clause: str) -> bool:

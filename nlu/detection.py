@@ -27,9 +27,9 @@ def subject_words(scan: Scan) -> set[int]:
     return {place for place in weighty if not scan.is_thing(place, place + 1)}
 
 
-def has_own_subject(scan: Scan) -> bool:
-    """Whether a clause is about something that the table has no word for."""
-    return bool(subject_words(scan).difference(*(range(start, stop) for start, stop, _ in scan.mentions)))
+def own_subject_words(scan: Scan) -> set[int]:
+    """Those of them that are not the table's."""
+    return subject_words(scan).difference(*(range(start, stop) for start, stop, _ in scan.mentions))
 
 
 def only_asks_for_a_column(scan: Scan) -> bool:

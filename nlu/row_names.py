@@ -2,12 +2,17 @@
 
 from collections.abc import Container
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from ..agent.acts import AgentAct
+from ..agent.asides import listed_rows
+from ..kb.values import spell
 from .lexicon import Lexicon, Scan, Sense
+from .quantities import read_place
 from .tokens import FUNCTION_WORDS, commonness, split, stem, tokenise
 
 _JOINING = ("the", "and", "&", "'s", "-", "'")
+_LONGEST = 8  # tokens of a name that is cut short
 _RARE = 3.6  # one word this rare can stand for a whole name
 
 
@@ -49,7 +54,7 @@ def named_row(scan: Scan, lexicon: Lexicon, everyday: Container[str]) -> tuple[s
         ]
         is_part = [slot in lexicon.holders.get(stem(word), ()) for word in scan.words]
         for start in (n for n, word in enumerate(scan.words) if is_part[n] and word not in FUNCTION_WORDS):
-            for stop in range(start + 1, len(is_part) + 1):
+            for stop in range(start + 1, min(len(is_part), start + _LONGEST) + 1):
                 if not (is_part[stop - 1] and (places := lexicon.values_with(scan.words[start:stop], slot))):
                     break
                 value = lexicon.profiles[slot].values[places[0]]
@@ -68,3 +73,15 @@ def named_row(scan: Scan, lexicon: Lexicon, everyday: Container[str]) -> tuple[s
         (stop - start, *one) for one in found for start, stop in [one[2:]] if is_meant(one[0], start, stop)
     ]
     return max(meant)[2:] if meant else None
+
+
+def listed_row(scan: Scan, lexicon: Lexicon, move: AgentAct | None) -> tuple[str, int, int] | None:
+    """The same for "the second one" or "number 2", after a list."""
+    rows = listed_rows([move]) if move else ()
+    for start, pair in enumerate(pairwise(scan.words) if rows else ()):
+        is_pointing = pair[0] == "number" or pair[1] == "one" or scan.is_thing(start + 1, start + 2)
+        place = is_pointing and read_place([pair[pair[0] == "number"]], len(rows))
+        if place and place <= len(rows):
+            name = rows[place - 1].get(lexicon.domain.tasks_in(rows[place - 1])[0].name_column)
+            return None if name is None else (spell(name), start, start + 2)
+    return None
