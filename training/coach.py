@@ -142,8 +142,8 @@ class Coach:
         def consider(weights: Weights, dialogues: int) -> None:
             nonlocal best
             point = self._validated(learner.policy(weights, users.domain), dialogues, sum(failed))
-            # Users who speak in acts cannot tell how well it has learned to hear, so the last one counts.
-            if learner.language or all(point.reward >= earlier.reward for earlier in curve):
+            # A find task's learners aim at more than this reward, or learn to hear too: their last counts.
+            if users.domain.task.finds or all(point.reward >= earlier.reward for earlier in curve):
                 best = weights
             curve.append(point)
 
