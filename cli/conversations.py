@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from datetime import UTC, datetime
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -18,9 +19,9 @@ _AT_ONCE = 200  # so that a running server never waits long for its turn to writ
 def run(options: Namespace) -> None:
     with database(options) as engine:
         if options.export:
-            save(engine, reports.turns, options.export)
+            save(engine, partial(reports.turns, masked=options.masked), options.export)
         elif options.show is not None:
-            _show(engine, options.show)
+            _show(engine, options.show, options.masked)
         elif options.delete is not None:
             with writing(engine) as connection:
                 if not conversations.delete(connection, options.delete):
@@ -30,12 +31,12 @@ def run(options: Namespace) -> None:
             count = _delete_older(engine, options.delete_before)
             show(f"Deleted {count} conversation(s). Their bookings stay.")
         else:
-            list_newest(engine, reports.conversations, _FIELDS)
+            list_newest(engine, partial(reports.conversations, masked=options.masked), _FIELDS)
 
 
-def _show(engine: sa.Engine, conversation: str) -> None:
+def _show(engine: sa.Engine, conversation: str, masked: bool) -> None:
     with engine.connect() as connection:
-        turns = list(reports.turns(connection, conversation))
+        turns = list(reports.turns(connection, conversation, masked))
     if not turns:
         raise _unknown(conversation)
     for turn in turns:

@@ -20,6 +20,7 @@ import yaml
 from msgspec import Struct
 
 from ..kb.errors import InputError, reading, suggest
+from ..kb.masking import Mask
 from .monitoring import ACTION_FAILURES, log
 from .settings import Settings, is_url
 
@@ -89,7 +90,7 @@ class Actions:
         self._timeout = settings.action_timeout
         self._responses = _read_responses(settings.responses) if settings.responses else {}
 
-    async def run(self, name: str, tracker: dict[str, Any], domain: dict[str, Any]) -> Outcome:
+    async def run(self, name: str, tracker: dict[str, Any], domain: dict[str, Any], mask: Mask) -> Outcome:
         """Run an action and those that it names to follow, within one time limit. The first one decides."""
         outcome, due = Outcome(), name
         request = {"sender_id": tracker["sender_id"], "version": _RASA_VERSION, "domain": domain}
@@ -106,9 +107,9 @@ class Actions:
             outcome.result = "done" if outcome.result == "done" else "rejected"
         except _Failed as error:
             outcome.result = "done" if outcome.result == "done" else "failed"
-            _note_failure(due, "failed", str(error), error.__cause__)
+            _note_failure(due, "failed", str(error), mask, error.__cause__)
         except (TimeoutError, httpx.HTTPError, msgspec.MsgspecError) as error:
-            _note_failure(due, "unknown", type(error).__name__)
+            _note_failure(due, "unknown", type(error).__name__, mask)
         return outcome
 
     def _take(self, result: _Result, outcome: Outcome, slots: dict[str, Any]) -> str | None:
@@ -144,9 +145,11 @@ class Actions:
         return msgspec.convert(given, Utterance)
 
 
-def _note_failure(action: str | None, result: str, cause: str, raised: BaseException | None = None) -> None:
+def _note_failure(
+    action: str | None, result: str, cause: str, mask: Mask, raised: BaseException | None = None
+) -> None:
     ACTION_FAILURES.labels(result).inc()
-    log("action failed", logging.ERROR, raised, action=action, result=result, cause=cause)
+    log("action failed", logging.ERROR, raised, mask, action=action, result=result, cause=cause)
 
 
 class _RasaLoader(yaml.SafeLoader):

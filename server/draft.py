@@ -18,7 +18,7 @@ from ..store.tables import now
 from .bot import Bot
 from .buttons import Button
 from .protocol import Message
-from .sentences import NOTICES, QUESTIONS
+from .sentences import NOTICES, QUESTIONS, worded
 from .service import Service
 
 
@@ -93,7 +93,7 @@ class Draft:
             self.carry_on()
 
     def tell(self, kind: str, **fields: Any) -> None:
-        self.lines.append(NOTICES[kind].format(**fields))
+        self.lines.append(worded(NOTICES[kind], self.bot.domain.spec.language.booking).format(**fields))
         self.notices.append({"kind": kind, **fields})
 
     def give_contact(self) -> None:
@@ -104,7 +104,7 @@ class Draft:
         """Put a question of the server's own in place of the agent's."""
         sentence, self.buttons = QUESTIONS[question]
         self.desk.asked, self.acts, self.done = question, [{"act": question, **fields}], False
-        self.lines.append(sentence.format(**fields))
+        self.lines.append(worded(sentence, self.bot.domain.spec.language.booking).format(**fields))
 
     async def commit(self) -> "Draft":
         """Raises Conflict, Unavailable, or the error of a step."""

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from prometheus_client import Counter, Gauge, Histogram
 
+from ..kb.masking import Mask
 from ..store.bookings import Booking, Status
 from .protocol import Code
 
@@ -36,11 +37,18 @@ REFUSALS = _counter("refusals", "Messages and connections that were not taken", 
 DELIVERIES = _counter("webhook_deliveries", "Attempts to reach the webhook", "result", ("taken", "failed"))
 RELOADS = _counter("reloads", "Changes to the run's folder", "result", ("loaded", "refused"))
 
+_MASK = Mask()
 _logger = logging.getLogger("rejoinder")
 
 
-def log(event: str, level: int = logging.INFO, error: BaseException | None = None, **fields: Any) -> None:
-    _logger.log(level, event, exc_info=error, extra={"fields": fields})
+def log(
+    event: str,
+    level: int = logging.INFO,
+    error: BaseException | None = None,
+    mask: Mask = _MASK,
+    **fields: Any,
+) -> None:
+    _logger.log(level, event, exc_info=error, extra={"fields": fields, "mask": mask})
 
 
 def note_booking(booking: Booking, status: str) -> None:
@@ -61,6 +69,8 @@ class _JsonLines(logging.Formatter):
         }
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
+        mask = getattr(record, "mask", _MASK)
+        line |= {name: mask(line[name]) for name in ("event", "cause", "traceback") if name in line}
         return json.dumps(line, default=str)
 
 

@@ -78,7 +78,8 @@ class Service:
         self.traffic.withdrawn = withdrawn
 
     async def _install(self, served: Served, bot: Bot) -> None:
-        facts = {"policy": bot.run.manifest.policy, "features": bot.features, "share": served.share}
+        features = bot.features | {"kinds": bot.domain.kinds}  # for masking and erasing without the run
+        facts = {"policy": bot.run.manifest.policy, "features": features, "share": served.share}
         await self.store.write(runs.add, bot.id, facts | {"name": served.watch.folder.resolve().name})
         await self._count(bot)
         served.bot = bot

@@ -7,6 +7,7 @@ from typing import Any
 from ..agent import acts as a
 from ..kb.domain import Domain
 from ..kb.errors import InputError
+from ..kb.masking import Mask, personal_values
 from .actions import Outcome
 from .buttons import from_payload
 from .draft import Draft
@@ -35,7 +36,8 @@ async def run_action(draft: Draft, name: str, slots: dict[str, Any]) -> Outcome:
     declared = {slot: {"type": "any", "mappings": [{"type": "custom"}]} for slot in known}
     forms = {name.removeprefix("validate_"): {"required_slots": domain.tracked}}
     assert draft.service.actions
-    return await draft.service.actions.run(name, tracker, {"slots": declared, "forms": forms})
+    mask = Mask(personal_values(known, domain.kinds))  # the action's error may quote them
+    return await draft.service.actions.run(name, tracker, {"slots": declared, "forms": forms}, mask)
 
 
 def relay(draft: Draft, outcome: Outcome) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from .privacy import detail_kinds, masked
 from .tables import bookings, conversations, runs, turns
 
 MOST_CONVERSATIONS = 20_000
@@ -25,6 +26,7 @@ def newest(connection: sa.Connection) -> Iterator[Logged]:
     used = conversations.select().where(conversations.c.turns > 0)
     used = used.order_by(conversations.c.updated_at.desc()).limit(MOST_CONVERSATIONS)
     found = {conversation.id: conversation for conversation in connection.execute(used)}
+    kinds = detail_kinds(connection)
     made = sa.select(sa.func.min(bookings.c.status)).where(
         bookings.c.conversation == turns.c.conversation, bookings.c.turn == turns.c.number
     )
@@ -35,4 +37,4 @@ def newest(connection: sa.Connection) -> Iterator[Logged]:
     )
     for conversation, own in groupby(rows, lambda turn: turn.conversation):
         if conversation in found:  # or it began while this was reading
-            yield Logged(found[conversation], list(own))
+            yield Logged(found[conversation], masked(list(own), kinds))

@@ -15,6 +15,7 @@ from ...kb.errors import InputError
 from ...simulator.records import is_success
 from ...store import studies
 from ...store.database import open_database
+from ...store.privacy import mask_for
 from ...store.reports import Record
 from ...store.tables import now
 from . import cards
@@ -103,10 +104,11 @@ def _status(person: sa.Row) -> str:
 
 def _judged(row: sa.Row, person: sa.Row, goal: Goal, domain: Domain, turns: list[sa.Row]) -> Trial:
     ids = [re.escape(own) for own in (person.worker, person.submission) if own and len(own) > 3]
+    mask = mask_for(turns, domain.kinds)
 
     def anonymous(text: str) -> str:
         """Workers often sign their comments."""
-        return re.sub(rf"(?i)(?<!\w)(?:{'|'.join(ids)})(?!\w)", "[id]", text) if ids else text
+        return mask(re.sub(rf"(?i)(?<!\w)(?:{'|'.join(ids)})(?!\w)", "[id]", text) if ids else text)
 
     outcome, answers = cards.judge(goal, domain, turns), row.answers or {}
     is_copied = any(turn.typed and cards.is_copied(goal, domain, turn.said) for turn in turns)

@@ -28,7 +28,7 @@ _PROCESSES = multiprocessing.get_context("forkserver")
 def prepare_to_fork(run):
     _PROCESSES.set_forkserver_preload(["warm_up"])
     tests = Path(__file__).parent
-    path = os.pathsep.join(map(str, (tests, tests.parent)))
+    path = os.pathsep.join(map(str, (tests, tests.parent, *sys.path)))
     with mock.patch.dict(os.environ, PYTHONPATH=path, WARM_UP_RUN=str(run), OPENBLAS_NUM_THREADS="1"):
         forkserver.ensure_running()
 
