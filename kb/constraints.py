@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from .errors import InputError
+from .readers.objects import read_objects
 from .schema import Direction
-from .table import read_objects, read_text
 from .values import Value, normal, spell
 
 Op = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "all"]
@@ -60,7 +60,7 @@ class _GoalEntry(Struct):
 def read_goals(path: Path) -> list[Goal]:
     """Read a JSON list of {"inform_slots": {...}, "request_slots": {...}}, whatever slots it names."""
     try:
-        entries = msgspec.convert(read_objects(read_text(path), path), list[_GoalEntry])
+        entries = msgspec.convert(list(read_objects(path)), list[_GoalEntry])
     except msgspec.ValidationError as error:
         remedy = 'write each goal as {"inform_slots": {...}, "request_slots": {...}}'
         raise InputError(f"{path}: {error}; {remedy}") from None

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A file, setting or act cannot be used. The message is one line: the cause, then the remedy."""
 
 
+class NothingToBook(InputError):
+    """A table is sound, but has no row that may be booked just now."""
+
+
 def brief(value: object) -> str:
     """Quote a user's value on one short line."""
     text = repr(value)

@@ -18,22 +18,41 @@ _BLANKS = frozenset({"", "n/a", "null", "-", "--", "\u2013", "\u2014"})
 _BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 _BLANKS_UNLESS_TEXT = frozenset({"na", "n.a.", "nan", "none", "?"})  # "NA" and "None" can be real names
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
+_YES_NO |= {"t": 1.0, "\u2713": 1.0, "\u2714": 1.0, "f": 0.0, "\u2717": 0.0, "\u2718": 0.0}
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: float(number) for number, word in enumerate(_COUNTING.split())}
+_SIGN = rf"[{CURRENCIES}]|(?:us|r|a|au|c|ca|nz|hk|s)\$|rs\.?|kr\.?|usd|eur|gbp|inr|chf|aud|cad|jpy|aed"
+_SCALES = {
+    "k": 1e3,
+    "m": 1e6,
+    "million": 1e6,
+    "bn": 1e9,
+    "billion": 1e9,
+    "lakh": 1e5,
+    "crore": 1e7,
+    "cr": 1e7,
+}
+_SCALED = re.compile(rf"({_SIGN}|(?=lakh|crore))({'|'.join(_SCALES)})s?")  # a bare "m" may be metres
+_SPAN = re.compile(r"(\d+) ?h(?:ours?|rs?)?,? ?(?:(\d\d?) ?m(?:in(?:ute)?s?)?)?|(\d+) ?m(?:in(?:ute)?s?)?")
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _QUANTITY = re.compile(
-    rf"([-+]?)([{CURRENCIES}]?) ?(-?[.,]?\d(?:[\d.,]|[ ']\d{{3}}\b)*(?:e[-+]?\d+)?) ?(\D{{0,12}}|/\d+)"
+    rf"([-+]?)((?:{_SIGN})?) ?(-?[.,]?\d(?:[\d.,]|[ ']\d{{3}}\b)*(?:e[-+]?\d+)?) ?(\D{{0,12}}|/\d+)"
 )
 _DIGITS = {
     ".": re.compile(r"-?(\d*|\d{1,3}(?:[, ']\d{2,3})*[, ']\d{3})(\.\d+)?(e[-+]?\d+)?"),
     ",": re.compile(r"-?(\d*|\d{1,3}(?:[. ']\d{3})+)(,\d+)?(e[-+]?\d+)?"),
 }
+_AS_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+# Splitting at what is not a word keeps the vowel signs of Indic scripts, which \w would cut at.
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")
 _TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
-_CLOCK = r"(?:[ t]\d\d?:\d\d.{0,16})?"
+_CLOCK = r"(?:(?:[ t]|, | at )\d\d?:\d\d.{0,16})?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){_CLOCK}")
 _DAY, _MONTH = r"\d\d?(?:st|nd|rd|th)?", r"[a-z]{3,9}\.?"
 _MONTH_NAMED = re.compile(
-    rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ](?:\d{{4}}|\d\d){_CLOCK}"
+    rf"(?:[a-z]+,? )?(?:(?:{_DAY}(?:[-/ ]|\. | of |){_MONTH}|{_MONTH}[-/ ]{_DAY}(?!\d))"
+    rf",?[-/ ]?(?:\d{{4}}|\d\d)|\d{{4}}[-/ ]{_MONTH}[-/ ]{_DAY}){_CLOCK}"
 )
 
 
@@ -46,12 +65,13 @@ def spell(value: Value) -> str:
 
 def normal(text: str) -> str:
     """The form in which text compares: Unicode-normalised, case-folded, with single spaces."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").split())
 
 
 def words(text: str) -> list[str]:
-    # Splitting at what is not a word keeps the vowel signs of Indic scripts, which \w would cut at.
-    return re.findall(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+", normal(text))
+    return _WORD.findall(normal(text))
 
 
 def items(text: str, slot: Slot) -> list[str]:
@@ -95,16 +115,39 @@ def day_and_month(text: str) -> tuple[int, int] | None:
     return (int(found[1]), int(found[3])) if found else None
 
 
+def unscaled(unit: str) -> tuple[float, str]:
+    """The factor in a unit like the "$k" of "$950k", and what is left of the unit."""
+    found = _SCALED.fullmatch(unit)
+    return (_SCALES[found[2]], found[1]) if found else (1, unit)
+
+
+def hours_and_minutes(text: str) -> bool:
+    """Whether normal text is a length of time like "2h 15m"."""
+    return bool((found := _SPAN.fullmatch(text)) and found[2])
+
+
 def _number(text: str, slot: Slot) -> float | None:
-    if (parts := quantity(text)) is None:
-        return _NUMBER_WORDS.get(text)
-    digits, unit = parts
-    fits = unit == normal(slot.unit) if slot.unit else unit in CURRENCIES
     point = "," if slot.decimal == "," else "."
+    if point == "." and _PLAIN.fullmatch(text):
+        return float(text)
+    own = normal(slot.unit or "")
+    if own == "min" and (span := _SPAN.fullmatch(text)):
+        return 60.0 * int(span[1] or 0) + int(span[2] or span[3] or 0)
+    if (parts := quantity(text)) is None:
+        return 0.0 if text == "free" and re.fullmatch(_SIGN, own) else _NUMBER_WORDS.get(text)
+    digits, unit = parts
+    factor, unit = (1, unit) if unit == own else unscaled(unit)
+    fits = _singular(unit) == _singular(own) if own else unit in CURRENCIES
     if (unit and not fits) or not _DIGITS[point].fullmatch(digits):
         return None
-    number = float(re.sub(rf"[^-+e\d{point}]", "", digits).replace(",", "."))
+    number = float(digits.translate(_AS_PLAIN[point]))
+    number = number if factor == 1 else round(number * factor, 6)
     return number if math.isfinite(number) else None
+
+
+def _singular(unit: str) -> str:
+    unit = unit.removesuffix(".")
+    return unit.removesuffix("s") if len(unit) > 2 else unit  # "ms" is not the plural of "m"
 
 
 def _time(text: str) -> float | None:
@@ -128,9 +171,14 @@ def _date(text: str, slot: Slot) -> float | None:
     if not (year_last or _YEAR_FIRST.fullmatch(text) or _MONTH_NAMED.fullmatch(text)):
         return None
     try:
-        moment = date_parser.parse(
-            text, dayfirst=bool(year_last) and slot.dates == "day-first", ignoretz=True
-        )
+        moment = _moment(text, day_first=bool(year_last) and slot.dates == "day-first")
     except (ValueError, OverflowError):
         return None
     return (moment - datetime.min).total_seconds() / 86400 + 1
+
+
+def _moment(text: str, *, day_first: bool) -> datetime:
+    try:
+        return datetime.fromisoformat(text.upper()).replace(tzinfo=None)  # a hundred times as fast
+    except ValueError:
+        return date_parser.parse(text, dayfirst=day_first, ignoretz=True)
