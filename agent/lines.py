@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from ..kb.domain import Domain
 from ..kb.errors import InputError
-from .acts import AgentAct, agent_acts
+from .acts import AgentAct, agent_acts, to_json
 
 MAX_LINE_BYTES = 1 << 20
 _REMEDY = 'send one object a line, such as {"acts": [{"act": "hello"}]} or {"text": "hello"}'
@@ -39,6 +40,14 @@ def read_question(line: bytes) -> tuple[str, list[AgentAct]]:
     """A text to parse, and the agent's acts before it. Raises InputError."""
     question = _decoded(line, _Question, 'send one object a line, such as {"text": "hello", "context": []}')
     return question.text, agent_acts(question.context or [])
+
+
+def for_users(reply: dict[str, Any], domain: Domain) -> dict[str, Any]:
+    """A reply without the keys of rows, where those would give a hidden column away."""
+    if not domain.has_private_keys:
+        return reply
+    acts = [{name: value for name, value in act.items() if name != "key"} for act in to_json(reply["acts"])]
+    return reply | {"acts": acts}
 
 
 def read_line(line: bytes) -> tuple[str | list[Any], bool]:

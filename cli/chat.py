@@ -13,7 +13,7 @@ from typing import Any
 from ..agent import Conversation, Reply
 from ..agent.acts import Results, to_json
 from ..agent.insight import explain
-from ..agent.lines import read_line
+from ..agent.lines import for_users, read_line
 from ..kb.errors import InputError
 from ..training import Run, load
 from .output import answer_lines, show
@@ -37,7 +37,8 @@ def _chat_in_json(loaded: Run, explains: bool) -> None:
         said, new = read_line(line)
         current = loaded.conversation() if new else conversation
         reply, conversation = current.send(said), current
-        return reply.to_json() | ({"explain": _explanation(loaded, current, reply)} if explains else {})
+        shown = for_users(reply.to_json(), loaded.domain)
+        return shown | ({"explain": _explanation(loaded, current, reply)} if explains else {})
 
     answer_lines(answer)
 

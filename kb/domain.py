@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from datetime import date, datetime
+from functools import cached_property
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from msgspec.structs import replace
 
+from .bookable import only_bookable
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
 from .details import fits, with_kinds
@@ -18,9 +20,9 @@ from .errors import InputError, brief, suggest
 from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, ColumnIndex, Index, Postings
 from .joining import Joined, join
 from .plan import plan_of
-from .rows import JoinedRows, Rows
+from .rows import JoinedRows, Rows, check_types
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
-from .table import Table, read_table
+from .table import Table, read_task
 from .values import Meaning, Value, meaning, normal, spell
 
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -50,15 +52,11 @@ def _with_stock_hidden(task: Task) -> Task:
     return replace(task, slots=task.slots | {task.stock: replace(task.slots[task.stock], use="hidden")})
 
 
-def _rows(path: Path, task: Task, names: dict[str, str]) -> Rows:
+def _rows(table: Table, task: Task, names: dict[str, str]) -> Rows:
     """A task's rows, with its slots under their names in the domain."""
-    table = read_table(path.parent / task.table)
     columns = {name: column for name, column in table.columns.items() if name not in names}
     columns |= {names[name]: column for name, column in table.columns.items() if name in names}
-    try:
-        return Rows(Table(columns), task)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return Rows(Table(columns), task)
 
 
 def _joined(spec: Spec, path: Path) -> Joined:
@@ -101,7 +99,8 @@ class Domain:
             name: {normal(other): value for value, others in slot.synonyms.items() for other in others}
             for name, slot in self.slots.items()
         }
-        parts = [_rows(path, *pair) for pair in zip(self.tasks, self._own_names, strict=True)]
+        self.unbookable = 0  # rows that the tasks' conditions leave out
+        self._parts = parts = [self._read(number) for number in range(len(self.tasks))]
         self.rows = JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
         self.goals = (
             [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
@@ -131,6 +130,21 @@ class Domain:
     @property
     def is_composite(self) -> bool:
         return len(self.tasks) > 1
+
+    @cached_property
+    def has_private_keys(self) -> bool:
+        """Whether a key is a hidden cell, or a hash against which guesses at one could be tested."""
+        return any(
+            name not in self.slots or name not in task.slots
+            for task, part in zip(self.tasks, self._parts, strict=True)
+            for name in ([task.key] if task.key else part.columns.keys() - {task.stock})
+        )
+
+    def cells(self, row: int) -> dict[str, str]:
+        """All cells of a row, hidden ones too, under the names that its table gives them."""
+        task = self.rows.task_of(row)
+        own, row = {new: old for old, new in self._own_names[task].items()}, row - self.rows.edges[task]
+        return {own.get(name, name): column.cell(row) for name, column in self._parts[task].columns.items()}
 
     def task_number(self, name: str) -> int:
         names = [task.name for task in self.tasks]
@@ -202,6 +216,17 @@ class Domain:
         link = self.bounds.get(name)
         start, stop = self.columns[link.right.slot].span(AT_LEAST, today) if link else (0, 1)
         return start < stop
+
+    def _read(self, number: int) -> Rows:
+        written = self.spec.tasks[number]
+        table = read_task(written, self.path.parent)
+        try:
+            check_types(table, _with_stock_hidden(written))
+            bookable = only_bookable(table, written, self.today())
+            self.unbookable += len(table) - len(bookable)
+            return _rows(bookable, self.tasks[number], self._own_names[number])
+        except InputError as error:
+            raise type(error)(f"{self.path}: {error}") from None
 
     def _fitted(self, goal: Goal) -> Goal:
         """A goal from the file, less the slots that this domain does not have."""

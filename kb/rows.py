@@ -56,8 +56,6 @@ class Rows:
         self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
         if self._key_column:
             _check_keys(self._key_column, task.key)
-        for name, column in self._shown.items():
-            _check_type(name, column, task.slots[name])
 
     def __len__(self) -> int:
         return self.edges[-1]
@@ -134,6 +132,14 @@ def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:
     return np.frombuffer(bytes(8) + b"".join(digests), "<u8")[column.codes]
 
 
+def stock_counts(column: Column, task: Task) -> NDArray[np.int64]:
+    """Negative where a cell is no count."""
+    slot = replace(task.slots.get(task.stock or "", Slot()), type="number")
+    numbers = (meaning(text, slot) for text in column.spellings)
+    counts = np.array([n if isinstance(n, float) and n % 1 == 0 and n < 2**31 else -1 for n in numbers])
+    return counts.astype(np.int64)[column.codes]
+
+
 def _stock(
     columns: dict[str, Column], task: Task, firsts: NDArray[np.intp], filled: NDArray[np.bool_]
 ) -> NDArray[np.int64] | None:
@@ -143,10 +149,7 @@ def _stock(
     if name in (task.name_column, task.key):
         raise InputError(f"{name!r} cannot both name a row and be its stock; choose another `stock` column")
     column, names = columns[name], columns[task.name_column]
-    slot = replace(task.slots.get(name, Slot()), type="number")
-    numbers = (meaning(text, slot) for text in column.spellings)
-    counts = np.array([n if isinstance(n, float) and n % 1 == 0 and n < 2**31 else -1 for n in numbers])
-    stock = counts.astype(np.int64)[column.codes]
+    stock = stock_counts(column, task)
     for faulty, remedy in (
         (stock < 0, "write a whole number from 0 up"),
         (stock != stock[firsts], "an equal row has another count, so merge the two"),
@@ -175,13 +178,20 @@ def _check_keys(column: Column, name: str | None) -> None:
         raise InputError(f"key column {name!r} holds {twice} on different rows; mend that, or remove `key`")
 
 
-def _check_type(name: str, column: Column, slot: Slot) -> None:
-    cells = column.spellings[1:]
+def check_types(table: Table, task: Task) -> None:
+    for name, slot in task.slots.items():
+        if name in table.columns and slot.use != "hidden" and slot.type not in ("text", "list"):
+            _check_type(
+                name, [text for text in table.columns[name].spellings if not is_blank(text, slot)], slot
+            )
+
+
+def _check_type(name: str, cells: list[str], slot: Slot) -> None:
     if slot.type == "date" and slot.dates is None and (unclear := next(filter(day_and_month, cells), None)):
         raise InputError(
             f"column {name!r} has dates like {brief(unclear)}; set `dates: day-first` or `dates: month-first`"
         )
-    if slot.type not in ("text", "list") and cells and all(isinstance(meaning(c, slot), str) for c in cells):
+    if cells and all(isinstance(meaning(c, slot), str) for c in cells):
         raise InputError(
             f"column {name!r} holds values like {brief(cells[0])}, which are not of type {slot.type}; "
             "change its type or its unit"

@@ -36,7 +36,7 @@ class Bot:
         self.labels = {name: wording.label(name) for name in run.domain.names}
         self.buttons = Buttons(wording)
         self.greeting, self.layout = self._greeting(), self._layout()
-        self._sold_out = np.zeros(len(run.domain.rows), bool)
+        self._sold_out, self._is_emptied = np.zeros(len(run.domain.rows), bool), False
         # Load the parser and the compiled code now, and not in some user's turn.
         wording.warm_up()
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), [Hello()])
@@ -93,6 +93,17 @@ class Bot:
         for key in taken if only is None else keys_in(only, self.domain.task.name):
             if (row := rows.find(key)) >= 0:
                 sold_out[row] = taken.get(key, 0) >= rows.stock[row]
+        if not self._is_emptied:
+            self._withdraw(sold_out)
+
+    def emptied(self) -> "Bot":
+        """The same bot with nothing to offer, for while its table has no row that may be booked."""
+        twin = copy.copy(self)
+        twin._is_emptied = True
+        twin._withdraw(np.ones_like(self._sold_out))
+        return twin
+
+    def _withdraw(self, sold_out: np.ndarray) -> None:
         if not np.array_equal(sold_out, self._sold_out):
             # An agent looks a conversation's rows up again when it finds that the domain is another.
             self._sold_out, self.agent = sold_out, copy.copy(self.agent)

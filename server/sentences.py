@@ -7,6 +7,7 @@ NOTICES = {
     "unknown_reference": "If you ask about it, quote {reference}.",
     "booking_failed": "Sorry, the booking failed on our side. I have kept your choices for another try.",
     "sold_out": "Sorry, that one is no longer available.",
+    "row_changed": "Sorry, that one has just changed or been taken, so I have not booked it.",
     "few_left": "That one has only {left} left.",
     "booking_cancelled": "Booking {reference} is cancelled.",
     "booking_kept": "All right, your booking stands.",
