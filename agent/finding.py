@@ -16,7 +16,7 @@ from ..kb.soft import Cells, Workspace, look_up, soft_table, write_best
 from ..kb.terms import Terms
 from . import core
 from . import records as r
-from .beliefs import USUAL_CONFIDENCE, believe, bumped, tally, withdraw
+from .beliefs import RIVAL_SHARE, USUAL_CONFIDENCE, believe, bumped, tally, withdraw
 from .moves import answer_questions, open_reply
 from .observation import DIALOGUE_FACTS, SLOT_FACTS, DialogueFact, SlotFact
 from .tracker import begin, note_kinds
@@ -102,6 +102,17 @@ def listen(dialogue: Record, index: Index, turn: Record) -> None:
 
 
 @routine
+def _confidence(dialogue: Record, belief: Record) -> float:
+    """A correction weakens what it pushes aside. A second answer or reading does not: both are evidence."""
+    is_second = belief["fresh"] > 0
+    for place in range(dialogue["belief_count"]):
+        other = dialogue["beliefs"][place]
+        is_second |= other["slot"] == belief["slot"] and other["held"] > 0 and other["prompted"] > 0
+    whole = (1 if belief["scored"] else USUAL_CONFIDENCE) * (RIVAL_SHARE if is_second > belief["held"] else 1)
+    return min(belief["weight"] / whole, 1)
+
+
+@routine
 def weigh_beliefs(dialogue: Record, index: Index, sets: Array, soft: Soft) -> None:
     """Fill the lookup's p and q. A value that was pushed aside still counts, unless it was denied."""
     for column in range(len(soft.work.known)):
@@ -109,8 +120,9 @@ def weigh_beliefs(dialogue: Record, index: Index, sets: Array, soft: Soft) -> No
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
         if belief["weight"] > 0 and belief["slot"] < len(soft.work.known):
-            is_sure = belief["affirmed"] or (belief["held"] and not belief["scored"])
-            confidence = min(belief["weight"] / (USUAL_CONFIDENCE if is_sure else 1), 1)
+            confidence = _confidence(dialogue, belief)
+            if belief["repeated"] and belief["scored"]:  # each saying counts, and is no surer for the other
+                confidence = 1 - math.sqrt(1 - confidence)
             for _ in range(1 + belief["repeated"]):
                 add_clue(soft.cells, soft.work, index, sets, soft.clues, belief["token"], confidence)
 
@@ -145,7 +157,7 @@ def _count_matches(dialogue: Record, index: Index, sets: Array, soft: Soft) -> i
 
 
 @routine
-def _write_mask(dialogue: Record, index: Index, mask: Array) -> None:
+def _write_mask(dialogue: Record, index: Index, clues: Array, mask: Array) -> None:
     task, heard, move = dialogue["tasks"][0], dialogue["heard"], dialogue["reply"]["kind"]
     on_task = r.SLOT_MOVES * len(index.slots) - r.OFFER
     goes_on = heard[r.INFORM] | heard[r.DENY] | heard[r.ALTERNATIVES] | task["wants_list"]
@@ -165,6 +177,10 @@ def _write_mask(dialogue: Record, index: Index, mask: Array) -> None:
                 mask[r.SLOT_MOVES * slot + r.REQUEST] = (
                     index.slots[slot]["askable"] and is_open and not is_sure
                 )
+            for place in range(dialogue["belief_count"]):
+                belief = dialogue["beliefs"][place]
+                if belief["repeated"] or clues[belief["token"]]["is_rough"]:  # it will get no better
+                    mask[r.SLOT_MOVES * belief["slot"] + r.REQUEST] = False
 
 
 @routine
@@ -210,7 +226,7 @@ def _describe_slots(dialogue: Record, index: Index, soft: Soft, facts: Array) ->
 def observe(dialogue: Record, index: Index, sets: Array, soft: Soft, facts: Array, mask: Array) -> None:
     """Look the beliefs up, keep the best rows in `sample`, and fill a cleared observation and mask."""
     task, work, best = dialogue["tasks"][0], soft.work, dialogue["sample"]
-    _write_mask(dialogue, index, mask)
+    _write_mask(dialogue, index, soft.clues, mask)
     weigh_beliefs(dialogue, index, sets, soft)
     for slot in range(len(index.slots)):
         work.wanted[slot] = mask[r.SLOT_MOVES * slot + r.REQUEST]
@@ -240,11 +256,12 @@ def move(dialogue: Record, index: Index, action: int) -> None:
     dialogue["turn"] += 1
     if kind == r.REQUEST:
         state = dialogue["slots"][reply["slot"]]
-        reply["again"], state["asked"] = state["held"] > 0, bumped(state["asked"])
-        reply["token_count"] = 0
+        reply["token_count"], state["asked"] = 0, bumped(state["asked"])
         for place in range(dialogue["belief_count"]):
             belief = dialogue["beliefs"][place]
-            belief["stated"] &= belief["weight"] > 0.5  # a long shot is not worth echoing
+            is_likely = belief["held"] > 0 and belief["weight"] > 0.5  # a long shot goes unmentioned
+            reply["again"] |= is_likely and belief["slot"] == reply["slot"]
+            belief["stated"] &= is_likely
             reply["tokens"][reply["token_count"]] = belief["token"]
             reply["token_count"] += belief["stated"]
     elif kind == r.RESULTS:

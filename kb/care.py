@@ -58,4 +58,4 @@ def _guess_remembered(name: str, task: Task, rows: Rows) -> float:
     filled, distinct = np.count_nonzero(column.codes), len(column.spellings) - 1
     if distinct < 2 or name == task.name_column:
         return _LEAST_CARE / 2
-    return 0.15 if kind == "number" and distinct > max(150, filled / 10) else 0.5  # few recall a long figure
+    return 0.05 if kind == "number" and distinct > max(150, filled / 10) else 0.5  # few recall a long figure

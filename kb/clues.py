@@ -15,17 +15,18 @@ from .soft import Cells, SoftTable, Workspace
 from .terms import Terms
 from .values import spell, words
 
-TRUST = 0.93  # that a value which was surely heard is not plain wrong
+_MIXED_UP, _SLIPPED = 0.025, 0.035  # the chances of another row's value, and of any value at all
 _MOST_WORDS = 8
 _WORDS_ALONE = 0.25  # how much less likely some of a name's words are than all of it
-_NEAR_A_BOUND = 0.4
+_NEAR_A_BOUND, _NEAR_ODDS = 0.4, 0.8
+_SURE, _HAZY = 0.9, 0.7  # between these confidences, a number's near misses widen
 
 CLUE = np.dtype(
     [
         ("low", "f8"),  # the positions between which nothing is a miss
         ("high", "f8"),
         ("near", "f8"),  # what the nearest of misses counts, where a hit counts 1
-        ("unseen", "f8"),  # the same, for a value that only the gaps hold
+        ("is_rough", "i8"),  # whether the user gave a range
         ("word_count", "i8"),
         ("spans", "i4", (_MOST_WORDS, 2)),  # the rows that have each word
         ("shares", "f4", _MOST_WORDS),  # of the whole; rare words count for more
@@ -55,13 +56,14 @@ class Clues:
         domain, scale = self._table.domain, self._table.scales[wish.slot]
         numbers = [domain.meaning(wish.slot, value) for value in wish.values]
         # However many values lie near, together they are about as likely as a hit.
-        near = _NEAR_A_BOUND if wish.op[0] in "<>" else min(scale.step / math.pi * 1.3, 0.5)
-        if domain.slots[wish.slot].type == "date" and re.fullmatch(r"[12]\d{3}", year := str(numbers[0])):
-            numbers, near = [date(int(year), *day).toordinal() for day in ((1, 1), (12, 31))], 1.0
+        near = _NEAR_A_BOUND if wish.op[0] in "<>" else min(_NEAR_ODDS * scale.step / math.pi, 0.5)
+        years = [int(text) for text in numbers if isinstance(text, str) and re.fullmatch(r"[12]\d{3}", text)]
+        if years and domain.slots[wish.slot].type == "date":
+            numbers, near = [date(min(years), 1, 1).toordinal(), date(max(years), 12, 31).toordinal()], 1.0
         if ends := [scale.position(number) for number in numbers if not isinstance(number, str)]:
             clue["low"] = -math.inf if wish.op[0] == "<" else min(ends)
             clue["high"] = math.inf if wish.op[0] == ">" else max(ends)
-            clue["near"], clue["unseen"] = near, near
+            clue["near"], clue["is_rough"] = near, clue["low"] < clue["high"]
 
     def _write_words(self, clue: Record, wish: Constraint) -> None:
         domain = self._table.domain
@@ -70,7 +72,7 @@ class Clues:
         spans = [posted.get(word, (0, 0)) for word in said][:_MOST_WORDS]
         rarities = np.array([math.log1p(len(domain.rows) / max(stop - start, 1)) for start, stop in spans])
         choices = 1 if wish.op == "all" else len(wish.values)
-        clue["unseen"], clue["word_count"] = 1, len(spans)
+        clue["word_count"] = len(spans)
         if spans:
             clue["spans"][: len(spans)] = spans
             clue["shares"][: len(spans)] = rarities * choices / rarities.sum()
@@ -91,7 +93,7 @@ def _write_fits(
             if row < len(places) and cells.examples[places[row]] == row:
                 fits[places[row]] += clue["shares"][word]
     load_term(index, sets, FIRST_TERM, token)
-    near, sharpness = clue["near"] + (1 - clue["near"]) * haze, 1 / (1 + haze)
+    near, sharpness, best = clue["near"] + (1 - clue["near"]) * haze, 1 / (1 + haze), 0.0
     for value in range(gap + 1, stop):
         position = cells.positions[value]
         if bitsets.contains(sets, FIRST_TERM, cells.examples[value]):
@@ -101,7 +103,8 @@ def _write_fits(
             fits[value] = near / (1 + miss * miss)
         else:
             fits[value] = _WORDS_ALONE * min(fits[value], 1) ** 3
-    fits[gap] = clue["unseen"]
+        best = max(best, fits[value])
+    fits[gap] = clue["word_count"] > 0 and best < 0.99 * _WORDS_ALONE  # perhaps only the gaps hold it
 
 
 @routine
@@ -111,13 +114,16 @@ def add_clue(
     """Update the belief about a column by Bayes' rule. The less sure a number, the wider its near misses."""
     column = index.terms[token]["slot"]
     gap, stop, fits, chances = cells.starts[column], cells.starts[column + 1], work.spare, work.chances
-    _write_fits(cells, work, index, sets, clues[token], token, min(3 * (1 - confidence), 1))
-    trust, expected, total = TRUST * confidence, 1e-300, 0.0
+    _write_fits(
+        cells, work, index, sets, clues[token], token, min(max((_SURE - confidence) / (_SURE - _HAZY), 0), 1)
+    )
+    trust, expected, total = confidence * (1 - _MIXED_UP - _SLIPPED), 1e-30, 0.0
     for value in range(gap, stop):
         expected += cells.priors[value] * fits[value]
+    floor = 1 - confidence + confidence * (_MIXED_UP + _SLIPPED / (stop - gap) / expected)
     for value in range(gap, stop):
         before = chances[value] if work.known[column] else cells.priors[value]
-        chances[value] = before * (1 - trust + trust / expected * fits[value])
+        chances[value] = before * (floor + trust / expected * fits[value])
         total += chances[value]
     for value in range(gap, stop):
         chances[value] /= total

@@ -5,8 +5,9 @@ counts `q * p(value) / prior(value) + 1 - q` for each filled cell, and 1 for eac
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from .compiled import Array, kernel, routine
 from .domain import Domain
 from .errors import InputError, brief
 from .rows import Rows
-from .values import Meaning, Value
+from .values import Value
 
 _LEAST_FACTOR = 1e-30  # so that beliefs which rule out every row still rank them
 _NEAR = 0.15  # a near miss, as a share of a column's spread
@@ -69,6 +70,7 @@ class SoftTable:
     def __init__(self, domain: Domain, most_rows: int | None = None) -> None:
         self.domain, self.names = domain, domain.searchable
         self.scales: dict[str, Scale] = {}
+        self.place = lru_cache(4096, typed=True)(self._place)
         places, priors, examples, positions = zip(
             *(self._column(name, most_rows) for name in self.names), strict=True
         )
@@ -113,23 +115,31 @@ class SoftTable:
         known, wanted = np.zeros(columns), np.ones(columns, bool)
         return Workspace(chances, known, wanted, np.ones(len(self)), masses, np.zeros(columns + 1), spare)
 
-    def posterior(self, beliefs: Mapping[str, tuple[Mapping[Value, float], float]]) -> Posterior:
-        """`beliefs` holds p and q for some columns, as in `{"year": ({1993: 0.9, 2015: 0.1}, 0.5)}`."""
+    def posterior(
+        self,
+        beliefs: Mapping[str, tuple[Mapping[Value, float], float]],
+        columns: Collection[str] | None = None,
+    ) -> Posterior:
+        """`beliefs` holds p and q for some columns, as in `{"year": ({1993: 0.9, 2015: 0.1}, 0.5)}`.
+
+        The summary is of `columns`, or of all.
+        """
         work = self.workspace()
+        work.wanted[:] = [columns is None or name in columns for name in self.names]
         for name, (chances, known) in beliefs.items():
             if name not in self.names or not all(0 <= chance <= 1 for chance in (known, *chances.values())):
                 raise InputError(f"in the belief about {brief(name)}, give a searchable column and chances")
             work.known[self.names.index(name)] = known
             for value, chance in chances.items():
-                if place := self.place(name, self.domain.meaning(name, value)):
+                if place := self.place(name, value):
                     work.chances[place] += chance
         _look_up(self.cells, work)
-        *columns, entropy = work.entropies.tolist()
-        return Posterior(work.rows, entropy, dict(zip(self.names, columns, strict=True)))
+        summary = compress(zip(self.names, work.entropies.tolist(), strict=False), work.wanted)
+        return Posterior(work.rows, float(work.entropies[-1]), dict(summary))
 
-    def place(self, name: str, value: Meaning) -> int | None:
+    def _place(self, name: str, value: Value) -> int | None:
         """Where a value stands in the list, if some row has it."""
-        start, stop = self.domain.columns[name].equal(value)
+        start, stop = self.domain.columns[name].equal(self.domain.meaning(name, value))
         row = self.domain.index.postings[start:stop].min(initial=len(self))
         return int(self.cells.places[self.names.index(name), row]) if row < len(self) else None
 

@@ -27,11 +27,12 @@ from ..kb.constraints import Constraint
 from ..kb.differentiable import DifferentiableTable, log_list_chances, sample_lists
 from ..kb.soft import SoftTable
 from ..nlu.spotting import Candidate, Spotter, chosen_acts, log_odds, tracker_shapes
+from .finders import FinderSettings
 from .learner import Checkpoint
-from .network import NUMPY, Packed, Weights, forward, pack
+from .network import NUMPY, REWARD_SCALE, Packed, Weights, forward, pack
 from .optimiser import Soap
 from .reinforce import log_policy, policy_loss
-from .trainable import Count, Network, NetworkSettings, Share, first_weights, sample_actions, to_torch
+from .trainable import Amount, Count, Network, NetworkSettings, Share, first_weights, sample_actions, to_torch
 
 Judge: TypeAlias = Callable[[Sequence[int]], float]  # what one user would pay for a list of rows
 
@@ -49,6 +50,7 @@ class EndToEndSettings(NetworkSettings):
     lists: Annotated[int, Meta(ge=2, le=1000)] = (
         8  # drawn for each dialogue; their mean reward is the baseline
     )
+    listing_bonus: Amount = FinderSettings.listing_bonus
     slot_width: Count = 32
     context_width: Count = 64
 
@@ -202,7 +204,7 @@ def _asking_loss(policy: Network, batch: Packed, dialogues: Sequence[_Dialogue],
     returns = [np.cumsum([turn.reward for turn in dialogue.turns[::-1]])[::-1] for dialogue in dialogues]
     actions = torch.tensor([turn.action for dialogue in dialogues for turn in dialogue.turns])
     scores, values = policy(batch)
-    paid = torch.tensor(np.concatenate(returns), dtype=torch.float32)
+    paid = torch.tensor(np.concatenate(returns) * REWARD_SCALE, dtype=torch.float32)
     return policy_loss(log_policy(scores, batch.masks), values, actions, paid, bonus)
 
 

@@ -25,6 +25,7 @@ _SEEKERS = {"train": 4000, "validation": 1000, "test": 3000}
 _SAYINGS = 3  # of each memory
 _TRAINING_ROWS = 4000  # a policy sees no values, so more rows would only make each lookup slower
 _MOST_TRIES, _CONFUSIONS = 40, 32
+_FINE = 0.1  # where values lie closer than this, as days and takings do, nobody recalls the very one
 _HAZE, _VAGUENESS = 1.5, 3.0  # in near misses
 
 
@@ -86,7 +87,8 @@ class Memories:
         """What the user believes of a column, and what they say each time that it comes up."""
         seekers, happens, name = self._seekers, self._happens, self._table.names[column]
         value = self._some_value(column) if happens(seekers.wrong) else value
-        is_hazy = happens(seekers.hazy)
+        is_fine = name in self._table.scales and self._table.scales[name].step < _FINE
+        is_hazy = happens(seekers.hazy) or (is_fine and seekers.hazy > 0)
         value = self._near(column, value, self._draw.gauss(0, _HAZE)) if is_hazy else value
         if self._is_ordered(value) and happens(seekers.vague):
             shift = self._draw.uniform(-1, 1)

@@ -46,15 +46,25 @@ class Seeking:
                 raise InputError(f"a find task has its own {name}; give it under `finding`")
         seekers, traits = settings.finding or Seekers(), settings.traits
         usual = {n: ends for n, ends in _USUAL_TRAITS.items() if getattr(traits, n) == getattr(Traits(), n)}
-        self._rewards = own = {name: getattr(seekers, name) for name in _OWN_SETTINGS}
+        own = {name: getattr(seekers, name) for name in _OWN_SETTINGS}
         self.settings = replace(settings, traits=replace(traits, **usual), **own)
         self.pool = (seeker_pool if is_shared else SeekerPool)(domain, split, seekers)
+        listed = range(r.MAX_LISTED)
+        self._by_place = np.array([_rank_reward(own, listed, len(listed), row)[1] for row in (*listed, -1)])
         self._work = self.pool.table.workspace()
         self._views = np.zeros((copies, sizes(domain.index)[0]), np.float32)
 
     def reward(self, goal: int, rows: Sequence[int]) -> float:
         """What the user with this goal would pay for a list."""
-        return rank_reward(self._rewards, rows, len(rows), self.pool.targets[goal])[1]
+        target = self.pool.targets[goal]
+        return float(self._by_place[rows.index(target) if target in rows else r.MAX_LISTED])
+
+    def rewards_now(self, simulations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each copy, whether a list would hold the user's row now, and what it would earn."""
+        best = simulations["dialogue"]["sample"][:, : min(r.MAX_LISTED, len(self.pool.table))]
+        is_target = best == self.pool.targets[simulations["goal_number"], None]
+        places = np.where(is_target.any(1), is_target.argmax(1), r.MAX_LISTED)
+        return places < r.MAX_LISTED, self._by_place[places]
 
     @property
     def arguments(self) -> tuple[Any, ...]:
@@ -113,7 +123,7 @@ def _speak(simulation: Record, sayings: Array) -> None:
 
 
 @routine
-def rank_reward(settings: Record, rows: Array, count: int, target: int) -> tuple[int, float]:
+def _rank_reward(settings: Record, rows: Array, count: int, target: int) -> tuple[int, float]:
     """The outcome of a list, and its reward."""
     for place in range(count):
         if rows[place] == target:
@@ -125,7 +135,7 @@ def rank_reward(settings: Record, rows: Array, count: int, target: int) -> tuple
 def _judge(simulation: Record, settings: Record, target: int) -> tuple[int, float]:
     reply = simulation["dialogue"]["reply"]
     if simulation["task"] == core.MOVE and reply["kind"] == r.RESULTS:
-        return rank_reward(settings, reply["rows"], reply["row_count"], target)
+        return _rank_reward(settings, reply["rows"], reply["row_count"], target)
     if simulation["task"] == core.MOVE and reply["kind"] == r.FAREWELL:
         return Outcome.USER_LEFT.value, settings["failure_reward"]
     if simulation["turns"] >= settings["turn_limit"]:

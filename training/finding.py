@@ -5,16 +5,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from gymnasium.vector import VectorEnv, VectorWrapper
+from gymnasium.wrappers.vector import TransformObservation
 
 from ..agent.protocols import Listener, Policy
 from ..kb.domain import Domain
 from ..nlu.language import English
 from ..nlu.model import Model
-from ..policies.asking import AskingRule, HardPolicy
+from ..policies.asking import AskingRule, HardPolicy, hard_view
 from ..policies.learner import Checkpoint, Job, Learner, later
-from ..policies.network import NetworkPolicy, Weights, grown
+from ..policies.network import REWARD_SCALE, NetworkPolicy, Weights, grown
 from ..policies.rule import RulePolicy
 from ..simulator.env import DialogueVectorEnv
+from ..simulator.records import is_success
 from .evaluation import Examiner
 
 if TYPE_CHECKING:
@@ -34,20 +37,50 @@ def affordable(users: Examiner, dialogues: int) -> int:
     return round(dialogues * min(0.3, max(0.01, 3000 / rows))) if users.domain.task.finds else dialogues
 
 
+class _Gains(VectorWrapper):
+    """Pays each move for how much it improved the list, and more if it brought the row into it.
+
+    What a list would have earned before the move is a baseline: it leaves the best policy as it is, and takes
+    most of the luck out of the reward. The result is near 1, so it undoes the learners' scaling too.
+    """
+
+    def __init__(self, env: VectorEnv, listing_bonus: float) -> None:
+        super().__init__(env)
+        self._inner: Any = env.unwrapped
+        self._bonus = listing_bonus
+
+    def step(self, actions: Any) -> Any:
+        simulations, seeking = self._inner.simulations, self._inner.seeking
+        was_running, (was_listed, before) = simulations["outcome"] == 0, seeking.rewards_now(simulations)
+        observations, rewards, ended, cut, info = self.env.step(actions)
+        is_listed, after = seeking.rewards_now(simulations)
+        is_listed = np.where(ended, is_success(info["outcome"]), is_listed)
+        gains = rewards + after * ~ended - before + self._bonus * (1.0 * is_listed - was_listed)
+        return observations, gains * was_running / REWARD_SCALE, ended, cut, info
+
+
+def _learn_to_ask(job: Job, is_soft: bool) -> Iterator[Checkpoint]:
+    from ..policies.reinforce import learn
+
+    env = _Gains(job.env(job.settings.copies), job.settings.listing_bonus)
+    seen = env if is_soft else TransformObservation(env, hard_view)
+    return learn(seen, AskingRule(is_soft), job.settings, job.seed, job.start)
+
+
 class _TypingUsers:
     """The users of an env, typing in the training wording."""
 
-    def __init__(self, like: Any, copies: int, listener: Listener) -> None:
+    def __init__(self, like: Any, settings: Any, listener: Listener) -> None:
         from ..simulator.text import TextLevel
 
-        self.env = DialogueVectorEnv(
-            copies, like.domain, settings=like.settings, text=TextLevel(listener, "train")
-        )
-        assert self.env.seeking
-        self._seeking, self.table = self.env.seeking, self.env.seeking.pool.table
+        text = TextLevel(listener, "train")
+        env = DialogueVectorEnv(settings.copies, like.domain, settings=like.settings, text=text)
+        assert env.seeking
+        self._seeking, self._goals = env.seeking, env.simulations["goal_number"]
+        self.env, self.table = _Gains(env, settings.listing_bonus), env.seeking.pool.table
 
     def judge(self, copy: int) -> "Judge":
-        return partial(self._seeking.reward, int(self.env.simulations["goal_number"][copy]))
+        return partial(self._seeking.reward, int(self._goals[copy]))
 
 
 def _learn_end_to_end(job: Job) -> Iterator[Checkpoint]:
@@ -55,7 +88,7 @@ def _learn_end_to_end(job: Job) -> Iterator[Checkpoint]:
     from ..policies.end_to_end import learn
 
     like: Any = job.env(1).unwrapped
-    users = partial(_TypingUsers, like, job.settings.copies)
+    users = partial(_TypingUsers, like, job.settings)
     return learn(users, Spotter(like.domain), job.rule, job.settings, job.seed)
 
 
@@ -81,8 +114,8 @@ def _rule(is_soft: bool) -> Learner:
 
 _NETWORK = {"settings": later("finders", "usual_settings"), "grow": grown}
 FINDERS = {
-    "rl-soft": _learner(learn=later("finders", "run"), policy=NetworkPolicy.fitted, **_NETWORK),
-    "rl-hard": _learner(learn=later("finders", "run_hard"), policy=HardPolicy.fitted, **_NETWORK),
+    "rl-soft": _learner(learn=partial(_learn_to_ask, is_soft=True), policy=NetworkPolicy.fitted, **_NETWORK),
+    "rl-hard": _learner(learn=partial(_learn_to_ask, is_soft=False), policy=HardPolicy.fitted, **_NETWORK),
     "rule-soft": _rule(is_soft=True),
     "rule-hard": _rule(is_soft=False),
     "e2e": _learner(
