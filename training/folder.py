@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
 from ..kb.scaffold import copy_file, file_name, writings_to_copy
+from ..kb.table import from_anywhere
 from ..nlu.model import Arrays, Model
 from ..policies.rule import THRESHOLDS
 from .learners import RULE
@@ -88,7 +89,7 @@ def check_destination(folder: Path, domain: Domain) -> None:
     names = (
         domain.path.name,
         domain.task.goals,
-        *(task.table for task in domain.tasks),
+        *(task.table for task in domain.tasks if not task.is_live),
         *domain.spec.language.data,
     )
     sources = [domain.path.parent / name for name in names if name]
@@ -152,7 +153,8 @@ def copy_domain(domain: Domain, folder: Path) -> None:
     """Write the domain into a folder, with every file that it names."""
     tasks = []
     for number, task in enumerate(domain.spec.tasks, 1):
-        for field in ("table", "goals"):
+        task = from_anywhere(task, domain.path.parent)
+        for field in ("goals",) if task.is_live else ("table", "goals"):
             if source := getattr(task, field):
                 stem = f"{field}-{number}" if domain.is_composite else field
                 task = replace(task, **{field: file_name(stem, Path(source))})
