@@ -30,7 +30,7 @@ from stable_baselines3.common.vec_env import VecEnvWrapper
 @dataclass(frozen=True, kw_only=True)
 class PPOSettings(NetworkSettings):
     copies: Annotated[int, Meta(ge=2, le=16_384)] = 512
-    updates: Annotated[int, Meta(ge=1)] = 120  # rollouts
+    updates: Annotated[int, Meta(ge=1)] = 60  # rollouts
     rollout_turns: Count = 16  # of each copy
     batch_turns: Annotated[int, Meta(ge=2)] = 1024
     epochs: Count = 2
