@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import SEEDS, domain, over_seeds, parser, print_row
+from common import SEEDS, over_seeds, parser, print_row
 from msgspec.structs import replace
-from rejoinder.kb.domain import Domain, load_domain
+from ppo import from_scratch
+from rejoinder.kb.domain import Domain
 from rejoinder.simulator.settings import Settings
 from rejoinder.training import Run, load, train
 from rejoinder.training.evaluation import Examiner
 
 DIALOGUES = 20_000
-ADDITIONS = [("movie", "starttime"), ("movie", "numberofpeople")]  # a much-wanted column, and the only detail
+ADDITIONS = ["starttime", "numberofpeople"]  # a much-wanted column, and the only detail
 
 
 def without_slots(full: Domain, names: Sequence[str]) -> Domain:
@@ -27,14 +28,16 @@ def without_slots(full: Domain, names: Sequence[str]) -> Domain:
     return Domain(replace(full.spec, tasks=(replace(task, slots=slots, details=details),)), full.path)
 
 
-def measured(work: Path, table: str, full: Domain, slot: str, seed: int) -> list[float]:
+def measured(work: Path, fresh: Run, slot: str) -> list[float]:
+    """`fresh` was trained from nothing, with the slot."""
+    full, seed = fresh.domain, fresh.manifest.seed
+
     def trained(name: str, source: Domain, **start: Any) -> Run:
-        folder = work / f"{table}-{seed}-{name}"
+        folder = work / f"movie-{seed}-{name}-{slot}"
         return load(folder) if folder.exists() else train(source, folder, seed=seed, acts_only=True, **start)
 
-    old = trained(f"without-{slot}", without_slots(full, [slot]), from_scratch=True)
-    carried = trained(f"gaining-{slot}", full, from_run=work / f"{table}-{seed}-without-{slot}")
-    fresh = trained("from-nothing", full, from_scratch=True)
+    old = trained("without", without_slots(full, [slot]), from_scratch=True)
+    carried = trained("gaining", full, from_run=work / f"movie-{seed}-without-{slot}")
     users = Examiner(full, Settings(), seed=1 + seed)
     on_full = [users.play(run.policy, DIALOGUES).measurement() for run in (old, carried, fresh)]
     dialogues, usual = (run.manifest.curve[-1].dialogues for run in (carried, fresh))
@@ -44,15 +47,16 @@ def measured(work: Path, table: str, full: Domain, slot: str, seed: int) -> list
 
 def main() -> None:
     options = parser(__doc__).parse_args()
-    header = ("Table", "New slot", "Success without it", "Fall", "--from", "From nothing", "Difference")
+    header = ("New slot", "Success without it", "Fall", "--from", "From nothing", "Difference")
     print_row(*header, "Difference in reward", "Dialogues", "Their share")
-    for table, slot in ADDITIONS:
-        full = load_domain(domain(options, table))
-        found = np.array([measured(options.work, table, full, slot, seed) for seed in SEEDS]).T
+    _, folder = from_scratch(options, ["dqn"])
+    runs = [load(folder / "runs" / f"dqn-{seed}") for seed in SEEDS]
+    for slot in ADDITIONS:
+        found = np.array([measured(options.work, run, slot) for run in runs]).T
         old, unchanged, carried, fresh, gain, dialogues, share = found
         figures = (old, old - unchanged, carried, fresh, carried - fresh)
         rest = over_seeds(gain), over_seeds(dialogues, 0), over_seeds(share)
-        print_row(table, slot, *(over_seeds(values, 3) for values in figures), *rest)
+        print_row(slot, *(over_seeds(values, 3) for values in figures), *rest)
 
 
 if __name__ == "__main__":

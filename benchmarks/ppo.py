@@ -1,18 +1,23 @@
 """Does PPO come near DQN, and how long does it take? Both learn from scratch, with their defaults."""
 
 import csv
+from argparse import Namespace
+from pathlib import Path
 
 from common import domain, parser, print_row
 from rejoinder.training.comparison import compare
-from rejoinder.training.summary import over_seeds
+from rejoinder.training.summary import Summary, over_seeds
 
-POLICIES = ["dqn", "ppo", "bbqn"]
+POLICIES = ["dqn", "ppo"]
+
+
+def from_scratch(options: Namespace, policies: list[str]) -> tuple[Summary, Path]:
+    out = options.work / "from-scratch"
+    return compare(domain(options, "movie"), out, policies=policies, noise=(0.15, 0.3), workers=1), out
 
 
 def main() -> None:
-    options = parser(__doc__).parse_args()
-    out = options.work / "learners"
-    summary = compare(domain(options, "movie"), out, policies=POLICIES, workers=1)
+    summary, out = from_scratch(parser(__doc__).parse_args(), POLICIES)
     with (out / "results.csv").open(newline="") as file:
         seconds = {(row["policy"], row["seed"]): float(row["cpu_seconds"]) for row in csv.DictReader(file)}
     print_row("Policy", "Noise", "Success", "Less DQN's", "Reward", "CPU seconds")
