@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
-from .values import spell
+from .schema import Slot
+from .values import blank_spellings, spell
 
 MAX_ROWS = 2_000_000
 _BATCH_ROWS = 512  # few enough to stay in the processor's cache, and young for the garbage collector
@@ -42,6 +43,11 @@ class Column:
 
     def cell(self, row: int) -> str:
         return self.spellings[self.codes[row]]
+
+    def blanks(self, slot: Slot) -> NDArray[np.bool_]:
+        """For each spelling, whether it is empty or only says "N/A"."""
+        folded = map(str.casefold, self.spellings)
+        return np.fromiter(map(blank_spellings(slot).__contains__, folded), bool, len(self.spellings))
 
     def holds(self, text: str) -> NDArray[np.bool_]:
         """For each row, whether its cell is spelt just so."""
@@ -95,8 +101,11 @@ class ColumnMaker:
             )
             separator = next((mark for mark in ",;" if mark not in members), "|")
             cells = [_joined(cell, separator) for cell in cells]
-        distinct = Column.of(cells if kinds == {str} else map(speller, cells), separator)
-        return replace(distinct, codes=distinct.codes[np.concatenate(self._codes)])
+        codes = np.concatenate(self._codes)
+        if kinds == {str} and list(map(str.strip, cells)) == cells:  # nothing to merge
+            return Column(cells, codes)
+        distinct = Column.of(map(speller, cells), separator)
+        return replace(distinct, codes=distinct.codes[codes])
 
 
 def table_of(makers: dict[str, ColumnMaker]) -> Table:

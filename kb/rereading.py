@@ -13,7 +13,6 @@ from .errors import InputError
 from .rows import stock_counts
 from .schema import Slot, Task
 from .table import database_of, read_source
-from .values import is_blank
 
 _JOINTS = re.compile("[;|] ")
 
@@ -63,7 +62,7 @@ def _alike(table: Table, task: Task, cells: Mapping[str, str]) -> Table:
 
 def _holds(column: Column, text: str, slot: Slot) -> np.ndarray:
     if not text:
-        return np.array([is_blank(cell, slot) for cell in column.spellings])[column.codes]
+        return column.blanks(slot)[column.codes]
     if column.separator:  # which mark joins an array depends on the other rows
         plain = _JOINTS.sub(", ", text)
         return np.array([_JOINTS.sub(", ", cell) == plain for cell in column.spellings])[column.codes]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from .columns import Column as Column
 from .columns import Table, check_size
 from .errors import InputError, NothingToBook
+from .pieces import uncollected
 from .readers.delimited import read_delimited
 from .readers.objects import from_objects, read_lines, read_objects
 from .readers.text import read_text as read_text
@@ -21,6 +22,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 ENDINGS = (*_DELIMITED, ".json", *_LINES, *_WORKBOOKS, ".parquet", ".gz")
 
 
+@uncollected()
 def read_source(source: Source, folder: Path) -> Table:
     """Paths are taken from `folder`."""
     if source.sql and not source.is_live:

@@ -16,7 +16,7 @@ Meaning: TypeAlias = float | str  # a parsed value, or else normal text
 CURRENCIES = "$€£¥₹"
 _BLANKS = frozenset({"", "n/a", "null", "-", "--", "\u2013", "\u2014"})
 _BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
-_BLANKS_UNLESS_TEXT = frozenset({"na", "n.a.", "nan", "none", "?"})  # "NA" and "None" can be real names
+_BLANKS_UNLESS_TEXT = _BLANKS | {"na", "n.a.", "nan", "none", "?"}  # "NA" and "None" can be real names
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
 _YES_NO |= {"t": 1.0, "\u2713": 1.0, "\u2714": 1.0, "f": 0.0, "\u2717": 0.0, "\u2718": 0.0}
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -44,7 +44,7 @@ _DIGITS = {
 }
 _AS_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 # Splitting at what is not a word keeps the vowel signs of Indic scripts, which \w would cut at.
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+")
+words_in = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+").findall  # of text that is normal already
 _TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
 _CLOCK = r"(?:(?:[ t]|, | at )\d\d?:\d\d.{0,16})?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}")
@@ -71,7 +71,7 @@ def normal(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(normal(text))
+    return words_in(normal(text))
 
 
 def items(text: str, slot: Slot) -> list[str]:
@@ -80,8 +80,12 @@ def items(text: str, slot: Slot) -> list[str]:
 
 
 def is_blank(text: str, slot: Slot) -> bool:
-    folded = text.casefold()
-    return folded in _BLANKS or (slot.type not in ("text", "list") and folded in _BLANKS_UNLESS_TEXT)
+    return text.casefold() in blank_spellings(slot)
+
+
+def blank_spellings(slot: Slot) -> frozenset[str]:
+    """Case-folded."""
+    return _BLANKS if slot.type in ("text", "list") else _BLANKS_UNLESS_TEXT
 
 
 def meaning(value: Value, slot: Slot) -> Meaning:
