@@ -7,12 +7,14 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from ..kb import bitsets
-from ..kb.clues import Clues, add_clue
+from ..kb.clues import CLUE, Clues, add_clue
 from ..kb.compiled import Array, Record, kernel, routine
 from ..kb.index import Index
 from ..kb.lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term
-from ..kb.soft import Cells, Workspace, look_up, soft_table, write_best
+from ..kb.soft import Cells, Workspace, blank_workspace, look_up, soft_table, write_best
 from ..kb.terms import Terms
 from . import core
 from . import records as r
@@ -25,6 +27,7 @@ MOST_BITS = 16  # an entropy is seen as a share of this
 MOST_QUESTIONS = 8  # before a list
 _MOST_REQUESTS = 2  # for one column
 _MOST_COUNTED = 255
+_NO_WORK, _NO_CLUES = blank_workspace(0, 0, 0), np.zeros(0, CLUE)
 _BEST_COUNT, _STARTS_OVER = r.MAX_LISTED, r.MAX_LISTED + 1  # places in `sample`, after the best rows
 
 
@@ -294,4 +297,5 @@ def _apply(
 
 def apply(terms: Terms, event: int, *arguments: Array) -> None:
     """As `core.apply`, for a find task."""
-    _apply(event, *arguments, soft_for(terms))
+    cells = soft_table(terms.domain).cells
+    _apply(event, *arguments, soft_for(terms) if event == core.HEAR else Soft(cells, _NO_WORK, _NO_CLUES))

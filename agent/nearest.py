@@ -13,12 +13,16 @@ from .finding import Soft, soft_for
 from .matching import load_matches, nearest_set
 from .records import DIALOGUE, MAX_BELIEFS, NOMATCH
 
+_MOST_ROWS = 100_000  # weighing more would hold up a turn, and a server's start
 _GAP = 0.01  # nobody can book on the chance that an empty cell suits them, so it comes after any miss
 
 
 def rank_nearest(dialogues: np.ndarray, terms: Terms) -> None:
     """Choose anew the rows that a "nothing matches" lists. A user's own order, or a link, comes first."""
-    is_plain = not terms.domain.is_composite and dialogues["tasks"]["prefer_slot"][0, 0] == NO_SLOT
+    is_small = len(terms.domain.rows) <= _MOST_ROWS
+    is_plain = (
+        is_small and not terms.domain.is_composite and dialogues["tasks"]["prefer_slot"][0, 0] == NO_SLOT
+    )
     if dialogues["reply"]["kind"][0] == NOMATCH and dialogues["reply"]["row_count"][0] and is_plain:
         _rank(dialogues, terms.index, workspace(terms.index, MAX_BELIEFS), soft_for(terms))
 

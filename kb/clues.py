@@ -110,8 +110,11 @@ def _write_fits(
 @routine
 def add_clue(
     cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int, confidence: float
-) -> None:
-    """Update the belief about a column by Bayes' rule. The less sure a number, the wider its near misses."""
+) -> float:
+    """Update the belief about a column by Bayes' rule, and return what it was divided by.
+
+    The less sure a number, the wider its near misses.
+    """
     column = index.terms[token]["slot"]
     gap, stop, fits, chances = cells.starts[column], cells.starts[column + 1], work.spare, work.chances
     _write_fits(
@@ -128,17 +131,18 @@ def add_clue(
     for value in range(gap, stop):
         chances[value] /= total
     work.known[column] = 1
+    return total
 
 
 def clue_ratios(table: SoftTable, wish: Constraint) -> np.ndarray:
-    """How much likelier each value of its column is, once a user has surely said this."""
+    """What `add_clue` multiplies each value of the column by, if a user has surely said this."""
     terms, work, column = Terms(table.domain), table.workspace(), table.names.index(wish.slot)
-    token = terms.token(wish)
-    _add_clue(table.cells, work, terms.index, workspace(terms.index, 1), Clues(table, terms).records, token)
+    token, clues = terms.token(wish), Clues(table, terms).records
+    total = _add_clue(table.cells, work, terms.index, workspace(terms.index, 1), clues, token)
     stretch = slice(*table.cells.starts[column : column + 2])
-    return work.chances[stretch] / table.cells.priors[stretch]
+    return total * work.chances[stretch] / table.cells.priors[stretch]
 
 
 @kernel
-def _add_clue(cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int) -> None:
-    add_clue(cells, work, index, sets, clues, token, 1.0)
+def _add_clue(cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int) -> float:
+    return add_clue(cells, work, index, sets, clues, token, 1.0)

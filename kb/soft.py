@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from .compiled import Array, kernel, routine
 from .domain import Domain
 from .errors import InputError, brief
-from .rows import Rows
 from .values import Value
 
 _LEAST_FACTOR = 1e-30  # so that beliefs which rule out every row still rank them
@@ -45,6 +44,13 @@ class Workspace(NamedTuple):
     masses: Array  # [values] the posterior, summed over the rows with each value
     entropies: Array  # [columns + 1] in bits: of each column's value, then of the row
     spare: Array  # [values]
+
+
+def blank_workspace(rows: int, columns: int, values: int) -> Workspace:
+    """With no beliefs, and every row and column in."""
+    chances, masses, spare = np.zeros((3, values))
+    known, wanted = np.zeros(columns), np.ones(columns, bool)
+    return Workspace(chances, known, wanted, np.ones(rows), masses, np.zeros(columns + 1), spare)
 
 
 class Scale(NamedTuple):
@@ -109,11 +115,7 @@ class SoftTable:
         return column.spellings[column.codes[row]]
 
     def workspace(self) -> Workspace:
-        """With no beliefs, and every row and column in."""
-        values, columns = len(self.cells.priors), len(self.names)
-        chances, masses, spare = np.zeros((3, values))
-        known, wanted = np.zeros(columns), np.ones(columns, bool)
-        return Workspace(chances, known, wanted, np.ones(len(self)), masses, np.zeros(columns + 1), spare)
+        return blank_workspace(len(self), len(self.names), len(self.cells.priors))
 
     def posterior(
         self,
@@ -145,15 +147,10 @@ class SoftTable:
 
 
 def soft_table(domain: Domain, most_rows: int | None = None) -> SoftTable:
-    """Made once for a domain, and for its twins with other rows sold out."""
-    if most_rows not in (made := _made_for(domain.rows)):
+    """Kept with the rows, so that it lasts as long as they do, and twins with others sold out share it."""
+    if most_rows not in (made := vars(domain.rows).setdefault("soft_tables", {})):
         made[most_rows] = SoftTable(domain, most_rows)
     return made[most_rows]
-
-
-@lru_cache(maxsize=16)
-def _made_for(_rows: Rows) -> dict[int | None, SoftTable]:
-    return {}
 
 
 def _scale(numbers: NDArray, counts: NDArray, kind: str) -> Scale:

@@ -177,18 +177,20 @@ class _Lookup:
         is_heard_by = torch.from_numpy(np.tril(owners[:, None] == owners)).float()  # [turns, earlier turns]
         turns = (turn for dialogue in dialogues for turn in dialogue.turns)
         said = [(number, one.act) for number, turn in enumerate(turns) for one in turn.candidates]
-        log_weights, log_known = [], []
-        for column, name in enumerate(self._names):
-            size = self._starts[column + 1] - self._starts[column]
-            for kind, found in ((a.Inform, log_weights), (a.DontKnow, log_known)):
-                places = [n for n, (_, act) in enumerate(said) if act.slot == name and isinstance(act, kind)]
-                width = size if kind is a.Inform else 1
-                ratios = [self._ratios(said[n][1]) if kind is a.Inform else [1e-3] for n in places]
-                ratios = torch.tensor(np.array(ratios, np.float32).reshape(-1, width))
-                factors = torch.log1p(confidences[places, None] * (ratios - 1))
-                found.append(is_heard_by[:, [said[n][0] for n in places]] @ factors)
+
+        def heard(name: str, kind: type) -> tuple[list[int], Tensor]:
+            """The places of a column's candidates of one kind, and which of them each turn has heard."""
+            places = [n for n, (_, act) in enumerate(said) if act.slot == name and isinstance(act, kind)]
+            return places, is_heard_by[:, [said[n][0] for n in places]]
+
+        log_weights, known = [], []
+        for name, size in zip(self._names, np.diff(self._starts), strict=True):
+            (values, has_value), (unknowns, has_unknown) = heard(name, a.Inform), heard(name, a.DontKnow)
+            ratios = np.array([self._ratios(said[n][1]) for n in values], np.float32).reshape(-1, size)
+            log_weights.append(has_value @ torch.log1p(confidences[values, None] * torch.tensor(ratios - 1)))
+            known.append((has_unknown @ torch.log1p(-0.999 * confidences[unknowns])).exp() * has_value.any(1))
         log_chances = self._table.normalised(self._table.priors.log() + torch.cat(log_weights, 1))
-        return self._table.log_posterior(log_chances, torch.cat(log_known, 1).exp())
+        return self._table.log_posterior(log_chances, torch.stack(known, 1))
 
     def seen(self, batch: Packed, log_posterior: Tensor) -> Packed:
         """The batch as the policy saw it, with the gradients of its entropies."""
