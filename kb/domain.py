@@ -17,11 +17,13 @@ from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
 from .details import fits, with_kinds
 from .errors import InputError, brief, suggest
-from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, ColumnIndex, Index, Postings
+from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
 from .joining import Joined, join
+from .pieces import uncollected
 from .plan import plan_of
 from .rows import JoinedRows, Rows, check_types
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
+from .spans import ColumnIndex
 from .table import Table, read_task
 from .values import Meaning, Value, meaning, normal, spell
 
@@ -74,6 +76,7 @@ class Domain:
     With several `tasks`, `task` is all of them as one, and their rows lie one after another in `rows`.
     """
 
+    @uncollected()
     def __init__(self, spec: Spec, path: Path) -> None:
         self.spec, self.path = spec, path
         self.task, self.tasks, self._own_names, self.links = _joined(spec, path)
@@ -100,13 +103,17 @@ class Domain:
             for name, slot in self.slots.items()
         }
         self.unbookable = 0  # rows that the tasks' conditions leave out
-        self._parts = parts = [self._read(number) for number in range(len(self.tasks))]
-        self.rows = JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
         self.goals = (
             [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
         )
+        parts = [self._read(number) for number in range(len(self.tasks))]
         cares = [estimate_care(*pair, self.goals) for pair in zip(self.tasks, parts, strict=True)]
         self.care = {name: max(care.get(name, 0) for care in cares) for name in self.searchable}
+        self._askable = {name for care in cares for name in askable_slots(care)}
+        self._take(parts)
+
+    def _take(self, parts: list[Rows]) -> None:
+        self._parts, self.rows = parts, JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
         postings = Postings()
         self.columns = {
             n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable
@@ -121,7 +128,7 @@ class Domain:
             stride_bits,
             ranks,
             np.zeros(checkpoints.shape[1], np.uint64),
-            self._slot_records({name for care in cares for name in askable_slots(care)}),
+            self._slot_records(),
             np.zeros(0, TERM),
             np.zeros(0, PART),
             *plan_of(self, checkpoints.shape[1]),
@@ -169,6 +176,12 @@ class Domain:
         marks = np.pad(sold_out, (0, 64 * len(self.index.sold_out) - len(sold_out)))
         twin = copy.copy(self)
         twin.index = self.index._replace(sold_out=np.packbits(marks, bitorder="little").view("<u8"))
+        return twin
+
+    def only(self, kept: np.ndarray) -> "Domain":
+        """The same domain and users, with just the rows marked in `kept` [rows]."""
+        twin, marks = copy.copy(self), np.split(kept, self.rows.edges[1:-1])
+        twin._take([part.only(np.flatnonzero(own)) for part, own in zip(self._parts, marks, strict=True)])
         return twin
 
     def number(self, name: str) -> int:
@@ -235,10 +248,10 @@ class Domain:
             tuple(name for name in goal.requests if name in self.slots and name not in self.details),
         )
 
-    def _slot_records(self, askable: set[str]) -> np.ndarray:
+    def _slot_records(self) -> np.ndarray:
         records = np.zeros(len(self.tracked), SLOT)
         records["care"] = records["detail"] = records["askable"] = 1
         for number, (name, column) in enumerate(self.columns.items()):
-            flags = (name in self.ordered, self.slots[name].type == "list", False, name in askable)
+            flags = (name in self.ordered, self.slots[name].type == "list", False, name in self._askable)
             records[number] = (*column.parsed, column.filled[1], self.care[name], *flags)
         return records

@@ -1,10 +1,12 @@
 """A task's distinct rows, each with its key, in an order that does not depend on the file's."""
 
+import copy
 import hashlib
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 from msgspec.structs import replace
@@ -52,33 +54,44 @@ class Rows:
         self.stock = None if stock is None else stock[kept]  # how many of each row may be booked in all
         self.edges = [0, len(kept)]  # between the tasks' rows
         self._hashes = hashes[kept]
-        self._key_column = self.columns[task.key] if task.key else None
-        self._shown = {name: self.columns[name] for name, slot in task.slots.items() if slot.use != "hidden"}
-        if self._key_column:
-            _check_keys(self._key_column, task.key)
+        self._key, self._shown = task.key, [name for name, slot in task.slots.items() if slot.use != "hidden"]
+        self.derived: dict[Hashable, Any] = {}  # what is worked out once from the rows, and goes when they do
+        if task.key:
+            _check_keys(self.columns[task.key], task.key)
 
     def __len__(self) -> int:
         return self.edges[-1]
 
     def values(self, row: int) -> dict[str, str | None]:
         """Every shown cell of a row, as spelt. Empty cells are None."""
-        return {name: column.spellings[column.codes[row]] or None for name, column in self._shown.items()}
+        return {name: self.columns[name].cell(row) or None for name in self._shown}
 
     def key(self, row: int) -> str:
-        if self._key_column:
-            return self._key_column.spellings[self._key_column.codes[row]]
-        return f"{self._hashes[row]:016x}"
+        return self.columns[self._key].cell(row) if self._key else f"{self._hashes[row]:016x}"
 
     def find(self, key: str | None) -> int:
         """The number of the row with this key, or -1."""
-        return self._by_key.get(key, -1)
+        if key is None:
+            return -1
+        order = self._key_order
+        row = order[bisect_left(order, key, key=self.key) % len(order)]
+        return row if self.key(row) == key else -1
+
+    def only(self, rows: NDArray[np.intp]) -> "Rows":
+        """These rows, which keep their keys."""
+        part = copy.copy(self)
+        vars(part).pop("_key_order", None)
+        part.columns = {name: column.only(rows) for name, column in self.columns.items()}
+        part.stock = None if self.stock is None else self.stock[rows]
+        part.edges, part.derived, part._hashes = [0, len(rows)], {}, self._hashes[rows]
+        return part
 
     def task_of(self, row: int) -> int:
         return bisect_right(self.edges, row) - 1
 
     @cached_property
-    def _by_key(self) -> dict[str | None, int]:
-        return {self.key(row): row for row in range(len(self))}
+    def _key_order(self) -> Sequence[int]:
+        return memoryview(np.argsort(self.columns[self._key].codes if self._key else self._hashes))
 
 
 class JoinedRows(Rows):
@@ -86,7 +99,7 @@ class JoinedRows(Rows):
 
     def __init__(self, parts: Sequence[Rows], tasks: Sequence[Task]) -> None:
         self._parts, self._prefixes = parts, [f"{task.name}:" for task in tasks]
-        self.edges = np.cumsum([0, *map(len, parts)]).tolist()
+        self.edges, self.derived = np.cumsum([0, *map(len, parts)]).tolist(), {}
         self.columns = {
             name: _stacked(
                 [
@@ -107,6 +120,14 @@ class JoinedRows(Rows):
         task = self.task_of(row)
         return self._prefixes[task] + quote(self._parts[task].key(row - self.edges[task]), safe="")
 
+    def find(self, key: str | None) -> int:
+        name, colon, own = (key or "").rpartition(":")
+        if name + colon not in self._prefixes:
+            return -1
+        task = self._prefixes.index(name + colon)
+        row = self._parts[task].find(unquote(own))
+        return row + self.edges[task] if row >= 0 else -1
+
 
 def _stacked(columns: Sequence[Column]) -> Column:
     spellings = sorted({text for column in columns for text in column.spellings})
@@ -117,11 +138,10 @@ def _stacked(columns: Sequence[Column]) -> Column:
 
 def _without_blanks(column: Column, slot: Slot) -> Column:
     """Empty the cells that only say "N/A", and sort the spellings so that codes do not follow the file."""
-    spellings = ["", *sorted(text for text in column.spellings if not is_blank(text, slot))]
-    code = {text: place for place, text in enumerate(spellings)}
-    return Column(
-        spellings, np.array([code.get(text, 0) for text in column.spellings], np.int32)[column.codes]
-    )
+    order = sorted(np.flatnonzero(~column.blanks(slot)).tolist(), key=column.spellings.__getitem__)
+    codes = np.zeros(len(column.spellings), np.int32)
+    codes[order] = np.arange(1, len(order) + 1)
+    return Column(["", *map(column.spellings.__getitem__, order)], codes[column.codes])
 
 
 def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:

@@ -1,6 +1,5 @@
 """Exact lookup, for callers in Python."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,8 +12,8 @@ from .domain import Domain
 from .errors import InputError
 from .index import Index
 from .lookup import FIRST_TERM, MATCHES, load_term, workspace
+from .tallies import tally
 from .terms import Terms
-from .values import items
 
 
 def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, str | None]]:
@@ -24,14 +23,8 @@ def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, st
 
 def common_values(domain: Domain, name: str, constraints: Sequence[Constraint] = ()) -> list[str]:
     """A column's values, or its lists' members, in the rows that meet the constraints. Commonest first."""
-    column, slot = domain.rows.columns[name], domain.slots[name]
-    codes = column.codes[matching_rows(domain, constraints)] if constraints else column.codes
-    counts, totals, spellings = np.bincount(codes), Counter[str](), {}
-    for code in np.flatnonzero(counts[1:]).tolist():
-        cell = column.spellings[code + 1]
-        for value in items(cell, slot) if slot.type == "list" else [cell]:
-            totals[spellings.setdefault(value.casefold(), value)] += int(counts[code + 1])
-    return [value for value, _ in totals.most_common()]
+    codes = domain.rows.columns[name].codes
+    return tally(domain, name).commonest(codes[matching_rows(domain, constraints)] if constraints else codes)
 
 
 def matching_rows(domain: Domain, constraints: Iterable[Constraint]) -> NDArray[np.intp]:

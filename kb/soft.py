@@ -148,7 +148,7 @@ class SoftTable:
 
 def soft_table(domain: Domain, most_rows: int | None = None) -> SoftTable:
     """Kept with the rows, so that it lasts as long as they do, and twins with others sold out share it."""
-    if most_rows not in (made := vars(domain.rows).setdefault("soft_tables", {})):
+    if most_rows not in (made := domain.rows.derived.setdefault(SoftTable, {})):
         made[most_rows] = SoftTable(domain, most_rows)
     return made[most_rows]
 
