@@ -32,8 +32,14 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "make a domain from a table")
     init.add_argument("folder", metavar="DIR", help="where to write domain.yaml and a copy of the table")
     init.add_argument(
-        "--table", metavar="FILE", required=True, help="a .csv, .tsv or .json file, gzipped or not"
+        "--table",
+        metavar="FILE",
+        required=True,
+        help="a CSV, TSV, Excel, JSON, JSON Lines, Parquet or SQLite file, or a database's SQLAlchemy URL",
     )
+    init.add_argument("--sql", metavar="SQL", help="the database's table or view, or a SELECT query")
+    init.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the fullest)")
+    init.add_argument("--encoding", default="utf-8", metavar="NAME", help="of a text file (default utf-8)")
     init.add_argument("--goals", metavar="FILE", help="a JSON list of what users want")
     init.add_argument("--faq", metavar="FILE", help="a table with question, answer and optionally about")
     init.add_argument("--documents", metavar="DIR", help="a folder of Markdown or text to answer from")

@@ -3,50 +3,58 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
-from msgspec.structs import replace
+import numpy as np
+from msgspec.structs import asdict, replace
 
+from .columns import Column, Table
 from .constraints import Goal
 from .errors import InputError, brief
-from .schema import MAX_SLOTS, Slot, Task
-from .table import Column, Table
-from .values import day_and_month, is_blank, items, meaning, normal, quantity, spell, words
+from .roles import USES, Role, is_label, name_words, role_of
+from .schema import MAX_SLOTS, Order, Slot, Source, Task
+from .values import (
+    day_and_month,
+    hours_and_minutes,
+    is_blank,
+    items,
+    meaning,
+    normal,
+    quantity,
+    spell,
+    unscaled,
+)
 
 _SAMPLE = 3000  # distinct cells of a column
 _TYPED_SHARE = 0.95  # of cells must parse; the others stay text and meet no range
 _DETAIL_SHARE = 0.9  # of goals
-_CODES = set("id uuid sku isbn zip zipcode postcode postal pincode phone tel fax".split())
-_LOOKED_UP = set("id uuid url link website image photo phone tel fax address email".split())
-_COORDINATES = {"lat", "latitude", "lon", "lng", "longitude"}
+_STAND_INS = {"tba", "tbc", "tbd", "poa", "unknown", "call", "ask", "on request", "not available", "varies"}
+_NO_ANSWERS = ({"0", "1"}, {"t"}, {"f"})  # columns of these alone need not mean yes and no
+_CIRCUMSTANCE = re.compile(r"(\b(origin|departure|from|to|day|date|time|status)|\w city)$")  # names no row
+_RATING = re.compile(r"(?!.*\b(age|energy|power|load|ip|difficulty)\b)(\w+ )*(rating|review score)")
+_NO_NOUNS = set(
+    "full first last given family display short long common official original english local primary unique "
+    "user file brand model company business trade nick the row record".split()
+)
+_COUNTED = re.compile(r"^(?!(is|has) ).*([^s]s$|\b(num|number|count|qty|quantity|stock|floor|level)\b)")
 
 
-def infer_task(name: str, table: Table, file_name: str, goals: Sequence[Goal]) -> tuple[Task, list[str]]:
+def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -> tuple[Task, list[str]]:
     """The task for a table, and notes on what the owner should check."""
-    notes = list(table.notes)
-    slots = {column: _infer_slot(column, table) for column in table.columns}
-    name_column = max(slots, key=lambda column: _naming_score(column, table.columns[column], slots[column]))
+    samples = {column: sample_of(cells) for column, cells in table.columns.items()}
+    slots = {column: _infer_slot(column, table, cells) for column, cells in samples.items()}
+    roles: dict[str, Role] = {
+        column: role_of(column, slot, samples[column], _is_distinct(table.columns[column]), slots)
+        for column, slot in slots.items()
+    }
+    name_column = _name_column(table, slots, roles)
     informed = Counter(slot for goal in goals for slot in {wish.slot for wish in goal.constraints})
     requested = {slot for goal in goals for slot in goal.requests}
     for column, slot in slots.items():
-        if column == name_column or column in informed:
-            slots[column] = replace(slot, use="search")
-        elif column in requested and slot.use == "hidden":
-            slots[column] = replace(slot, use="show")
-        if slots[column].use == "search" and (stray := _stray_cell(table.columns[column], slot)):
-            notes.append(f"Check {column!r}: it is taken as {slot.type}, but has cells like {brief(stray)}.")
-        if slot.decimal == "unknown":
-            notes.append(
-                f"Set `decimal` for {column!r}: its points or commas could be decimal or thousands marks."
-            )
-        if (
-            slot.type == "date"
-            and not slot.dates
-            and any(map(day_and_month, table.columns[column].spellings))
-        ):
-            notes.append(
-                f"Set `dates` for {column!r} to day-first or month-first: its dates could be either."
-            )
+        use = "show" if column in requested and USES[roles[column]] == "hidden" else USES[roles[column]]
+        slots[column] = replace(slot, use="search" if column in informed or column == name_column else use)
+    notes = [*table.notes, *(note for n, slot in slots.items() for note in _doubts(n, samples[n], slot))]
+    if private := [repr(n) for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
+        notes.append(f"Hid what looks private: {', '.join(private)}. `use: show` lets users see a column.")
     details = {
         slot: _infer_detail(slot, goals)
         for slot, count in informed.items()
@@ -57,59 +65,137 @@ def infer_task(name: str, table: Table, file_name: str, goals: Sequence[Goal]) -
             raise InputError(f"the goals say {slot!r} and the table says {alike[0]!r}: spell them alike")
     if dropped := sorted((set(informed) | requested) - set(slots) - set(details)):
         notes.append(f"Dropped from the goals, as they are not columns: {', '.join(dropped)}.")
-    if sum(slot.use != "hidden" for slot in slots.values()) + len(details) > MAX_SLOTS:
-        notes.append(f"At most {MAX_SLOTS} slots can be in use: give the others `use: hidden`.")
-    task = Task(name=name, table=file_name, name_column=name_column, slots=slots, details=details)
-    return task, notes
+    if surplus := _surplus(table, slots, MAX_SLOTS - len(details), {name_column, *informed, *requested}):
+        slots |= {column: replace(slots[column], use="hidden") for column in surplus}
+        notes.append(
+            f"At most {MAX_SLOTS} slots can be in use, so the {len(surplus)} emptiest columns are hidden."
+        )
+    key = table.key if table.key and not table.columns[table.key].counts()[0] else None
+    task = Task(**asdict(source), name=name, name_column=name_column, slots=slots, details=details, key=key)
+    return replace(task, noun=_noun(name_column), order=_order(table, slots)), notes
 
 
-def _infer_slot(name: str, table: Table) -> Slot:
-    column = table.columns[name]
-    counted = zip(column.spellings, column.counts().tolist(), strict=True)
-    step = len(column.spellings) // _SAMPLE + 1
-    cells = Counter(
-        {text: count for text, count in islice(counted, 0, None, step) if not is_blank(text, Slot())}
+def sample_of(column: Column) -> Counter[str]:
+    """Filled cells with their counts: all of them, or else those of rows from all over the table."""
+    codes = column.codes
+    if len(column.spellings) > _SAMPLE:
+        codes = np.random.default_rng(0).choice(codes[codes > 0], _SAMPLE)
+    counts = np.bincount(codes)
+    found = ((column.spellings[code], int(counts[code])) for code in np.flatnonzero(counts).tolist())
+    blank = Slot()
+    return Counter({text: count for text, count in found if not is_blank(text, blank)})
+
+
+def _infer_slot(name: str, table: Table, cells: Counter[str]) -> Slot:
+    if separator := table.columns[name].separator:
+        return Slot(type="list", separator=separator)
+    if set(cells) == {"0", "1"} and not _COUNTED.search(name_words(name)):  # how databases write no and yes
+        return Slot(type="yes/no")
+    slot = _typed(cells, table.delimiter)
+    if is_label(name) and not (slot and slot.type == "yes/no"):
+        return Slot()
+    return slot or _listed(cells) or Slot()
+
+
+def _is_distinct(column: Column) -> bool:
+    return len(column.spellings) - 1 > np.count_nonzero(column.codes) / 2
+
+
+def _name_column(table: Table, slots: dict[str, Slot], roles: dict[str, Role]) -> str:
+    """One that says so, or else the first in which most rows have words of their own, or else an id."""
+
+    def fitness(name: str) -> tuple[bool, bool, bool, bool, bool, float]:
+        column, role = table.columns[name], roles[name]
+        filled = int(np.count_nonzero(column.codes)) / len(table)
+        variety = filled * (len(column.spellings) - 1)
+        is_text = slots[name].type == "text" and role == "wish" and not _CIRCUMSTANCE.search(name_words(name))
+        says_so = bool(re.search(r"(name|title)s?\b", name_words(name))) and filled > 0.5
+        tells_apart = is_text and variety > min(len(table) / 4, 100)
+        is_id = role == "id" and filled > 0.5 and _is_distinct(column) and not tells_apart
+        is_early = is_text and variety > 0.8 * len(table)  # among these, the first wins
+        return (
+            USES[role] != "hidden",
+            says_so,
+            tells_apart,
+            is_id,
+            is_text,
+            len(table) if is_early else variety,
+        )
+
+    best = max(slots, key=fitness)
+    if USES[roles[best]] == "hidden":
+        raise InputError("every column looks private or is empty: add one that users may see, such as a name")
+    return best
+
+
+def _noun(name_column: str) -> str | None:
+    """What a row is, where the column that names it says so, as `hotel_name` and `trainID` do."""
+    found = re.fullmatch(
+        r"name of (?:the )?([a-z]{3,})|([a-z]{3,}) (?:name|title|id)", name_words(name_column)
     )
-    if not cells:
-        return Slot(use="hidden")
-    name_words = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
-    if column.separator:
-        slot = Slot(type="list", separator=column.separator)
-        precise = [bool(re.fullmatch(r"-?\d+\.\d{4,}", item)) for text in cells for item in items(text, slot)]
-        if sum(precise) >= 0.8 * len(precise):
-            return replace(slot, use="show")  # coordinates
-    elif name_words & _LOOKED_UP:
-        slot = Slot()
-    else:
-        slot = (None if name_words & _CODES else _typed(cells, table.delimiter)) or _listed(cells) or Slot()
-    prose = slot.type == "text" and sum(len(text) * n for text, n in cells.items()) > 60 * cells.total()
-    links = (
-        sum(n for text, n in cells.items() if text.startswith(("http://", "https://"))) > cells.total() / 2
-    )
-    return replace(slot, use="show") if prose or links or name_words & (_LOOKED_UP | _COORDINATES) else slot
+    return noun if found and (noun := found[1] or found[2]) not in _NO_NOUNS else None
+
+
+def _order(table: Table, slots: dict[str, Slot]) -> Order | None:
+    """The best rated first, by the fullest column of ratings."""
+    shown = [name for name, slot in slots.items() if slot.type == "number" and slot.use == "search"]
+    ratings = [name for name in shown if _RATING.fullmatch(name_words(name))]
+    fullest = max(ratings, key=lambda name: int(np.count_nonzero(table.columns[name].codes)), default=None)
+    return Order(slot=fullest, first="high") if fullest else None
+
+
+def _doubts(name: str, cells: Counter[str], slot: Slot) -> list[str]:
+    if slot.use == "hidden":
+        return []
+    notes = []
+    if slot.use == "search" and (stray := _stray_cell(cells, slot)):
+        notes.append(f"Check {name!r}: it is taken as {slot.type}, but has cells like {brief(stray)}.")
+    if slot.decimal == "unknown":
+        notes.append(f"Set `decimal` for {name!r}: its points or commas could be decimal or thousands marks.")
+    if slot.type == "date" and not slot.dates and any(map(day_and_month, cells)):
+        notes.append(f"Set `dates` for {name!r} to day-first or month-first: its dates could be either.")
+    numbers = [number for text in cells if isinstance(number := meaning(text, slot), float)]
+    if slot.type == "number" and not slot.unit and numbers and _are_serial_dates(name, numbers):
+        notes.append(
+            f"Check {name!r}: its numbers could be a spreadsheet's days. If so, format them as dates."
+        )
+    return notes
+
+
+def _are_serial_dates(name: str, numbers: list[float]) -> bool:
+    is_dated = bool(re.search(r"\b(date|day|when|since|until|from|start|end)s?\b|ed$", name_words(name)))
+    return min(numbers) > (20_000 if is_dated else 40_000) and max(numbers) < (60_000 if is_dated else 48_000)
+
+
+def _surplus(table: Table, slots: dict[str, Slot], room: int, needed: set[str]) -> list[str]:
+    shown = [name for name, slot in slots.items() if slot.use != "hidden"]
+    return sorted(shown, key=lambda n: (n not in needed, -np.count_nonzero(table.columns[n].codes)))[room:]
 
 
 def _typed(spelt: Counter[str], delimiter: str) -> Slot | None:
     """The first of yes/no, time, date and number that nearly every cell can be read as."""
     cells: Counter[str] = Counter()
     for text, count in spelt.items():
-        if not is_blank(text, Slot(type="number")):
+        if not is_blank(text, Slot(type="number")) and normal(text) not in _STAND_INS:
             cells[normal(text)] += count
     for slot in (Slot(type="yes/no"), Slot(type="time"), _date_slot(cells), _number_slot(cells, delimiter)):
-        if slot and cells and (slot.type != "yes/no" or not set(cells) <= {"0", "1"}):
+        if slot and cells and (slot.type != "yes/no" or not any(set(cells) <= odd for odd in _NO_ANSWERS)):
             reader = replace(slot, dates=slot.dates or "day-first")
             unread = sum(count for text, count in cells.items() if isinstance(meaning(text, reader), str))
-            if unread <= (0 if slot.type == "yes/no" else 1 - _TYPED_SHARE) * cells.total():
+            allowed = max((1 - _TYPED_SHARE) * cells.total(), cells.total() >= 5)  # one slip in a short table
+            if unread <= (0 if slot.type == "yes/no" else allowed):
                 return slot
     return None
 
 
-def _stray_cell(column: Column, slot: Slot) -> str | None:
+def _stray_cell(sample: Counter[str], slot: Slot) -> str | None:
     """A cell that its type cannot read, or one that keeps a column of mostly numbers from being numbers."""
     reader = replace(
         slot, type="number" if slot.type == "text" else slot.type, dates=slot.dates or "day-first"
     )
-    cells = [text for text in column.spellings[:_SAMPLE] if not is_blank(text, reader)]
+    cells = [text for text in sample if not is_blank(text, reader)]
+    if slot.type == "text" and (numbers := _number_slot(Counter(map(normal, cells)), ",")):
+        reader = numbers
     unread = [text for text in cells if isinstance(meaning(text, reader), str)]
     return unread[0] if 0 < len(unread) < len(cells) / 2 else None
 
@@ -129,8 +215,10 @@ def _number_slot(cells: Counter[str], delimiter: str) -> Slot | None:
         return None
     units: Counter[str] = Counter()
     for text, (_, unit) in quantities.items():
-        units[unit] += cells[text] if unit else 0
+        units[unscaled(unit)[1]] += cells[text] if unit else 0
     unit = max(units, key=lambda unit: units[unit], default="") or None
+    if any(map(hours_and_minutes, cells)):
+        unit = "min"
     marked = [number for number in digits if "," in number or "." in number]
     telling = [number for number in marked if not re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", number)]
     if telling:
@@ -157,13 +245,6 @@ def _listed(cells: Counter[str]) -> Slot | None:
         if recurring >= len(lists) / 2 and moves_about and sum(map(len, uses)) <= 30 * len(uses):
             return slot
     return None
-
-
-def _naming_score(name: str, column: Column, slot: Slot) -> tuple[bool, bool, bool, float]:
-    filled = int((column.codes > 0).sum()) / len(column.codes)
-    is_text = slot.type == "text" and slot.use == "search"
-    says_so = bool(re.search("name|title", name.casefold())) and filled > 0.5
-    return slot.use != "hidden", says_so, is_text, filled * len(column.spellings)
 
 
 def _infer_detail(name: str, goals: Sequence[Goal]) -> Slot:

@@ -14,19 +14,20 @@ from .domain import FILE_NAME, Domain
 from .errors import InputError
 from .faq import document_files, paths_of, read_writings
 from .inference import infer_task
-from .schema import FORMAT, QuestionsSpec, Slot, Task
-from .table import read_table
+from .intake import Intake
+from .schema import FORMAT, QuestionsSpec, Slot, Source, Task
 
 _TEMPLATE = """\
 # A rejoinder domain. Edit it, then run `rejoinder train`. Every setting is in docs/domain.md.
 format: {format}
 tasks:
   - name: {name}
-    table: {table}{goals}{ending}
+{source}{goals}{ending}
     name_column: {name_column}  # what a row is called
-    # noun: restaurant                  # what one row is
-    # key: id                           # a column that tells rows apart, if there is one
-    # order: {{slot: price, first: low}}  # which match is offered first
+    {noun:35} # what one row is
+    {key:35} # a column that tells rows apart, if there is one
+    # bookable: [status = available]    # only rows that meet these are offered
+    {order:35} # which match is offered first
 
     # type: text, number, date, time, yes/no or list.
     # use: search (users search by it), show (they only ask about it) or hidden.
@@ -49,13 +50,14 @@ _DETAILS = """
     # What a booking needs and the table lacks.
     details:
 """
+_EXAMPLES = {"noun": "restaurant", "key": "id", "order": "{slot: price, first: low}"}
 _EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
 _EXAMPLE_QUESTIONS = "# questions: {faq: faq.csv, documents: documents}"
 
 
 def init_domain(
     folder: str | PathLike[str],
-    table: str | PathLike[str],
+    table: str | PathLike[str] | Intake,
     goals: str | PathLike[str] | None = None,
     *,
     kind: Literal["book", "find"] = "book",
@@ -63,21 +65,18 @@ def init_domain(
     documents: str | PathLike[str] | None = None,
 ) -> tuple[Task, list[str]]:
     """Write a new domain into `folder`. Returns its task, and notes for the owner. Overwrites nothing."""
-    folder, table = Path(folder), Path(table)
+    folder, intake = Path(folder), table if isinstance(table, Intake) else Intake(table)
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
     if kind == "find" and goals:
         raise InputError("users of a find task are drawn from the table; leave out --goals")
-    copies = {_place(folder, table, "table"): table}
-    cells = read_table(table)
-    task, notes = infer_task(
-        folder.resolve().name,
-        cells,
-        next(iter(copies)).name,
-        read_goals(Path(goals)) if goals else [],
-    )
+    cells, file = intake.cells, intake.file
+    copies = {_place(folder, file, "table"): file} if file else {}
+    kept_at, reminders = intake.source(next(iter(copies), Path()).name)
+    task, notes = infer_task(folder.resolve().name, cells, kept_at, read_goals(Path(goals)) if goals else [])
+    notes += reminders
     if kind == "find":
-        task = replace(task, lookup="soft", ending="ranking")
+        task = replace(task, lookup="soft", ending="ranking", order=None)
     if goals:
         copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
         task = replace(task, goals=place.name)
@@ -90,6 +89,7 @@ def init_domain(
     }
     if taken := next((place for place in new if place.exists()), None):
         raise InputError(f"{taken} exists already: move it away, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
     for place, source in new.items():
         copy_file(source, place)
     (folder / FILE_NAME).write_text(_as_yaml(task, questions), "utf-8")
@@ -133,11 +133,16 @@ def file_name(stem: str, source: Path) -> str:
 
 def _as_yaml(task: Task, questions: QuestionsSpec) -> str:
     details = "\n".join(_entry(name, slot) for name, slot in task.details.items())
-    given = msgspec.to_builtins(questions)
+    given, set_up = msgspec.to_builtins(questions), msgspec.to_builtins(task)
+    source = msgspec.to_builtins(msgspec.convert(task, Source, from_attributes=True))
     return _TEMPLATE.format(
         format=FORMAT,
         name=_inline([task.name]),
-        table=_inline([task.table]),
+        source="\n".join(f"    {_inline({name: value})}" for name, value in source.items()),
+        **{
+            name: _inline({name: set_up[name]}) if name in set_up else f"# {name}: {example}"
+            for name, example in _EXAMPLES.items()
+        },
         goals=f"\n    goals: {_inline([task.goals])}" if task.goals else "",
         name_column=_inline([task.name_column]),
         slots="\n".join(_entry(name, slot, use=slot.use) for name, slot in task.slots.items()),

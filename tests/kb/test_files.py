@@ -10,6 +10,7 @@ from rejoinder.kb.schema import Slot
 from rejoinder.kb.values import meaning
 
 CLEAN = "name,town,price\nCafé A,Ely,10\nB,Rye,12\n"
+LINES = '{"name": "Café A", "town": "Ely", "price": 10}\n\n{"name": "B", "town": "Rye", "price": 12}\n'
 
 
 def initialised(tmp_path, content, name="t.csv", goals=None):
@@ -33,6 +34,9 @@ def rows_of(domain):
         ("t.csv", "Our list,,\n\n" + CLEAN + ",,\n\n"),
         ("t.csv", CLEAN.replace(",", " , ").replace("\n", ",,\n")),
         ("t.csv", CLEAN + CLEAN),
+        ("t.csv", CLEAN.replace("price\n", "price\n,,EUR\n")),
+        ("t.jsonl", LINES),
+        ("t.json", LINES),
         ("T.CSV.GZ", gzip.compress(CLEAN.encode())),
         (
             "t.json",
@@ -63,8 +67,14 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, name, content
         ("t.csv", CLEAN.encode("utf-16-le"), "not UTF-8"),
         ("t.csv.gz", CLEAN, "cannot be read"),
         ("t.json", "[{", "not valid JSON"),
+        ("t.json", '[{"a": 1, "b": NaN}]', "null in place of NaN"),
         ("t.json", "[1, 2]", "not a list of objects"),
-        ("t.xlsx", "PK", "give a .csv"),
+        ("t.jsonl", '{"a": 1, "b": 2}\n{"a": 1,\n', "line 2"),
+        ("t.xlsx", "PK", "cannot be read as a workbook"),
+        ("t.parquet", CLEAN, "cannot be read as Parquet"),
+        ("t.db", CLEAN, "not a database"),
+        ("t.pdf", "%PDF", "give a .csv"),
+        ("t.csv", "email,notes\na@b.co,rude\n", "every column looks private"),
     ],
 )
 def test_a_bad_table_is_named_and_nothing_is_written(tmp_path, name, content, cause):
@@ -78,6 +88,11 @@ def test_a_bad_table_is_named_and_nothing_is_written(tmp_path, name, content, ca
     [
         (["$1,200", "$30", "N/A"], Slot(type="number", unit="$")),
         (["74 bhp", "103.5 bhp"], Slot(type="number", unit="bhp")),
+        (["Rs. 1,200", "Rs. 90", "TBD"], Slot(type="number", unit="rs.")),
+        (["$950K", "$1.2M", "$800"], Slot(type="number", unit="$")),
+        (["4.1/5", "3/5"], Slot(type="number", unit="/5")),
+        (["2h 15m", "45m", "3h"], Slot(type="number", unit="min")),
+        (["0", "1", "1"], Slot(type="yes/no")),
         (["1,5", "1.200,25"], Slot(type="number", decimal=",")),
         (["08835", "98101"], Slot()),
         (["8pm", "20:30", "noon"], Slot(type="time")),
@@ -116,6 +131,14 @@ def test_an_ambiguous_column_is_not_guessed(tmp_path, table, setting):
         (Slot(type="number"), "two", 2.0),
         (Slot(type="number", decimal=","), "1.200,5", 1200.5),
         (Slot(type="number"), "1,00,000", 100000),
+        (Slot(type="number", unit="$"), "$1.2M", "1,200,000"),
+        (Slot(type="number", unit="£"), "Free", 0),
+        (Slot(type="number", unit="m"), "1.2m", 1.2),
+        (Slot(type="number", unit="hours"), "1 hour", 1),
+        (Slot(type="number", unit="min"), "2h 15m", "135 min"),
+        (Slot(type="date"), "3rd of June 2024", "2024-Jun-03"),
+        (Slot(type="date"), "03Jun2024", "3. June 2024"),
+        (Slot(type="date"), "June 3, 2024 at 7:30 pm", "2024-06-03T19:30:00.000Z"),
         (Slot(type="time"), "12:15 a.m.", "0:15"),
         (Slot(type="date", dates="day-first"), "1/2/2024", "2024-02-01"),
         (Slot(type="date", dates="month-first"), "1/2/2024", "2 January 2024"),
@@ -137,6 +160,11 @@ def test_goals_make_columns_searchable_and_bring_details(tmp_path):
     assert task.slots["phone"].use == "search"
     assert task.details == {"seats": Slot(type="number", whole=True)}
     assert notes == ["Dropped from the goals, as they are not columns: greeting, ticket."]
+
+
+def test_a_spreadsheets_day_numbers_are_pointed_out(tmp_path):
+    _, notes = initialised(tmp_path, "name,opened,price\na,45323,45000\nb,44285,52000\n")
+    assert len(notes) == 1 and "'opened'" in notes[0]
 
 
 def test_awkward_column_names_survive_yaml(tmp_path):
