@@ -91,8 +91,9 @@ class Service:
             )
 
     async def _reload(self, served: Served) -> None:
-        if not served.watch.has_changed():
+        if not await asyncio.to_thread(served.watch.has_changed):
             return
+        before = served.bot
         try:
             bot = await asyncio.to_thread(served.successor)
         except Exception as error:
@@ -102,7 +103,7 @@ class Service:
         else:
             await self._install(served, bot)
             RELOADS.labels("loaded").inc()
-        served.watch.mark_handled()
+        served.watch.mark_handled(served.bot is not before)
 
     async def _sweep(self) -> None:
         self.limits.conversation.forget_idle()

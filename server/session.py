@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from ..agent import State
 from ..agent.acts import user_acts
+from ..agent.lines import for_users
 from ..store import bookings, conversations
 from ..store.conversations import Conflict
 from ..store.tables import now
@@ -60,7 +61,8 @@ class Session:
         for turn in turns:
             if turn.said:
                 history.append({"speaker": "user", "text": turn.said})
-            history.append({"speaker": "agent", "id": msgspec.json.decode(turn.message_id), **turn.reply})
+            reply = for_users(turn.reply, self.bot.domain)
+            history.append({"speaker": "agent", "id": msgspec.json.decode(turn.message_id), **reply})
         return history
 
     async def rate(self, stars: int) -> None:
@@ -77,7 +79,7 @@ class Session:
                 with suppress(Conflict):
                     reply = await self._reply_to(message)
                     TURN_SECONDS.observe(time.perf_counter() - started)
-                    return reply
+                    return for_users(reply, self.bot.domain)
         raise Refusal("busy", "the conversation is in use elsewhere; send it again", retry_after=1)
 
     async def _reply_to(self, message: Message) -> dict[str, Any]:

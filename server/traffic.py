@@ -1,13 +1,15 @@
 """The runs in service, and which of them answers a conversation."""
 
 import copy
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..kb.errors import InputError
+from ..kb.errors import InputError, NothingToBook
 from ..policies.exploring import Exploring
 from ..training import Run, load
 from .bot import Bot
+from .monitoring import log
 from .reloading import Watch, check_successor
 from .settings import Settings
 
@@ -21,7 +23,11 @@ class Served:
 
     def successor(self) -> Bot:
         """The folder as it is now. Raises InputError if it looks like a mistake."""
-        run = load(self.watch.folder)
+        try:
+            run = load(self.watch.folder)
+        except NothingToBook as reason:
+            log("no row can be booked", logging.WARNING, cause=str(reason))
+            return self.bot.emptied()
         check_successor(self.bot.domain, run.domain)
         return self._bot(run)
 
