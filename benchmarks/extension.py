@@ -1,6 +1,6 @@
-"""The owner adds a slot: what does it cost before retraining, and how soon does `train --from` catch up?
+"""The owner adds slots: what does it cost before retraining, and how soon does `train --from` catch up?
 
-The first run is trained from scratch without the slot, so nothing in it has met the slot.
+The first run is trained from scratch without the slots, so nothing in it has met them.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from rejoinder.simulator.settings import Settings
 from rejoinder.training import Run, load, train
 from rejoinder.training.evaluation import Examiner
 
-DIALOGUES = 20_000
-ADDITIONS = ["starttime", "numberofpeople"]  # a much-wanted column, and the only detail
+DIALOGUES = 10_000
+COLUMN, DETAIL = "starttime", "numberofpeople"  # a much-wanted column, and the only detail
 
 
 def without_slots(full: Domain, names: Sequence[str]) -> Domain:
@@ -28,35 +28,38 @@ def without_slots(full: Domain, names: Sequence[str]) -> Domain:
     return Domain(replace(full.spec, tasks=(replace(task, slots=slots, details=details),)), full.path)
 
 
-def measured(work: Path, fresh: Run, slot: str) -> list[float]:
-    """`fresh` was trained from nothing, with the slot."""
-    full, seed = fresh.domain, fresh.manifest.seed
-
-    def trained(name: str, source: Domain, **start: Any) -> Run:
-        folder = work / f"movie-{seed}-{name}-{slot}"
-        return load(folder) if folder.exists() else train(source, folder, seed=seed, acts_only=True, **start)
-
-    old = trained("without", without_slots(full, [slot]), from_scratch=True)
-    carried = trained("gaining", full, from_run=work / f"movie-{seed}-without-{slot}")
-    users = Examiner(full, Settings(), seed=1 + seed)
-    on_full = [users.play(run.policy, DIALOGUES).measurement() for run in (old, carried, fresh)]
-    dialogues, usual = (run.manifest.curve[-1].dialogues for run in (carried, fresh))
-    successes = [m.success for m in (old.evaluate(DIALOGUES, seed=1 + seed), *on_full)]
-    return [*successes, on_full[1].reward - on_full[2].reward, dialogues, dialogues / usual]
+def trained(folder: Path, source: Domain, **options: Any) -> Run:
+    return load(folder) if folder.exists() else train(source, folder, acts_only=True, **options)
 
 
 def main() -> None:
     options = parser(__doc__).parse_args()
-    header = ("New slot", "Success without it", "Fall", "--from", "From nothing", "Difference")
-    print_row(*header, "Difference in reward", "Dialogues", "Their share")
     _, folder = from_scratch(options, ["dqn"])
-    runs = [load(folder / "runs" / f"dqn-{seed}") for seed in SEEDS]
-    for slot in ADDITIONS:
-        found = np.array([measured(options.work, run, slot) for run in runs]).T
-        old, unchanged, carried, fresh, gain, dialogues, share = found
-        figures = (old, old - unchanged, carried, fresh, carried - fresh)
-        rest = over_seeds(gain), over_seeds(dialogues, 0), over_seeds(share)
-        print_row(slot, *(over_seeds(values, 3) for values in figures), *rest)
+    fresh = [load(folder / "runs" / f"dqn-{seed}") for seed in SEEDS]
+    full = fresh[0].domain
+    smaller, old, carried = without_slots(full, [COLUMN, DETAIL]), [], []
+    for seed in SEEDS:
+        first = options.work / f"movie-{seed}-smaller"
+        old.append(trained(first, smaller, seed=seed, from_scratch=True, effort=0.5))
+        carried.append(trained(options.work / f"movie-{seed}-carried", full, seed=seed, from_run=first))
+    cases = {
+        "The old run, before": (old, smaller),
+        "The old run, with the column": (old, without_slots(full, [DETAIL])),
+        "The old run, with the detail": (old, without_slots(full, [COLUMN])),
+        "The old run, with both": (old, full),
+        "From nothing, with both": (fresh, full),
+        "--from, with both": (carried, full),
+    }
+    print_row("Policy and users", "Success", "Change", "Reward", "Change", "Training dialogues")
+    for name, (runs, domain) in cases.items():
+        users = [Examiner(domain, Settings(), seed=1 + seed) for seed in SEEDS]
+        played = [each.play(run.policy, DIALOGUES) for each, run in zip(users, runs, strict=True)]
+        found = np.array([(each.successes.mean(), each.returns.mean()) for each in played]).T
+        if domain is smaller or runs is fresh:
+            reference = found  # for the rows that follow
+        figures = (found[0], found[0] - reference[0], found[1], found[1] - reference[1])
+        dialogues = [run.manifest.curve[-1].dialogues for run in runs]
+        print_row(name, *(over_seeds(values.tolist(), 3) for values in figures), over_seeds(dialogues, 0))
 
 
 if __name__ == "__main__":

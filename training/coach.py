@@ -83,7 +83,7 @@ class Coach:
         weights, curve, policies = None, [], {}
         if recipe.learner and not self.stop.is_set():
             weights, curve = self._learned(recipe, recipe.learner, rule)
-            policies = {recipe.name: recipe.learner.policy(weights, domain)} if weights else {}
+            policies = {} if weights is None else {recipe.name: recipe.learner.policy(weights, domain)}
         self.report(Progress("Measuring on held-out goals", 0))
         test = dataclasses.replace(self.users, split="test", seed=0)
         measurements = {
@@ -97,7 +97,7 @@ class Coach:
             "from_run": from_run,
         }
         manifest = Manifest(
-            policy=recipe.name if weights else RULE,
+            policy=RULE if weights is None else recipe.name,
             seed=self.users.seed,
             effort=self.effort,
             user=user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}",
@@ -144,7 +144,8 @@ class Coach:
             point = self._validated(learner.policy(weights, users.domain), dialogues, sum(failed))
             # A find task's learners aim at more than this reward, or learn to hear too: their last counts.
             if users.domain.task.finds or all(point.reward >= earlier.reward for earlier in curve):
-                best = weights
+                # A copy, since a learner may go on changing them, and in the order that safetensors assumes.
+                best = {name: np.array(array, order="C") for name, array in weights.items()}
             curve.append(point)
 
         job = Job(

@@ -181,7 +181,7 @@ def _write(run: Run, folder: Path, report: str) -> Manifest:
         (folder / REPORT).write_bytes(report.encode())
     if run.language:
         (folder / LANGUAGE).write_bytes(safetensors.numpy.save(run.language.flat()))
-    if run.weights:
+    if run.weights is not None:
         (folder / WEIGHTS).write_bytes(safetensors.numpy.save(run.weights))
     manifest = replace(run.manifest, files={name: _digest(folder / name) for name in _contents(folder)})
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

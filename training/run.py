@@ -65,7 +65,7 @@ class Run:
 
     @cached_property
     def policy(self) -> Policy:
-        if not self.weights:
+        if self.weights is None:
             return self.rule
         return find_learner(self.manifest.policy).policy(self.weights, self.domain)
 

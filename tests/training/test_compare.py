@@ -116,14 +116,14 @@ def test_a_benchmark_behaves_as_it_did_when_it_got_its_name(name):
     assert benchmark.behaviour(benchmark.users()) == benchmark.fingerprint
 
 
-def test_the_fingerprint_notices_a_change_to_the_users_or_the_rewards(restaurants):
+def test_the_fingerprint_notices_a_change_to_the_users_or_the_rewards(bistro):
     benchmark = replace(benchmarks()["restaurants-v1"], noise=())
     usual = benchmark.simulator
     changed = [
         replace(usual, turn_reward=-1.1),
         replace(usual, traits=replace(usual.traits, browsing=(0, 0.25))),
     ]
-    assert len({benchmark.behaviour(Examiner(restaurants, settings)) for settings in (usual, *changed)}) == 3
+    assert len({benchmark.behaviour(Examiner(bistro, settings)) for settings in (usual, *changed)}) == 3
 
 
 @pytest.fixture
