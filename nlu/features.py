@@ -164,7 +164,7 @@ class Features:
         last_stem, last_end = "", -1
         for place, ((typed, start, end), word) in enumerate(zip(scan.tokens, scan.words, strict=True)):
             one = stem(word)
-            if (last_stem, one) in self.lexicon.neighbours:
+            if self.lexicon.holders.are_neighbours(last_stem, one):
                 flags[place, Flag.FOLLOWS_IN_A_VALUE] = 1
             if word != typed:
                 flags[place, Flag.MENDED] = 1

@@ -1,11 +1,9 @@
 """The phrases that mean something in a domain, and finding them in a text despite typos and endings."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -14,6 +12,7 @@ from rapidfuzz.distance import OSA
 from ..kb.domain import Domain
 from .tokens import ENGLISH, FUNCTION_WORDS, Token, commonness, key, split, stem, tokenise
 from .topics import Profile, profiles, row_nouns
+from .value_words import ValueWords, in_all
 
 _LONGEST_PHRASE = 14  # tokens
 
@@ -40,7 +39,7 @@ class Entry(NamedTuple):
 class Mention(NamedTuple):
     start: int  # in tokens
     stop: int
-    entries: list[Entry]
+    entries: Sequence[Entry]
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,28 @@ def synonyms(phrase: str) -> list[str]:
     return _synonyms().get(key(split(phrase)), [])
 
 
+class _Entries:
+    """What each phrase means, by its key. A table's values become entries only when they are looked up."""
+
+    def __init__(self, values: ValueWords, profiles: Mapping[str, Profile]) -> None:
+        self._values, self._profiles, self._others = values, profiles, dict[str, list[Entry]]()
+        self._ranks = {name: rank for rank, name in enumerate([*profiles, ""])}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._others or key in self._values.keys_of_values
+
+    def get(self, key: str, default: Sequence[Entry] = ()) -> Sequence[Entry]:
+        if key not in self._values.keys_of_values:
+            return self._others.get(key, default)
+        found = self._values.with_key(key)
+        entries = [Entry(Sense.VALUE, slot, self._profiles[slot].values[place]) for slot, place in found]
+        return sorted(dict.fromkeys(entries + self._others.get(key, [])), key=lambda e: self._ranks[e.slot])
+
+    def add(self, key: str, entry: Entry) -> None:
+        if entry not in (entries := self._others.setdefault(key, []))[-4:]:
+            entries.append(entry)
+
+
 class Lexicon:
     """`vocabulary` holds ordinary words, to which typos are mended too. `taught` maps phrases to values."""
 
@@ -83,14 +104,21 @@ class Lexicon:
         self, domain: Domain, vocabulary: Collection[str] = (), taught: Mapping[str, str] | None = None
     ) -> None:
         self.domain, self.profiles = domain, profiles(domain)
-        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        values = {
+            name: profile.values
+            for name, profile in self.profiles.items()
+            if profile.is_searchable and profile.slot.type in ("text", "list") and not profile.is_constant
+        }
+        if ValueWords not in (made := domain.rows.derived):
+            made[ValueWords] = ValueWords(values)
         # For each stem, the places in `Profile.values` of the values that have it, by slot.
-        self.holders: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self.neighbours: set[tuple[str, str]] = set()  # stems that follow each other in some value
-        self._openings: set[str] = set()  # the keys of phrases' first tokens, first two, and so on
-        self._spellings: dict[str, None] = {}
+        self.holders: ValueWords = made[ValueWords]
+        self.entries = _Entries(self.holders, self.profiles)
+        self._openings: set[str] = set()  # the keys of other phrases' first tokens, first two, and so on
+        self._spellings = dict.fromkeys(self.holders.spellings)
+        self._with_stems = lru_cache(maxsize=256)(self._values_with_stems)
         for profile in self.profiles.values():
-            self._add_values(profile)
+            self._add_synonyms(profile)
             self._add_names(profile)
         for phrase, value in (taught or {}).items():
             for entry in [
@@ -101,7 +129,6 @@ class Lexicon:
             for noun in row_nouns(domain, task):
                 for phrase in synonyms(noun) or [noun]:
                     self._add(phrase, Entry(Sense.THING, "", task.name))
-        self.entries, self.holders = dict(self.entries), dict(self.holders)
         self._spellings |= dict.fromkeys(vocabulary)
         self._targets = [word for word in self._spellings if len(word) > 2 and word.isalpha()]
         self.mended = lru_cache(maxsize=1 << 14)(self._mended)
@@ -111,11 +138,15 @@ class Lexicon:
         words = [self.mended(token.word) for token in tokens]
         return Scan(text, tokens, words, list(self._mentions([stem(word) for word in words])))
 
-    def values_with(self, words: Sequence[str], slot: str) -> list[int]:
+    def values_with(self, words: Sequence[str], slot: str) -> Sequence[int]:
         """The places in `Profile.values` of the values that have all these words."""
-        stems = [one for word in words if word not in FUNCTION_WORDS and (one := stem(word))]
-        lists = sorted((self.holders.get(one, {}).get(slot, []) for one in stems), key=len)
-        return sorted(set(lists[0]).intersection(*lists[1:])) if len(lists) > 1 else lists[0] if lists else []
+        return self._with_stems(
+            tuple(one for w in words if w not in FUNCTION_WORDS and (one := stem(w))), slot
+        )
+
+    def _values_with_stems(self, stems: tuple[str, ...], slot: str) -> Sequence[int]:
+        lists = [self.holders.get(one, {}).get(slot, ()) for one in stems]
+        return in_all(lists) if lists and all(lists) else ()
 
     def _mentions(self, stems: list[str]) -> Iterator[Mention]:
         for start, phrase in enumerate(stems):
@@ -124,7 +155,8 @@ class Lexicon:
                 if stems[stop - 1] and (entries := self.entries.get(phrase)):
                     yield Mention(start, stop, entries)
                 # The first token alone may be half of a value that the table writes as one word.
-                goes_on = phrase in self._openings or not any(stems[start + 1 : stop])
+                is_opening = phrase in self._openings or phrase in self.holders.openings
+                goes_on = is_opening or not any(stems[start + 1 : stop])
                 if not goes_on or stop == min(len(stems), start + _LONGEST_PHRASE):
                     break
                 phrase, stop = phrase + stems[stop], stop + 1
@@ -140,7 +172,7 @@ class Lexicon:
         found = process.extractOne(word, self._targets, scorer=OSA.distance, score_cutoff=most)
         return found[0] if found and (zipf < 2 or commonness(found[0]) >= zipf + 1.5) else word
 
-    def _add(self, phrase: str, entry: Entry) -> list[str]:
+    def _add(self, phrase: str, entry: Entry) -> None:
         words, joined = split(phrase), ""
         stems = [one for one in map(stem, words) if one]
         for one in stems:
@@ -148,20 +180,13 @@ class Lexicon:
             joined += one
         written_as_one = stem("".join(words)) if len(words) == 2 and words[0].isalpha() else joined
         for form in {joined, written_as_one} - {""}:
-            if entry not in self.entries[form][-4:]:
-                self.entries[form].append(entry)
+            self.entries.add(form, entry)
         self._spellings |= dict.fromkeys(words)
-        return stems
 
-    def _add_values(self, profile: Profile) -> None:
-        name, is_text = profile.name, profile.slot.type in ("text", "list")
-        values = profile.values if profile.is_searchable and is_text and not profile.is_constant else []
-        for place, value in enumerate(values):
-            stems = self._add(value, Entry(Sense.VALUE, name, value))
-            self.neighbours.update(pairwise(stems))
-            for one in dict.fromkeys(stems):
-                self.holders[one][name].append(place)
-        for value in values if profile.topic.name != "name" else ():
+    def _add_synonyms(self, profile: Profile) -> None:
+        name, forms = profile.name, _synonyms() if profile.topic.name != "name" else ()
+        places = {place for form in forms for slot, place in self.holders.with_key(form) if slot == name}
+        for value in (profile.values[place] for place in sorted(places)):
             for other in synonyms(value):
                 self._add(other, Entry(Sense.SYNONYM, name, value))
         owners: Mapping[str, Sequence[str]] = profile.slot.synonyms if profile.slot.use == "search" else {}
