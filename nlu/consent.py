@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from ..agent import acts as a
 from .lexicon import Scan, Sense
 from .quantities import may_be_date, read_number
-from .relevance import is_familiar
 from .spans import Heard
+from .tokens import is_familiar
 
 _RESERVATIONS = frozenset(
     """not n't no nope nah never dont cant wont didnt isnt neither nor without hardly barely maybe

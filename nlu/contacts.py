@@ -60,7 +60,7 @@ def _found(kind: str, text: str, is_asked: bool) -> Iterator[tuple[int, int, str
         )
 
     if kind == "email":
-        spoken = [one for one in _SPOKEN.finditer(text) if is_asked or is_meant(one)]
+        spoken = [one for one in _SPOKEN.finditer(text) if is_asked or " dot " in one[0] or is_meant(one)]
         for one in list(_AT_SIGN.finditer(text)) or spoken or filter(is_meant, _DOTTED.finditer(text)):
             value = re.sub("(?i) (at|@) ", "@", re.sub("(?i) dot ", ".", one[0]))
             yield *one.span(), value.strip(".!?'")

@@ -4,8 +4,7 @@ import re
 
 from .encoder import Encoder
 from .lexicon import Scan
-from .relevance import is_familiar
-from .tokens import FUNCTION_WORDS, commonness, split
+from .tokens import FUNCTION_WORDS, commonness, is_familiar, split
 from .topics import topics
 
 _AROUND_NAMES = (FUNCTION_WORDS - {"'s"}) | set(

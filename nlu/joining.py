@@ -31,7 +31,8 @@ def join_wishes(
             continue
         profile, ways = profiles[act.slot], {way for slot, way in wanted if slot == act.slot}
         is_list, place = profile.slot.type == "list", latest.get(act.slot)
-        if act.op == "!=" and (profile.is_detail or (ways and not is_list and not profile.is_ordered)):
+        is_settled = ways - {Way.PART} and not is_list and not profile.is_ordered
+        if act.op == "!=" and (profile.is_detail or is_settled):
             continue  # "Greek, not Thai" wants Greek
         if place is not None and (merged := _merged(scan, joined[place], heard, profile)):
             joined[place] = Heard(merged, joined[place].start, heard.stop, heard.way)
@@ -76,8 +77,10 @@ def _merged(scan: Scan, earlier: Heard, later: Heard, profile: Profile) -> a.Inf
     values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", second.value).values))
     if profile.is_detail:
         counts = [act.value for act in (first, second) if isinstance(act.value, int)]
-        if profile.topic.name == "people" and len(counts) == 2 and len(between) > 1 and "and" in between:
+        if profile.topic.name == "people" and len(counts) == 2 and {"and"} < between:
             return replace(first, value=sum(counts))  # "2 adults and 1 child"
+        if profile.topic.name == "people" and between & {"plus", "+"}:
+            return first  # which has counted the others in
         return second if between & _CORRECTING or len(values) == 1 else None
     if len(values) > a.MAX_VALUES or not (ops == {"!="} or ops <= {"=", "all", "contains"}):
         return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..agent import acts as a
+from ..agent.asides import listed_rows
 from ..agent.records import MAX_ACTS
 from .choosing import after_choice
 from .commands import Formulas
@@ -11,16 +12,17 @@ from .consent import is_clear_way_out, is_clear_yes
 from .contacts import Contacts
 from .features import Features, asked_slot
 from .free_text import could_be_a_name
+from .idioms import first_or_last, plain_questions, set_phrase
 from .joining import join_wishes
 from .labels import PLAIN_ACTS
 from .lexicon import Scan
 from .linking import Way
 from .model import Arrays
-from .relevance import is_familiar, is_off_topic, unfamiliar_words
+from .relevance import is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
 from .task_cues import TaskCues
-from .tokens import FUNCTION_WORDS, commonness, stem
+from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import Profile
 from .wishes import Wishes
 
@@ -52,6 +54,8 @@ class Parser:
         formulas += contacts
         if not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
+        if idiom := set_phrase(scan, move, self._profiles):
+            return [*idiom, *formulas][:MAX_ACTS]
         spans, chances = self._tagged(scan, move)
         spans = [self._cues.weighed(scan, span, move) for span in spans] if self._cues else spans
         labels = _labels(scan, chances, move)
@@ -61,12 +65,20 @@ class Parser:
             labels, found = set[str](), answer
         if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
             return formulas[:MAX_ACTS]
+        is_idle = labels <= {"unsure", "interest"} and all(isinstance(h.act, a.Unsearchable) for h in found)
+        if is_idle and (questions := plain_questions(scan, self._profiles)):
+            return [*questions, *formulas][:MAX_ACTS]
         turning, found = (
             self._cues.turning(scan, found, not labels & PLAIN_ACTS.keys() - {"hello"})
             if self._cues
             else ([], found)
         )
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
+        if not listed_rows(context) and (ends := first_or_last(scan, self._profiles)):
+            acts = [
+                *(act for act in acts if not isinstance(act, a.Pick | a.Unsearchable) and act not in ends),
+                *ends,
+            ]
         if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
         if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, found):
@@ -100,11 +112,7 @@ class Parser:
             if len(name) == 1 and commonness(name[0]) > 4 and len(scan.words) > 3:  # "how is the weather?"
                 return is_off_topic(scan.text, self._relevance, self._features.encoder)
         listed = sum(heard.way in (Way.SPELT, Way.SYNONYM, Way.MENDED) for heard in found)
-        answers = any(
-            asked and heard.way == Way.QUANTITY and getattr(heard.act, "slot", "") == asked.name
-            for heard in found
-        )
-        is_doubtful = unfamiliar_words(scan, spans) > listed + answers + len(found) // 2
+        is_doubtful = unfamiliar_words(scan, spans) > listed + len(found) // 2
         return is_doubtful and is_off_topic(scan.text, self._relevance, self._features.encoder)
 
     def _is_only_a_name(self, scan: Scan, spans: Sequence[Tagged]) -> bool:

@@ -20,6 +20,8 @@ _RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at
 _IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _PREPOSITION = re.compile(r"\{(at|on|from)\} ")
 _UNITS = "min mins minutes hours days km miles m cm mm kg g sqm sqft gb tb mb l ml cc hp bhp kw mpg".split()
+_LONGEST_DIARY = 3 * 365  # days
+_TIMES = {"leaving": "departure time", "arriving": "arrival time"}
 _SINGULARS = {"people": "person"}
 
 
@@ -31,6 +33,17 @@ def _unit(profile: Profile) -> str | None:
     """The owner's unit, or the one that ends a name such as "size sqm"."""
     _, space, last = profile.label.rpartition(" ")
     return profile.slot.unit or (last if space and last in _UNITS and profile.slot.type == "number" else None)
+
+
+def _shared_words(values: Sequence[Value]) -> str:
+    shared = set.intersection(*(set(words(spell(value))) for value in values))
+    return " ".join(word for word in spell(values[0]).split() if not shared.isdisjoint(words(word)))
+
+
+def _is_a_diary(profile: Profile) -> bool:
+    """Whether a date slot has days to go on, and not days on which things were made."""
+    days = profile.numbers
+    return not (profile.slot.past or (days and days[-1] - days[0] > _LONGEST_DIARY))
 
 
 class Phrases:
@@ -47,6 +60,7 @@ class Phrases:
             and (p.topic.name != "price" or (self._sign(p) and not {"per", "for"} & set(words(p.label))))
             and (shares[p.topic.say] == 1 or p.topic.say.startswith(("{", "in ", "for ", "with ")))
             and (p.units or "{unit}" not in p.topic.say)
+            and (p.slot.type != "date" or _is_a_diary(p))
         }
 
     def label(self, name: str) -> str:
@@ -54,6 +68,8 @@ class Phrases:
             return name
         if profile.topic.name in ("people", "count", "stops", "nights") and profile.label in profile.units:
             return f"number of {profile.label}"
+        if profile.topic.name in _TIMES and not profile.slot.label and profile.label.endswith((" at", " by")):
+            return _TIMES[profile.topic.name]
         return profile.label.removesuffix(f" {_unit(profile)}") + " date" * profile.label.endswith(
             (" from", " until")
         )
@@ -70,9 +86,7 @@ class Phrases:
         if profile.slot.type == "yes/no":
             return "yes" if number else "no"
         if profile.slot.type == "date":
-            day = format_date(
-                date.fromordinal(int(number)), "EEEE " * (not self._domain.task.finds) + "d MMMM y", "en"
-            )
+            day = format_date(date.fromordinal(int(number)), "EEEE " * _is_a_diary(profile) + "d MMMM y", "en")
             return (
                 f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
                 if number % 1
@@ -120,7 +134,9 @@ class Phrases:
         if wish.op == "contains":
             if profile.topic.name in ("place", "feature", "venue") and wish.slot in self._forms:
                 return self.fact(wish.slot, f"“{said}”")
-            return f"“{said}” in the {'name' if profile.topic.name == 'name' else profile.label}"
+            return f"“{said}” in the {self._field(profile)}"
+        if wish.op == "!=" and len(wish.values) > 3 and (shared := _shared_words(wish.values)):
+            return f"no “{shared}” in the {self._field(profile)}"
         if wish.op == "!=":
             fact = self.fact(wish.slot, said)
             if fact.startswith(("with ", f"{profile.label}: ")):
@@ -134,6 +150,9 @@ class Phrases:
         relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
         is_a_year = profile.slot.type == "date" and said[:4].isdigit()
         return self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation) or is_a_year)
+
+    def _field(self, profile: Profile) -> str:
+        return "name" if profile.topic.name == "name" else profile.label
 
     def wishes(self, wishes: Iterable[Constraint]) -> str:
         """Two bounds on one slot become "from this to that"."""

@@ -99,6 +99,12 @@ def _number(text: str, unit: str | None, decimal: str) -> Interval | None:
     return Interval(round(number, 6), round(number, 6))
 
 
+def is_an_age(words: Sequence[str], start: int, stop: int) -> bool:
+    """Whether these words count years back from today, as in "5 years old" and "the last 3 years"."""
+    around = in_digits(tuple(words[max(0, start - 1) : stop + 2]))
+    return bool(re.search(r"\b\d\d? (years?|yrs?) (old|ago)|(last|past) \d\d? years", around))
+
+
 def is_measure_of(word: str, unit: str) -> bool:
     return any(_singular(word) in measure and _singular(unit) in measure for measure in _MEASURES)
 

@@ -8,12 +8,19 @@ from numpy.typing import NDArray
 from .features import Features, Fit, Floats
 from .labels import OPS, Role
 from .lexicon import Scan
-from .relevance import is_familiar
-from .tagger import LIKE_A_VALUE, Tagged
-from .tokens import commonness
+from .marking import LIKE_A_VALUE
+from .quantity_slots import QuantitySlots
+from .tagger import Tagged
+from .tokens import commonness, is_familiar
+from .topics import topics
 
 Slots = NDArray[np.bool_]  # one for each slot, and a last for none
 MUCH_LIKE_A_VALUE = 0.45
+_RARE = 4.2  # on the Zipf scale; some name has any word that is commoner
+_PRAISE = {"good", "better", "best", "great", "decent"}
+_ABOUT_THE_OFFER = re.compile(
+    r"\b(does|do|has|have|is) (it|they|this one|that one)( have| got| come with)( an?| any)?$"
+)
 _CALLED = re.compile(r"(called|named|titled|name of)( the)?$")
 
 
@@ -25,9 +32,37 @@ class SlotChooser:
         self._is_text = np.array(
             [*(p.is_searchable and p.slot.type in ("text", "list") for p in profiles), False]
         )
+        self._quantities = QuantitySlots(profiles)
+        self._is_place = (
+            np.array([*(p.topic.name in ("place", "city") for p in profiles), False]) & self._is_text
+        )
         self._varies = np.array([*(not profile.is_constant for profile in profiles), True])
 
     def chances(self, scan: Scan, span: Tagged) -> Floats:
+        if (chances := self._quantities.chances(scan, span)) is not None:
+            return chances
+        chances = self._weighed(scan, span)
+        best = int(chances.argmax())
+        instead = self._not_a_name(scan, span) if best == self._name_place else self._sibling(scan, best)
+        return chances if instead is None else np.float32(0.97) * (np.arange(len(chances)) == instead)
+
+    def _sibling(self, scan: Scan, best: int) -> int | None:
+        """Of "price single" and "price double", the one whose own word is said, if the choice's is not."""
+        if best == len(self._profiles) or not (chosen := self._profiles[best]).shares_topic:
+            return None
+        said, own = set(scan.words), set(chosen.name_words)
+        named = [
+            place
+            for place, other in enumerate(self._profiles)
+            for theirs in [set(other.name_words)]
+            if other.topic is chosen.topic
+            and own & theirs
+            and said & theirs - own
+            and not said & own - theirs
+        ]
+        return named[0] if len(named) == 1 else None
+
+    def _weighed(self, scan: Scan, span: Tagged) -> Floats:
         best, values = span.slots.argmax(), span.fits[:, Fit.VALUE] + span.fits[:, Fit.SYNONYM]
         is_borne_out = (values[best] or span.fits[best, Fit.ASKED]) and np.count_nonzero(values) <= 1
         if span.slots[best] > 0.98 and is_borne_out and span.role != Role.PREFER and self._varies[best]:
@@ -40,6 +75,10 @@ class SlotChooser:
             return np.where(settled, np.maximum(chances, 0.9), 0)
         if span.role == Role.PREFER and (pair := self._sharing_a_noun(scan, span)):
             chances[pair] = np.maximum(chances[pair], 0.3)
+            if not _PRAISE.isdisjoint(scan.words[span.start : span.stop]):  # good mileage is plenty of it
+                chances[[place for place in pair if self._profiles[place].topic.bare == "<="]] = 0
+        if span.role in OPS and (holder := self._holder_of_a_stray(scan, span, has_value)) is not None:
+            return np.float32(0.8) * (np.arange(len(values)) == holder)
         if chances.argmax() < len(chances) - 1 or span.role not in (*OPS, Role.ASK):
             return chances
         fitting = (self._could_hold(scan, span, has_value) & is_possible) * (chances + 1e-9)
@@ -50,6 +89,30 @@ class SlotChooser:
         named = span.fits[:, Fit.AFTER : Fit.BEFORE - 1].sum(1) > 0
         named[self._name_place] |= bool(_CALLED.search(" ".join(scan.words[: span.start])))
         return named & self._is_text
+
+    def _not_a_name(self, scan: Scan, span: Tagged) -> int | None:
+        """The slot for words that some name merely has, as in "does it have airbags?" and "in Leeds"."""
+        before, fits = " ".join(scan.words[: span.start]), span.fits
+        if fits[self._name_place, [Fit.VALUE, Fit.IS_WHOLE_NAME, Fit.ASKED]].any():
+            return None
+        is_a_colour = scan.quote(span.start, span.stop) in topics()["colour"].samples and span.role == Role.IS
+        if _ABOUT_THE_OFFER.search(before) or (is_a_colour and not self.named_beside(scan, span).any()):
+            holders = np.flatnonzero(fits[:, Fit.VALUE] + fits[:, Fit.SYNONYM] + fits[:, Fit.PART])
+            return next((place for place in holders.tolist() if place != self._name_place), len(fits) - 1)
+        is_a_place = span.role == Role.IS and scan.words[span.start - 1 : span.start] == ["in"]
+        return int(self._is_place.argmax()) if is_a_place and self._is_place.sum() == 1 else None
+
+    def _holder_of_a_stray(self, scan: Scan, span: Tagged, has_value: Slots) -> int | None:
+        """The column that has the words, if the tagger's choice lacks them and nothing points to that."""
+        best, fits, said = span.slots.argmax(), span.fits, scan.words[span.start : span.stop]
+        holds = has_value | ((fits[:, Fit.PART] > 0) & (min(map(commonness, said)) < _RARE))
+        is_pointed_to = fits[best, Fit.ASKED] or self.named_beside(scan, span)[best]
+        is_led = self._prepositions[best] in scan.words[span.start - 1 : span.start]
+        if not self._is_text[best] or holds[best] or fits[best, [Fit.PART, Fit.HOLDS_A_VALUE]].any():
+            return None
+        if is_pointed_to or is_led or not holds.any():
+            return None
+        return int(((span.slots + has_value + 1e-6) * holds).argmax())
 
     def _led_by_a_preposition(self, scan: Scan, span: Tagged, has_value: Slots) -> Slots:
         """Among several columns with the value. "Oslo to Rome" has an unsaid "from"."""
@@ -71,12 +134,11 @@ class SlotChooser:
         """The slots that speak against telling the user that the span fits none."""
         said, fits = scan.words[span.start : span.stop], span.fits
         is_part = fits[:, Fit.PART] > 0
-        is_part[self._name_place] &= (
-            len(said) > 1 or commonness(said[0]) < 4.2
-        )  # some name has any common word
+        is_part[self._name_place] &= len(said) > 1 or commonness(said[0]) < _RARE
         describes_a_row = scan.is_thing(span.stop, span.stop + 1) and not is_familiar(said[-1])
         is_alike = fits[:, Fit.SIMILAR] > (MUCH_LIKE_A_VALUE if describes_a_row else LIKE_A_VALUE)
         has_words = (has_value | is_part | is_alike | self.named_beside(scan, span)) & said[0].isalpha()
+        has_words |= (fits[:, Fit.INSIDE] > 0) & (span.role == Role.ASK)  # "the engine size"
         is_in_range = fits[:, Fit.IN_RANGE] > fits[:, Fit.OTHER_UNIT]
         return has_words | (is_in_range & (fits[:, Fit.UNIT] + span.slots > 0.1))
 

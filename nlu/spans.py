@@ -18,6 +18,7 @@ from .lexicon import Scan
 from .linking import Link, Way
 from .quantities import may_be_date, read_number, read_place
 from .recollection import HAZY
+from .remarks import counts_other_things, has_other_subject
 from .slot_choice import MUCH_LIKE_A_VALUE, SlotChooser, are_equals
 from .tagger import Tagged
 from .tokens import FUNCTION_WORDS
@@ -53,11 +54,19 @@ class SpanReader:
 
     def read(self, scan: Scan, span: Tagged, context: Sequence[a.AgentAct]) -> list[Heard]:
         move, none = context[-1] if context else None, len(span.slots) - 1
+        if span.role == Role.PICK and _has_nothing_to_pick(scan, span, move):
+            span = span._replace(role=Role.IS)
         if span.role == Role.PICK:
             place = read_place(scan.words[span.start : span.stop], len(listed_rows(context)) or 1)
             return [Heard(a.Pick(place), span.start, span.stop)] if place else []
         span = span._replace(slots=self._chooser.chances(scan, span))
         best, *rivals = np.argsort(-span.slots)[:3].tolist()
+        name = self._features.names[best]
+        is_amount = name and span.role in OPS and span.fits[best, Fit.READABLE] > span.fits[best, Fit.UNIT]
+        if is_amount and has_other_subject(scan, span.start):
+            return []
+        if is_amount and counts_other_things(scan, span.stop, name or ""):
+            return self._unplaced(scan, span)
         readings = self._readings(scan, span, best, move)
         for rival in (rival for rival in rivals if span.slots[rival] > _EQUAL_RIVAL and best != none):
             others = self._readings(scan, span, rival, move)
@@ -71,6 +80,8 @@ class SpanReader:
 
     def read_whole(self, scan: Scan, profile: Profile) -> list[Heard]:
         """The whole text as a value of the slot that was asked for, if it is one."""
+        if has_other_subject(scan, len(scan.words) - 1):
+            return []
         span = Tagged(0, len(scan.tokens), Role.IS, 0.9, np.ones(1, np.float32), np.zeros(0, np.float32))
         links = self._wishes.values(scan, span, profile, True)
         return [
@@ -175,6 +186,13 @@ class SpanReader:
         )
         act = a.Unsearchable(scan.quote(start, span.stop + has_unit), span.role in (Role.ASK, Role.OPTIONS))
         return [Heard(act, span.start, span.stop)]
+
+
+def _has_nothing_to_pick(scan: Scan, span: Tagged, move: a.AgentAct | None) -> bool:
+    """With no list in sight, the 8 in "push it back to 8" is a value."""
+    is_a_place = not {"number", "option", "#", "no"}.isdisjoint(scan.words)
+    is_cardinal = span.stop - span.start == 1 and scan.words[span.start].isdigit()
+    return is_cardinal and not is_a_place and not isinstance(move, a.Results | a.NoMatch | a.Choose)
 
 
 def _is_empty(scan: Scan, span: Tagged) -> bool:

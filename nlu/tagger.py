@@ -12,13 +12,11 @@ from ..agent.acts import AgentAct
 from .features import Features, Flag, Floats, asked_slot, word_band, word_class
 from .labels import LABELS, OPS, Role
 from .lexicon import Scan, Sense
+from .marking import is_a_sum, is_past_the_negation, marked_spans, overlooked, with_days_apart, with_signs
 from .model import Arrays, as_lines
-from .quantities import read_number
 from .recurrent import Recurrent
-from .tokens import FUNCTION_WORDS, commonness
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
-LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
 _MOST_SPANS = 40
 
 
@@ -77,31 +75,32 @@ class Tagger:
                 and not any(m.start <= start and stop < m.stop for m in scan.mentions)
             ):
                 begins[stop] = True
-        spans = _spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
+        spans = marked_spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
             :_MOST_SPANS
         ]
         asked = features.profiles.get(asked_slot(move) or "")
         spans, signed = (
-            (spans, {}) if asked and asked.is_detail and not asked.is_ordered else _with_signs(scan, spans)
+            (spans, {}) if asked and asked.is_detail and not asked.is_ordered else with_signs(scan, spans)
         )
-        tagged = []
+        spans = with_days_apart(scan, spans, features.lexicon)
+        is_free_text = asked and asked.is_detail and asked.slot.type == "text"
+        added = {} if is_free_text or not with_names else overlooked(scan, spans, features.lexicon)
+        spans, tagged = sorted([*spans, *added])[:_MOST_SPANS], []
         for (start, stop), fits in zip(spans, features.fits(scan, spans, move) if spans else (), strict=True):
             roles = chances[start:stop].sum(0)
             role = int(roles[1:].argmax()) + 1
             seen = states[start] @ w["span_start"] + states[stop - 1] @ w["span_end"]
             slots = softmax(np.maximum(seen + self._slots + fits @ w["fits"], 0) @ w["choice"])
             certainty = float(roles[role] / roles[1:].sum() * max(roles[1:].sum() / (stop - start), 0.7))
-            is_signed = start in signed and Role(role) in OPS
-            tagged.append(
-                Tagged(
-                    start,
-                    stop,
-                    signed[start] if is_signed else Role(role),
-                    0.95 if is_signed else certainty,
-                    slots,
-                    fits,
-                )
+            span = Tagged(start, stop, Role(role), certainty, slots, fits)
+            if start in signed and span.role in OPS:
+                span = span._replace(role=signed[start], certainty=0.95)
+            elif (start, stop) in added and span.role not in (Role.ASK, Role.ANY):
+                span = span._replace(role=added[start, stop], certainty=0.7)
+            is_plain = (span.role == Role.AT_LEAST and is_a_sum(scan, start, stop)) or (
+                span.role == Role.NOT and bool(tagged) and is_past_the_negation(scan, tagged[-1].stop, start)
             )
+            tagged.append(span._replace(role=Role.IS) if is_plain else span)
         for place, (low, high) in enumerate(
             pairwise(tagged)
         ):  # "between 10 and 20 dollars" is about one slot
@@ -118,56 +117,3 @@ class Tagger:
         w, encoder = self._weights, self._features.encoder
         vector = w["words"][self._ids.get(word_class(word), 0)] + w["bands"][word_band(word)]
         return vector + encoder.word_vector(word) @ w["pretrained"] if encoder and word.isalpha() else vector
-
-
-def _with_signs(scan: Scan, spans: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], dict[int, Role]]:
-    """Signs leave no doubt: "3+" is a lower bound and "15-20" a range. Returns roles by their first token."""
-    words, roles = scan.words, {}
-    for place in (n for n in range(1, len(words)) if words[n] in ("+", "-") and words[n - 1][0].isdigit()):
-        near = [span for span in spans if span[0] <= place + 1 and place - 1 < span[1]]
-        is_value = any(m.start < place < m.stop for m in scan.mentions)
-        if not near or is_value:
-            continue
-        first, last = min(near[0][0], place - 1), max(near[-1][1], place + 2)
-        ends = [read_number(words[first:place]), read_number(words[place + 1 : last])]
-        if words[place] == "+":
-            roles[first] = Role.AT_LEAST
-        elif (
-            ends[0]
-            and ends[1]
-            and ends[0].low < ends[1].low <= 20 * max(1, ends[0].low)
-            and len(words[place - 1]) < 8
-        ):
-            spans = sorted({*spans} - {*near} | {(first, place), (place + 1, last)})
-            roles |= {first: Role.AT_LEAST, place + 1: Role.AT_MOST}
-    return spans, roles
-
-
-def _spans(
-    scan: Scan, outside: list[float], begins: list[bool], likeness: Floats, is_idle: bool
-) -> list[tuple[int, int]]:
-    """The table's own words get the benefit of the doubt. `is_idle` means that the text has no label."""
-    marked, count = [chance < 0.5 for chance in outside], sum(word[0].isalnum() for word in scan.words)
-    for start, stop, entries in scan.mentions:
-        senses, inside = {entry.sense for entry in entries}, range(start, stop)
-        is_sure = (is_idle and len(inside) == count) or any(
-            commonness(word) < 3 and word.isalpha() for word in scan.words[start:stop]
-        )
-        if min(senses) <= Sense.SYNONYM and (is_sure or max(outside[start:stop]) < 0.85):
-            marked[start:stop] = [True] * len(inside)
-        elif len(inside) > 1 and min(senses) <= Sense.TOPIC_NOUN and any(marked[start:stop]):
-            is_whole = all(outside[place] < 0.9 or not scan.words[place][0].isalnum() for place in inside)
-            marked[start:stop] = [True] * len(inside) if is_whole else marked[start:stop]
-        if start and senses & {Sense.THING, Sense.OWN_NAME} and likeness[start - 1] > LIKE_A_VALUE:
-            marked[start - 1] |= not any(
-                other.start < start <= other.stop for other in scan.mentions
-            )  # "a Cuban place"
-    for place in (n + 1 for n, word in enumerate(scan.words) if word in ("called", "named", "titled")):
-        place += scan.words[place : place + 1] == ["the"]  # whatever follows is a name, listed or not
-        if place < len(marked) and scan.words[place].isalpha() and scan.words[place] not in FUNCTION_WORDS:
-            marked[place] = True
-    spans: list[tuple[int, int]] = []
-    for place in (place for place, is_marked in enumerate(marked) if is_marked):
-        start = spans.pop()[0] if spans and spans[-1][1] == place and not begins[place] else place
-        spans.append((start, place + 1))
-    return spans

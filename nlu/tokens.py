@@ -74,3 +74,16 @@ def frequencies() -> dict[str, float]:
 
     bands = enumerate(get_frequency_list("en", "large"))
     return {word: zipf for band, words in bands for zipf in [9 - band / 100] for word in words}
+
+
+@cache
+def _familiar() -> frozenset[str]:
+    """The stems that users of any table are expected to say."""
+    blocks = (ENGLISH / "train.txt").read_text("utf-8").split("\n= ")
+    return frozenset(
+        map(stem, split(" ".join(b for b in blocks if not regex.match("offtopic|elsewhere", b))))
+    )
+
+
+def is_familiar(word: str) -> bool:
+    return stem(word) in _familiar() or commonness(word) >= 6

@@ -57,6 +57,7 @@ class Topic:
     nouns: tuple[str, ...] = ()
     units: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
+    questions: tuple[str, ...] = ()
     adjectives: tuple[Adjective, ...] = ()
     words: dict[str, tuple[str, ...]] = field(default_factory=dict)
     bare: str = "="

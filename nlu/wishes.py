@@ -3,6 +3,8 @@
 from datetime import date, timedelta
 from functools import cache, partial
 
+from dateutil.relativedelta import relativedelta
+
 from ..agent import acts as a
 from ..kb.constraints import Op
 from ..kb.schema import Direction
@@ -12,7 +14,8 @@ from .free_text import whole_name
 from .labels import OPS, Role
 from .lexicon import Lexicon, Scan, Sense, synonym_groups
 from .linking import Link, Linker, Way
-from .quantities import MONEY, WEEKDAYS, Interval, may_be_date, read_date, read_number, read_time
+from .parties import others_beside
+from .quantities import MONEY, WEEKDAYS, Interval, is_an_age, may_be_date, read_date, read_number, read_time
 from .tagger import Tagged
 from .tokens import key, split
 from .topics import Profile, topics
@@ -139,6 +142,9 @@ class Wishes:
         return found
 
     def _quantities(self, scan: Scan, span: Tagged, profile: Profile, is_asked: bool) -> list[Link]:
+        is_dated = profile.topic.name == "year" or profile.slot.type == "date"
+        if is_dated and not profile.is_detail and is_an_age(scan.words, span.start, span.stop):
+            return self._by_age(scan, span, profile)
         named = self._named(" ".join(scan.words[span.start : span.stop]), profile)
         known = meaning(named[0], profile.slot) if named else None
         found = Interval(known, known) if isinstance(known, float) else self._read(scan, span, profile)
@@ -170,20 +176,23 @@ class Wishes:
             ends = [(found.low, ">="), (found.high, "<=")] if op != "!=" else []
         return [Link(_spelt(number, profile), Way.QUANTITY, op) for number, op in ends]
 
+    def _by_age(self, scan: Scan, span: Tagged, profile: Profile) -> list[Link]:
+        """An upper bound on the age is a lower one on the year. So is a bare age."""
+        if not (age := read_number(scan.words[span.start : span.stop])):
+            return []
+        then = self._domain.today() - relativedelta(years=min(int(age.low), 100))
+        value = then.isoformat() if profile.slot.type == "date" else then.year
+        return [Link(value, Way.QUANTITY, "<=" if OPS[span.role] in (">", ">=") else ">=")]
+
     def _detail(self, scan: Scan, span: Tagged, profile: Profile, found: Interval | None) -> Link:
         """A range goes on as it was said, and the agent explains what it needs."""
         if not found or found.low != found.high:
             return Link(f"“{scan.quote(span.start, span.stop)}”", Way.QUANTITY)
-        before, after = scan.words[max(0, span.start - 2) : span.start], scan.words[span.stop : span.stop + 1]
-        is_beside_me = (
-            profile.topic.name == "people"
-            and before in (["me", "and"], ["me", "plus"], ["myself", "and"])
-            and after
-        )
-        op = (
-            "=" if profile.slot.type == "number" and span.role != Role.NOT else OPS[span.role]
-        )  # "up to four" is four
-        return Link(_spelt(found.low + bool(is_beside_me), profile), Way.QUANTITY, op)
+        others = others_beside(scan.words, span.start, span.stop) if profile.topic.name == "people" else 0
+        # "Up to four" is four, and "by 7:30" is 7:30.
+        is_exact = profile.slot.type == "number" or scan.words[span.start - 1 : span.start] == ["by"]
+        op = "=" if is_exact and span.role != Role.NOT else OPS[span.role]
+        return Link(_spelt(found.low + others, profile), Way.QUANTITY, op)
 
     def _is_foreign_money(self, scan: Scan, span: Tagged, profile: Profile) -> bool:
         own = MONEY.get((profile.slot.unit or "").casefold())

@@ -26,7 +26,7 @@ _NEEDED = {
     "yes/no": "a yes or a no",
     "name": "a name, in letters",
     "email": "a whole address, such as jo@example.com",
-    "phone": "all its digits, with the area code",
+    "phone": "a full number with its area code",
 }
 _ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
 _LISTED_COLUMNS = 6

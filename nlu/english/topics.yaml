@@ -5,7 +5,7 @@
 #   nouns      what users call it                   units     what follows a number
 #   low, high  adjectives, as plain/more/most       bare      what a bare number means, if not "exactly"
 #   words      phrases that stand for a value       samples   typical values, or the range of typical numbers
-#   ask, say   how the bot asks for it and states it
+#   ask, say   how the bot asks for it and states it   questions  phrases that ask for it without naming it
 email:
   types: text
   columns: email, e mail
@@ -56,6 +56,7 @@ leaving:
   high: late/later/latest
   ask: When would you like to leave?
   say: leaving {at} {value}
+  questions: when does it go, when is it, set off
 arriving:
   types: time
   columns: arrival, arrive, arrives, arriving
@@ -91,6 +92,7 @@ date:
   high: late/later/latest, new/newer/newest, recent
   ask: Which day would suit you?
   say: "{on} {value}"
+  questions: come out, came out, what year, which year, when was it, how old is it, when is it
   samples: Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday
 origin:
   types: text
@@ -117,6 +119,7 @@ price:
   bare: <=
   ask: What is the most you would like to pay?
   say: "{value}"
+  questions: how much is, how much for, how much does it cost, is it expensive, is it cheap
   samples: 8, 900
 stars:
   types: number
@@ -128,6 +131,7 @@ stars:
   bare: ">="
   ask: How many stars should it have?
   say: "{value} {unit}"
+  questions: &good any good, how good, is it good, worth it, well liked, people think, people say
   samples: 1, 5
 rating:
   types: number
@@ -139,6 +143,7 @@ rating:
   bare: ">="
   ask: What is the lowest rating you would accept?
   say: rated {value}
+  questions: *good
   samples: 1.5, 5.0
 people:
   types: number
@@ -167,6 +172,7 @@ year:
   high: new/newer/newest, recent, late/later/latest, modern
   ask: From which year?
   say: "{from} {value}"
+  questions: come out, came out, when was it, how old is it
   samples: 1970, 2026
 age:
   types: number
@@ -286,6 +292,7 @@ dish:
   columns: dish, dishes, menu, speciality, specialty, ingredients, ingredient
   nouns: dish, speciality, menu, known for
   say: known for {value}
+  questions: famous for, should i order, should i try, is good there
   samples: ramen, tacos, fish and chips, lasagne, dumplings, pancakes, lamb curry, falafel, oysters, apple pie, fried rice
 genre:
   types: text, list

@@ -1,0 +1,158 @@
+"""From the tagger's marks on tokens to spans, with what signs and the table's own words make certain."""
+
+from functools import cache
+
+from .features import Floats
+from .labels import Role
+from .lexicon import Lexicon, Scan, Sense
+from .quantities import may_be_date, read_number
+from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
+from .topics import topics
+
+LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
+_PARTS_OF_DAY = ("morning", "afternoon", "evening")
+_NEGATIONS = {"not", "no", "non", "n't", "without", "except", "but", "nothing", "hate", "instead"}
+
+
+def with_signs(scan: Scan, spans: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], dict[int, Role]]:
+    """Signs leave no doubt: "3+" is a lower bound and "15-20" a range. Returns roles by their first token."""
+    words, roles = scan.words, {}
+    for place in (n for n in range(1, len(words)) if words[n] in ("+", "-") and words[n - 1][0].isdigit()):
+        near = [span for span in spans if span[0] <= place + 1 and place - 1 < span[1]]
+        is_value = any(m.start < place < m.stop for m in scan.mentions)
+        if not near or is_value:
+            continue
+        first, last = min(near[0][0], place - 1), max(near[-1][1], place + 2)
+        ends = [read_number(words[first:place]), read_number(words[place + 1 : last])]
+        if words[place] == "+":
+            roles[first] = Role.AT_LEAST
+        elif (
+            ends[0]
+            and ends[1]
+            and ends[0].low < ends[1].low <= 20 * max(1, ends[0].low)
+            and len(words[place - 1]) < 8
+        ):
+            spans = sorted({*spans} - {*near} | {(first, place), (place + 1, last)})
+            roles |= {first: Role.AT_LEAST, place + 1: Role.AT_MOST}
+    return spans, roles
+
+
+def marked_spans(
+    scan: Scan, outside: list[float], begins: list[bool], likeness: Floats, is_idle: bool
+) -> list[tuple[int, int]]:
+    """The table's own words get the benefit of the doubt. `is_idle` means that the text has no label."""
+    marked, count = [chance < 0.5 for chance in outside], sum(word[0].isalnum() for word in scan.words)
+    for start, stop, entries in scan.mentions:
+        senses, inside = {entry.sense for entry in entries}, range(start, stop)
+        is_sure = (is_idle and len(inside) == count) or any(
+            commonness(word) < 3 and word.isalpha() for word in scan.words[start:stop]
+        )
+        if min(senses) <= Sense.SYNONYM and (is_sure or max(outside[start:stop]) < 0.85):
+            marked[start:stop] = [True] * len(inside)
+        elif len(inside) > 1 and min(senses) <= Sense.TOPIC_NOUN and any(marked[start:stop]):
+            is_whole = all(outside[place] < 0.9 or not scan.words[place][0].isalnum() for place in inside)
+            marked[start:stop] = [True] * len(inside) if is_whole else marked[start:stop]
+        if start and senses & {Sense.THING, Sense.OWN_NAME} and likeness[start - 1] > LIKE_A_VALUE:
+            marked[start - 1] |= not any(
+                other.start < start <= other.stop for other in scan.mentions
+            )  # "a Cuban place"
+    for place in (n + 1 for n, word in enumerate(scan.words) if word in ("called", "named", "titled")):
+        place += scan.words[place : place + 1] == ["the"]  # whatever follows is a name, listed or not
+        if place < len(marked) and scan.words[place].isalpha() and scan.words[place] not in FUNCTION_WORDS:
+            marked[place] = True
+    spans: list[tuple[int, int]] = []
+    for place in (place for place, is_marked in enumerate(marked) if is_marked):
+        start = spans.pop()[0] if spans and spans[-1][1] == place and not begins[place] else place
+        spans.append((start, place + 1))
+    return spans
+
+
+def overlooked(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> dict[tuple[int, int], Role]:
+    """Telling words outside every span. A wish that is passed over in silence leads to a wrong offer."""
+    words, found = scan.words, {}
+    taken = {place for span in spans for place in range(*span)}
+    naming = {n for m in scan.mentions if min(m.entries).sense > Sense.SYNONYM for n in range(*m[:2])}
+    values = [
+        mention[:2]
+        for mention in scan.mentions
+        if any(
+            e.sense <= Sense.SYNONYM and lexicon.profiles[e.slot].topic.name != "name"
+            for e in mention.entries
+        )
+        and not all(map(is_familiar, words[mention.start : mention.stop]))
+    ]
+    singles = [
+        (n, n + 1) for n in range(len(words)) if n not in naming and _is_telling(scan, n, taken, lexicon)
+    ]
+    for start, stop in sorted(values, key=lambda ends: ends[0] - ends[1]) + singles:
+        if taken.isdisjoint(range(start, stop)):
+            taken.update(range(start, stop))
+            found[start, stop] = (
+                Role.IS if _NEGATIONS.isdisjoint(words[max(0, start - 3) : start]) else Role.NOT
+            )
+    return found
+
+
+def _is_telling(scan: Scan, place: int, taken: set[int], lexicon: Lexicon) -> bool:
+    """Whether a word is a part of some value, a part of the day, or a common wish that has no column here."""
+    word, before = scan.words[place], scan.words[place - 1] if place else ""
+    if word in _PARTS_OF_DAY:
+        return place - 1 in taken and _is_timed(lexicon)
+    if word in ("today", "tomorrow"):
+        is_dated = any(p.topic.name == "date" and p.is_searchable for p in lexicon.profiles.values())
+        return is_dated and place - 1 in taken
+    if not word.isalpha() or is_familiar(word):
+        return False
+    holders = [lexicon.profiles[slot].topic for slot in lexicon.holders.get(stem(word), ())]
+    if any(topic.preposition == before != "" for topic in holders):
+        return True
+    stands_out = len(scan.words) <= 4 or scan.quote(place, place + 1)[1:].isupper()
+    if holders and commonness(word) < (4 if stands_out else 3):
+        return True
+    return word in _common_wishes() and (
+        place + 1 in taken or place - 1 in taken or scan.is_thing(place + 1, place + 2)
+    )
+
+
+@cache
+def _common_wishes() -> frozenset[str]:
+    return frozenset(topics()["colour"].samples + topics()["kind"].samples)
+
+
+def with_days_apart(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> list[tuple[int, int]]:
+    """ "Friday evening" is two wishes, where rows have a day and a time."""
+    return [
+        part
+        for start, stop in spans
+        for part in (
+            [(start, stop - 1), (stop - 1, stop)]
+            if scan.words[stop - 1] in _PARTS_OF_DAY
+            and may_be_date(scan.words[start : stop - 1])
+            and _is_timed(lexicon)
+            else [(start, stop)]
+        )
+    ]
+
+
+def _is_timed(lexicon: Lexicon) -> bool:
+    return any(profile.slot.type == "time" and profile.is_searchable for profile in lexicon.profiles.values())
+
+
+def is_past_the_negation(scan: Scan, earlier_stop: int, start: int) -> bool:
+    """Whether a value is a matter of its own after a refused one, as Paris is in "non smoking in Paris"."""
+    return scan.words[earlier_stop:start] in (["in"], ["near"], ["on"], ["with"], ["from"], ["to"])
+
+
+def is_a_sum(scan: Scan, start: int, stop: int) -> bool:
+    """Whether "plus" after a number adds something, as in "2 plus a baby", and does not mean "or more"."""
+    words = scan.words
+    place = next(
+        (n for n in range(start + 1, min(stop + 3, len(words) - 1)) if words[n] in ("plus", "+")), None
+    )
+    if place is None:
+        return False
+    following = words[place + 1]
+    if following in ("a", "an", "my", "our", "the", "some") or read_number([following]):
+        return True
+    is_its_unit = any(m.start == place + 1 and min(m.entries).sense > Sense.SYNONYM for m in scan.mentions)
+    return words[place] == "plus" and following.isalpha() and not (is_its_unit or is_familiar(following))

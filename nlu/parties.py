@@ -1,0 +1,30 @@
+"""Counting a party that is given in parts, as in "me and two friends" and "4 plus my mother"."""
+
+import re
+
+from .quantities import in_digits
+from .tokens import stem
+
+_COMPANIONS = """
+    adult baby toddler infant kid child children son daughter wife husband partner mother father mum mom dad
+    parent brother sister friend mate buddy colleague coworker client student teen teenager senior boy girl
+    lady guy man men woman women folk relative other grandparent girlfriend boyfriend boss head body cover
+"""
+_STEMS = frozenset(map(stem, _COMPANIONS.split()))
+
+
+def is_companion(word: str) -> bool:
+    return stem(word) in _STEMS
+
+
+def others_beside(words: list[str], start: int, stop: int) -> int:
+    """How many people the words around a count add to it."""
+    before, after = " ".join(words[max(0, start - 2) : start]), in_digits(tuple(words[stop : stop + 5]))
+    count = bool(
+        re.fullmatch(r"(me|myself) (plus|\+)" if not after else r"(me|myself) (and|plus|\+)", before)
+    )
+    if added := re.match(r"(?:[a-z]+ )?(?:plus|\+) (\d\d?|an?|my|our|me|myself)\b ?(\w*)", after):
+        is_one = added[1] in ("me", "myself") or (is_companion(added[2]) and not added[2].endswith("s"))
+        is_people = not added[2] or is_companion(added[2]) or added[2] == "more"
+        return count + (int(added[1]) * is_people if added[1].isdigit() else is_one)
+    return count
