@@ -15,6 +15,7 @@ from .topics import Profile, profiles, row_nouns
 from .value_words import ValueWords, in_all
 
 _LONGEST_PHRASE = 14  # tokens
+_FEWEST_NAMES = 10  # that share a spelling, for it to count as a usual one
 
 
 class Sense(IntEnum):
@@ -131,12 +132,17 @@ class Lexicon:
                     self._add(phrase, Entry(Sense.THING, "", task.name))
         self._spellings |= dict.fromkeys(vocabulary)
         self._targets = [word for word in self._spellings if len(word) > 2 and word.isalpha()]
+        self._variants = lru_cache(maxsize=1 << 14)(self._values_spelt_otherwise)
         self.mended = lru_cache(maxsize=1 << 14)(self._mended)
 
     def scan(self, text: str) -> Scan:
         tokens = tokenise(text)
         words = [self.mended(token.word) for token in tokens]
-        return Scan(text, tokens, words, list(self._mentions([stem(word) for word in words])))
+        mentions = list(self._mentions([stem(word) for word in words]))
+        variants = [
+            Mention(n, n + 1, found) for n, word in enumerate(words) if (found := self._variants(word))
+        ]
+        return Scan(text, tokens, words, mentions + variants)
 
     def values_with(self, words: Sequence[str], slot: str) -> Sequence[int]:
         """The places in `Profile.values` of the values that have all these words."""
@@ -171,6 +177,20 @@ class Lexicon:
         most = 2 if len(word) >= 7 and zipf < 2 else 1
         found = process.extractOne(word, self._targets, scorer=OSA.distance, score_cutoff=most)
         return found[0] if found and (zipf < 2 or commonness(found[0]) >= zipf + 1.5) else word
+
+    def _values_spelt_otherwise(self, word: str) -> list[Entry]:
+        """Many names may spell another column's value their own way, and a known word is never mended."""
+        if len(word) < 6 or commonness(word) >= 2.9 or stem(word) in self.entries:
+            return []
+        titles = [name for name, profile in self.profiles.items() if profile.topic.name == "name"]
+        if sum(len(self.values_with([word], title)) for title in titles) < _FEWEST_NAMES:
+            return []
+        return [
+            Entry(Sense.SYNONYM, slot, value)
+            for other, *_ in process.extract(word, self._targets, scorer=OSA.distance, score_cutoff=1)
+            for sense, slot, value in self.entries.get(stem(other))
+            if sense == Sense.VALUE and slot not in titles
+        ]
 
     def _add(self, phrase: str, entry: Entry) -> None:
         words, joined = split(phrase), ""

@@ -1,6 +1,7 @@
 """From the tagger's marks on tokens to spans, with what signs and the table's own words make certain."""
 
 from functools import cache
+from itertools import pairwise
 
 from .features import Floats
 from .labels import Role
@@ -119,19 +120,37 @@ def _common_wishes() -> frozenset[str]:
     return frozenset(topics()["colour"].samples + topics()["kind"].samples)
 
 
-def with_days_apart(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> list[tuple[int, int]]:
-    """ "Friday evening" is two wishes, where rows have a day and a time."""
+def parted(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> list[tuple[int, int]]:
+    """The spans, with those cut in two that hold two wishes."""
     return [
-        part
-        for start, stop in spans
-        for part in (
-            [(start, stop - 1), (stop - 1, stop)]
-            if scan.words[stop - 1] in _PARTS_OF_DAY
-            and may_be_date(scan.words[start : stop - 1])
-            and _is_timed(lexicon)
-            else [(start, stop)]
-        )
+        part for start, stop in spans for part in pairwise([start, *_cut(scan, start, stop, lexicon), stop])
     ]
+
+
+def _cut(scan: Scan, start: int, stop: int, lexicon: Lexicon) -> list[int]:
+    """As in "Friday evening", "for 4 tomorrow" and "diesel Golf"."""
+    said = scan.words[start:stop]
+    if len(said) == 1 or any(mention[:2] == (start, stop) for mention in scan.mentions):
+        return []
+    if said[-1] in _PARTS_OF_DAY and may_be_date(said[:-1]) and _is_timed(lexicon):
+        return [stop - 1]
+    if said[0].isdigit() and said[1:] in (["today"], ["tomorrow"], ["tonight"]):
+        return [stop - 1]
+
+    def holders(first: int, last: int) -> set[str]:
+        slots = lexicon.holders.get(stem(scan.words[first]), ())
+        return {slot for slot in slots if lexicon.values_with(scan.words[first:last], slot)}
+
+    for first, last, entries in () if holders(start, stop) else scan.mentions:
+        slots = {entry.slot for entry in entries if entry.sense == Sense.VALUE}
+        rest = (last, stop) if first == start else (start, first)
+        is_an_end = start <= first and last <= stop and (first == start or last == stop)
+        is_plain = all(lexicon.profiles[slot].topic.name != "name" for slot in slots)
+        if slots and is_plain and is_an_end and not all(map(is_familiar, scan.words[slice(*rest)])):
+            others = holders(*rest)
+            if others and others.isdisjoint(slots):
+                return [last if first == start else first]
+    return []
 
 
 def _is_timed(lexicon: Lexicon) -> bool:

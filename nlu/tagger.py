@@ -12,7 +12,7 @@ from ..agent.acts import AgentAct
 from .features import Features, Flag, Floats, asked_slot, word_band, word_class
 from .labels import LABELS, OPS, Role
 from .lexicon import Scan, Sense
-from .marking import is_a_sum, is_past_the_negation, marked_spans, overlooked, with_days_apart, with_signs
+from .marking import is_a_sum, is_past_the_negation, marked_spans, overlooked, parted, with_signs
 from .model import Arrays, as_lines
 from .recurrent import Recurrent
 
@@ -82,7 +82,7 @@ class Tagger:
         spans, signed = (
             (spans, {}) if asked and asked.is_detail and not asked.is_ordered else with_signs(scan, spans)
         )
-        spans = with_days_apart(scan, spans, features.lexicon)
+        spans = parted(scan, spans, features.lexicon)
         is_free_text = asked and asked.is_detail and asked.slot.type == "text"
         added = {} if is_free_text or not with_names else overlooked(scan, spans, features.lexicon)
         spans, tagged = sorted([*spans, *added])[:_MOST_SPANS], []
