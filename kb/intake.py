@@ -33,7 +33,9 @@ class Intake:
     def given(self) -> Source:
         place = os.fspath(self.table)
         if "://" not in place and Path(place).suffix.lower() in _SQLITE:
-            place = f"sqlite:///{place}"
+            from .readers.addresses import of_file
+
+            place = of_file(place)
         return Source(table=place, encoding=self.encoding, sheet=self.sheet, sql=self.sql)
 
     @property
@@ -58,10 +60,8 @@ class Intake:
     def contents(self, name: str, slot: Slot) -> str:
         """A column in a few words: its range or its commonest values, and its gaps."""
         column = self.cells.columns[name]
-        blanks = [
-            code for code, text in enumerate(column.spellings) if len(text) < 8 and is_blank(text, slot)
-        ]
-        empty, distinct = int(column.counts()[blanks].sum()), len(column.spellings) - len(blanks)
+        blanks = column.blanks(slot)
+        empty, distinct = int(column.counts()[blanks].sum()), int(np.count_nonzero(~blanks))
         if not distinct:
             return "empty"
         gaps = f"; {empty:,} empty" if empty else ""

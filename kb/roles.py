@@ -96,7 +96,7 @@ def role_of(name: str, slot: Slot, cells: Counter[str], is_distinct: bool, names
     if _COORDINATE.search(said) or (slot.type == "text" and _is_reference(said, cells, is_distinct)):
         return "reference"
     is_code = slot.type == "text" and is_distinct and _share(cells, _CODE_CELL) > 0.9
-    return "id" if is_code and not _CODE.search(said) else "wish"
+    return "id" if is_code and len(cells) >= 20 and not (_CODE.search(said) or "model" in said) else "wish"
 
 
 def _is_private(said: str, slot: Slot, cells: Counter[str], names: Iterable[str]) -> bool:

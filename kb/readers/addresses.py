@@ -26,9 +26,16 @@ def parsed(address: str, folder: Path) -> sa.URL:
         url = None
     if url is None or (url.host and "@" in f"{url.host}{url.database}"):  # then part of it is the password
         raise InputError(f"the table's address is not a database's URL: {_FORMS}")
+    if url.drivername in ("http", "https", "ftp", "s3", "file"):
+        raise InputError("the table's address is that of a file, not of a database: give a copy's path")
     if url.get_backend_name() == "sqlite":
-        return url.set(database=str((folder / (url.database or "")).resolve()))
+        file = (url.database or "").removeprefix("file:" if "uri" in url.query else "")
+        return sa.URL.create(url.drivername, database=str((folder / file).resolve()))
     return url
+
+
+def of_file(path: str) -> str:
+    return sa.URL.create("sqlite", database=path).render_as_string()
 
 
 def secrets_in(url: sa.URL) -> dict[str | None, str]:
