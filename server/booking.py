@@ -22,6 +22,7 @@ from ..store.tables import now
 from .actions import Outcome
 from .draft import Draft
 from .monitoring import log, note_booking
+from .rechecking import Changed, Unchecked, current_stock
 from .slots import acts_for, relay, run_action
 
 _LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for another
@@ -29,9 +30,20 @@ _LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for anoth
 
 async def book(draft: Draft, request: a.Book, offered: State) -> Draft:
     """Commit the turn in which the user said yes. `offered` is the state before it."""
+    try:
+        stock = await current_stock(draft, request.key)
+    except Changed as row:
+        draft.tell("row_changed")
+        draft.take(*draft.agent.settle(draft.state, "refused", _task_of(draft, row.key)))
+        return await draft.commit()
+    except Unchecked:
+        draft.state = offered
+        draft.tell("booking_failed")
+        draft.carry_on()
+        return await draft.commit()
     action = draft.service.settings.book_action
     booking, taken = _booking(draft, request, "pending" if action else "done"), draft.fork()
-    taken.steps.append(partial(bookings.add, booking=booking, stock=draft.bot.stock(request.key)))
+    taken.steps.append(partial(bookings.add, booking=booking, stock=stock))
     if action:
         taken.desk.pending = booking.reference
     else:
