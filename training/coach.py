@@ -136,7 +136,7 @@ class Coach:
 
         def env(copies: int) -> VectorEnv:
             return Tally(
-                DialogueVectorEnv(copies, users.domain, settings=users.settings, user=users.user), failed
+                DialogueVectorEnv(copies, users.met, settings=users.settings, user=users.user), failed
             )
 
         def consider(weights: Weights, dialogues: int) -> None:

@@ -13,6 +13,7 @@ from ..kb.errors import InputError
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
+from .excerpt import excerpt
 from .measurement import Played
 
 if TYPE_CHECKING:
@@ -33,11 +34,16 @@ class Examiner:
     seed: int = 0
     text: "TextLevel | None" = None
 
+    @property
+    def met(self) -> Domain:
+        """The domain as these users meet it. A find task's simulator makes its own cut."""
+        return self.domain if self.split == "test" or self.domain.task.finds else excerpt(self.domain)
+
     def env(self, copies: int) -> DialogueVectorEnv:
         """An env whose ended copies wait."""
         options: dict[str, Any] = {"split": self.split, "settings": self.settings, "user": self.user}
         return DialogueVectorEnv(
-            copies, self.domain, autoreset_mode=AutoresetMode.DISABLED, text=self.text, **options
+            copies, self.met, autoreset_mode=AutoresetMode.DISABLED, text=self.text, **options
         )
 
     def play(self, policy: Policy, dialogues: int) -> Played:

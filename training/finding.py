@@ -32,9 +32,11 @@ def rule_for(domain: Domain, thresholds: Mapping[str, float] | None = None) -> P
 
 
 def affordable(users: Examiner, dialogues: int) -> int:
-    """Every turn of a find task weighs every row, so it is measured on fewer dialogues."""
+    """A turn's cost grows with the rows, most of all in a find task, so long tables get fewer dialogues."""
     rows = len(users.domain.rows) if users.split == "test" else 1  # the other splits use part of a long table
-    return round(dialogues * min(0.3, max(0.01, 3000 / rows))) if users.domain.task.finds else dialogues
+    if users.domain.task.finds:
+        return round(dialogues * min(0.3, max(0.01, 3000 / rows)))
+    return round(dialogues * min(1, max(0.05, 50_000 / rows)))
 
 
 class _Gains(VectorWrapper):

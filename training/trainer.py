@@ -24,6 +24,7 @@ from ..simulator.settings import Settings, Traits, settings_from
 from .assessment import NOISE_LEVELS, assess
 from .coach import Coach, Progress, check_device, check_effort
 from .evaluation import Examiner
+from .excerpt import excerpt
 from .finding import affordable
 from .folder import check_destination, load, save
 from .learners import ADOPTED, RULE, find_learner
@@ -73,7 +74,7 @@ def train(
     check_device(device)
     check_destination(Path(out), users.domain)
     domain, language = users.domain, None
-    English(domain).check()
+    English(excerpt(domain)).check()
     labelled, writings = read_labelled(domain), writings_of(domain)
     learns_language = not (acts_only or domain.spec.language.parser)
     with _precompiling(learns_language, domain.task.finds):
@@ -84,7 +85,7 @@ def train(
             for note in labelled.notes:
                 report(Progress(note, 0))
             language, typists = build_language(
-                domain, labelled, encoder, effort, seed, lambda *now: report(Progress(*now))
+                excerpt(domain), labelled, encoder, effort, seed, lambda *now: report(Progress(*now))
             )
             if (
                 users.settings.traits == Traits() and not users.settings.typists
@@ -100,7 +101,9 @@ def train(
                 )
         coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
         run = coach.trained(recipe)
-        page = _report(run, users, coach.scaled(affordable(users, _REPORT_DIALOGUES)))
+        page = _report(
+            run, users, coach.scaled(affordable(dataclasses.replace(users, split="test"), _REPORT_DIALOGUES))
+        )
         return save(dataclasses.replace(run, language=language), Path(out), page)
 
 
