@@ -1,6 +1,7 @@
 """The runs in service, and which of them answers a conversation."""
 
 import copy
+import gc
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from .monitoring import log
 from .reloading import Watch, check_successor
 from .settings import Settings
 
+_MANY_ROWS = 50_000
+
 
 class Served:
     """A run's folder, and the bot that was last loaded from it. The main run has no `share`."""
@@ -23,6 +26,8 @@ class Served:
 
     def successor(self) -> Bot:
         """The folder as it is now. Raises InputError if it looks like a mistake."""
+        if len(self.bot.domain.rows) > _MANY_ROWS:
+            _free_replaced_runs()
         try:
             run = load(self.watch.folder)
         except NothingToBook as reason:
@@ -60,6 +65,13 @@ class Traffic:
             if draw < 0:
                 return self.main if served.bot.id in self.withdrawn else served
         return self.main
+
+
+def _free_replaced_runs() -> None:
+    """A run refers to itself, and the collector, which a server seldom lets run, skips what is frozen."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _check_partner(new: Served, earlier: list[Served]) -> None:
