@@ -30,6 +30,9 @@ def add_commands(command: _Command, add_database: Callable[[argparse.ArgumentPar
     option("--out", metavar="NEW", required=True, help="the folder to write")
     option("--effort", type=float, default=1.0, metavar="X", help="train X times as long (default 1)")
     option("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result")
+    option(
+        "--wrong-bookings", type=float, default=0.0, metavar="P", help="allow this share, if more than RUN's"
+    )
     for reading in (learn, review):
         reading.add_argument("run", metavar="RUN", help="the run that was served")
         add_database(reading)

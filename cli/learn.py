@@ -31,8 +31,8 @@ _VERDICTS = {
 
 def run(options: Namespace) -> None:
     with database(options) as engine, closing(Display()) as display:
-        chosen = {"effort": options.effort, "seed": options.seed, "report": display.update}
-        findings, review = learn(options.run, engine, options.out, **chosen)
+        chosen = {name: getattr(options, name) for name in ("effort", "seed", "wrong_bookings")}
+        findings, review = learn(options.run, engine, options.out, report=display.update, **chosen)
     if options.json:
         return print(msgspec.json.encode(msgspec.to_builtins(findings) | {"review": review}).decode())
     skipped = "".join(
@@ -42,6 +42,11 @@ def run(options: Namespace) -> None:
     show_review(review, 5)
     _show_fit(findings, load(options.run))
     _show_policies(findings)
+    if bolder := findings.bolder:
+        show("", f"In simulation, a bolder policy earns {bolder.reward:.2f}.")
+        show(
+            f"To accept its share of wrong bookings, give --wrong-bookings {bolder.wrong_bookings + 5e-4:.3f}"
+        )
     names = {name: shlex.quote(getattr(options, name)) for name in ("run", "out")}
     figures = {"least": LEAST_DIALOGUES, "own": findings.fitted_to, "size": LEAST_EFFECTIVE_SIZE}
     show("", _VERDICTS[findings.verdict].format(**names, **figures))

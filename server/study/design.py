@@ -16,6 +16,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ...kb.bookable import follows_the_date
 from ...kb.constraints import Goal
 from ...kb.domain import Domain
 from ...kb.errors import InputError, reading
@@ -127,12 +128,13 @@ def create_study(
     seed: int = 0,
 ) -> Study:
     """Write a study of two or more runs of one table. `prolific` is the study's completion code there."""
-    folder, named = Path(folder), {Path(run).resolve().name: _without_stock(load(run)) for run in runs}
+    folder, named = Path(folder), {Path(run).resolve().name: load(run) for run in runs}
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists: choose another name for the study, or move it away")
     if len(named) < max(2, len(runs)):
         raise InputError("a study compares runs: give two or more, in folders of different names")
     _check_comparable(named)
+    named = {name: _without_stock(run) for name, run in named.items()}
     given = {
         "participants": participants,
         "dialogues": min(len(named), 4) if dialogues is None else dialogues,
@@ -194,9 +196,14 @@ def _check_comparable(runs: dict[str, Run]) -> None:
 
     (first, one), *_ = runs.items()
     for name, run in runs.items():
-        if len(run.domain.spec.tasks) > 1 or run.domain.task.ending != "booking":
+        if run.domain.is_composite or run.domain.task.finds:
             raise InputError(
                 f"a study's cards are for one task that ends in a booking, and {name} is not that"
+            )
+        if run.domain.task.is_live or follows_the_date(run.domain.task):
+            raise InputError(
+                f"the rows of {name} change by themselves, and the judge needs them as they were; "
+                "study runs whose table is a file, with no `today` in `bookable`"
             )
         if outline(run.domain) != outline(one.domain):
             raise InputError(f"{name} and {first} differ in their rows or slots; compare runs of one table")

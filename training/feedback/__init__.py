@@ -24,10 +24,15 @@ def learn(
     *,
     effort: float = 1.0,
     seed: int = 0,
+    wrong_bookings: float = 0,
     report: Callable[[Progress], None] = lambda _: None,
 ) -> tuple[Findings, Review]:
     """Write a run to `out` that has learned from the logs, or a copy of the old one. Raises InputError."""
     check_effort(effort, seed)
+    if not 0 <= wrong_bookings <= 1:
+        raise InputError(
+            f"wrong bookings are a share, and {wrong_bookings} is not; give a number from 0 to 1"
+        )
     check_learnable(old := load(run))
     if Path(out).resolve() == Path(run).resolve():
         raise InputError(f"{out} is the run to compare with and to roll back to: choose another --out")
@@ -37,7 +42,7 @@ def learn(
         conversations, layouts = list(store_logs.newest(connection)), store_logs.layouts(connection)
     reviewed, read = review(conversations, old), read_logs(conversations, layouts, old)
     del conversations
-    new, findings = Improver(old, read, effort, seed, report).improved()
+    new, findings = Improver(old, read, effort, seed, wrong_bookings, report).improved()
     save(new, Path(out))
     return findings, reviewed
 

@@ -45,6 +45,20 @@ class Steps:
             self.actions < on_slots, self.actions % r.SLOT_MOVES, r.OFFER + self.actions - on_slots
         )
 
+    @cached_property
+    def summaries(self) -> NDArray[np.float32]:
+        """[steps, features]: each observation with its slots pooled, for models that judge a state."""
+        slots = self.slots
+        filled, care, confidence = (
+            slots[..., f] for f in (SlotFact.FILLED, SlotFact.CARE, SlotFact.CONFIDENCE)
+        )
+        doubt, unknown = filled - confidence, care * (1 - filled) * (1 - slots[..., SlotFact.DONTCARE])
+        risks = [doubt * (1 - slots[..., f]) for f in (SlotFact.ECHOED, SlotFact.SHOWN, SlotFact.REPEATED)]
+        risks += [doubt * slots[..., f] for f in (SlotFact.FILLED, SlotFact.DETAIL, SlotFact.SCORED)]
+        risks += [unknown * slots[..., f] for f in (SlotFact.NARROWING, SlotFact.DETAIL)]
+        pooled = [slots.sum(1), *(risk.sum(1, keepdims=True) for risk in risks), doubt.max(1, keepdims=True)]
+        return np.hstack([self.observations[:, :DIALOGUE_FACTS], *pooled])
+
 
 @dataclass(frozen=True)
 class Dialogues:
@@ -89,20 +103,6 @@ class Dialogues:
         """Whether the policy might have done otherwise, wherever it had a choice."""
         is_certain = (self.steps.chances == 1) & (self.steps.masks.sum(1) > 1)
         return self.totals(is_certain.astype(int)) == 0
-
-    @cached_property
-    def summaries(self) -> NDArray[np.float32]:
-        """[steps, features]: each observation with its slots pooled, for models that judge a state."""
-        slots = self.steps.slots
-        filled, care, confidence = (
-            slots[..., f] for f in (SlotFact.FILLED, SlotFact.CARE, SlotFact.CONFIDENCE)
-        )
-        doubt, unknown = filled - confidence, care * (1 - filled) * (1 - slots[..., SlotFact.DONTCARE])
-        risks = [doubt * (1 - slots[..., f]) for f in (SlotFact.ECHOED, SlotFact.SHOWN, SlotFact.REPEATED)]
-        risks += [doubt * slots[..., f] for f in (SlotFact.FILLED, SlotFact.DETAIL, SlotFact.SCORED)]
-        risks += [unknown * slots[..., f] for f in (SlotFact.NARROWING, SlotFact.DETAIL)]
-        pooled = [slots.sum(1), *(risk.sum(1, keepdims=True) for risk in risks), doubt.max(1, keepdims=True)]
-        return np.hstack([self.steps.observations[:, :DIALOGUE_FACTS], *pooled])
 
     def totals(self, by_step: NDArray) -> NDArray:
         return np.add.reduceat(by_step, self.firsts)

@@ -7,20 +7,22 @@ who knows the goals. Importing this imports torch.
 import dataclasses
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import VectorEnv, VectorWrapper
 from numpy.typing import NDArray
 
-from ...agent.protocols import Policy
 from ...policies import dqn
 from ...policies.learner import Checkpoint
-from ...policies.network import REWARD_SCALE, Packed, Weights, pack
+from ...policies.network import REWARD_SCALE, Packed, ValuePolicy, Weights, pack
 from ...policies.qlearning import DitheringLearner, DQNSettings
 from ...policies.replay import Transitions
 from ...policies.trainable import one_thread, shaped_like, to_torch
-from .dialogues import Dialogues
-from .users import Users
+from .dialogues import Dialogues, Steps
+from .rewards import Rewards
+from .users import Users, is_booking
 
 SETTINGS = DQNSettings(updates=450, learning_rate=2e-3, target_rate=0.05, temperature=(0.5, 0.15))
 _MOST_LOGGED = 0.25  # of the updates
@@ -64,13 +66,39 @@ class _Mixing(DitheringLearner):
         super().update(batch, progress)
 
 
+class Cautious(VectorWrapper):
+    """Charges each booking its risk times a surcharge. Charging the wrong ones alone would be far noisier."""
+
+    def __init__(self, env: VectorEnv, rewards: Rewards, surcharge: float) -> None:
+        super().__init__(env)
+        self._rewards, self._surcharge = rewards, surcharge
+
+    def reset(self, **options: Any) -> Any:
+        self._seen, self._info = self.env.reset(**options)
+        return self._seen, self._info
+
+    def step(self, actions: Any) -> Any:
+        chosen = Steps(self._seen, self._info["action_mask"], actions, np.ones(len(actions)))
+        self._seen, rewards, _, _, self._info = result = self.env.step(actions)
+        if (booked := is_booking(self._info["outcome"])).any():
+            rewards[booked] -= self._surcharge * self._rewards.risks(chosen[booked])
+        return result
+
+
 def learn(
-    users: Users, logged: LoggedReplay, served: Policy, start: Weights, effort: float, seed: int
+    users: Users,
+    logged: Dialogues,
+    rewards: Rewards,
+    surcharge: float,
+    start: Weights,
+    effort: float,
+    seed: int,
 ) -> Iterator[Checkpoint]:
-    """The served policy's own dialogues spike the replay."""
+    """A wrong booking costs `surcharge` more than the settings say."""
     settings = dataclasses.replace(
         shaped_like(start, SETTINGS), updates=max(1, round(SETTINGS.updates * effort))
     )
+    env = Cautious(users.env(settings.copies), rewards, surcharge)
+    mixing = partial(_Mixing, logged=LoggedReplay(logged, rewards(logged, surcharge)))
     with one_thread():
-        envs = [users.env(settings.copies)]
-        yield from dqn.learn(envs, served, settings, seed, start, partial(_Mixing, logged=logged))
+        yield from dqn.learn([env], ValuePolicy(start), settings, seed, start, mixing)

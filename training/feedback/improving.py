@@ -3,7 +3,8 @@
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from operator import attrgetter
+from typing import Literal, TypeAlias
 
 import numpy as np
 import safetensors.numpy
@@ -21,14 +22,16 @@ from ..run import Run
 from .dialogues import Dialogues
 from .fitting import fit_users
 from .logs import Logs
-from .off_policy import Contender, Estimate, Estimator, compare
+from .off_policy import REHEARSED, Contender, Estimate, Estimator, compare
 from .rewards import Rewards
 from .users import Users, care_of, with_care
 
 LEAST_DIALOGUES = 100
 Verdict = Literal["too_little_data", "no_gain", "worse", "unsupported", "undecided", "promote"]
 _LEAST_GAIN = 0.25  # in reward; a smaller one is within the fit's own error
-_STAGES, _MOST_CAUTION, _JUDGED = 5, 40.0, 20_000
+_STAGES, _BLENDS, _MOST_CAUTION, _JUDGED = 5, 2, 40.0, 20_000
+_Learned: TypeAlias = Contender[ValuePolicy]
+_reward = attrgetter("reward")
 
 
 class Score(Struct, frozen=True):
@@ -45,6 +48,7 @@ class Findings(Struct, frozen=True, kw_only=True):
     simulator: Settings | None = None
     care: dict[str, float] = {}  # the share of users with a wish for each column
     simulated: dict[str, Score] = {}  # of the old and the new policy, with the fitted users
+    bolder: Score | None = None  # of one that earns more there, and makes too many wrong bookings
     estimate: Estimate | None = None
 
     @property
@@ -53,7 +57,7 @@ class Findings(Struct, frozen=True, kw_only=True):
 
 
 def check_learnable(run: Run) -> None:
-    if run.domain.is_composite or run.domain.task.ending != "booking":
+    if run.domain.is_composite or run.domain.task.finds:
         raise InputError(
             "`learn` takes a run of one task that ends in a booking; for this one, use `rejoinder review`"
         )
@@ -65,6 +69,7 @@ class Improver:
     logs: Logs
     effort: float = 1.0
     seed: int = 0
+    wrong_bookings: float = 0  # the share to allow, if it is more than the old policy's
     report: Callable[[Progress], None] = lambda _: None
 
     def improved(self) -> tuple[Run, Findings]:
@@ -88,16 +93,22 @@ class Improver:
         )
         users = with_care(fitted, found.care)
         held_out = logged.explored & (np.arange(len(logged)) % 4 > 0)  # or the estimate would flatter
-        if not (learned := self._learned(old, users, logged[~held_out])):
+        allowed = max(old.wrong_bookings, self.wrong_bookings)
+        tried = self._candidates(old, users, logged[~held_out], allowed)
+        gaining = [one for one in tried if one.reward > old.reward + _LEAST_GAIN]
+        new = max((one for one in gaining if one.wrong_bookings <= allowed), key=_reward, default=None)
+        if (best := max(tried, key=_reward)).reward > (new or old).reward + _LEAST_GAIN:
+            found = replace(found, bolder=_score(best))
+        if not new:
             return run, replace(found, verdict="no_gain")
-        weights, new = learned
         found = replace(found, verdict="unsupported", simulated=found.simulated | {"new": _score(new)})
         if held_out.any():
             self.report(Progress("Estimating the new policy from the logs", 0))
             rewards = Rewards(fitted.settings, [old.played, new.played])
-            estimate = compare(logged[held_out], Estimator(old, rewards), Estimator(new, rewards), self.seed)
+            rehearsal = fitted.play(Exploring(run.policy, self.seed), REHEARSED, self.seed + 1)
+            estimate = compare(logged[held_out], *(Estimator(one, rewards, rehearsal) for one in (old, new)))
             found = replace(found, verdict=estimate.verdict, estimate=estimate)
-        return run if found.keeps_old_policy else self._successor(weights, new), found
+        return run if found.keeps_old_policy else self._successor(new), found
 
     @property
     def _judged(self) -> int:
@@ -120,43 +131,43 @@ class Improver:
         is_explored = bool(2 * (own & explored).sum() > own.sum())
         return own & (explored == is_explored), is_explored
 
-    def _learned(self, old: Contender, users: Users, logged: Dialogues) -> tuple[Weights, Contender] | None:
-        """The best policy that makes no more wrong bookings than the old one, if it earns clearly more.
-
-        After each stage, the price of a wrong booking moves to whatever should just keep them that rare.
-        """
+    def _candidates(self, old: Contender, users: Users, logged: Dialogues, allowed: float) -> list[_Learned]:
+        """After each stage, the price of a wrong booking moves to what should keep them to the `allowed`."""
         from . import dyna
 
-        is_valued = isinstance(self.run.policy, ValuePolicy) and self.run.weights
-        weights = self.run.weights if is_valued else safetensors.numpy.load_file(STARTER)
-        assert weights
-        rewards, logged = Rewards(users.settings, [old.played]), logged.with_care(users.care)
-        caution, best, to_beat = 1.0, None, old.reward + _LEAST_GAIN
-        for stage in range(_STAGES):
-            priced = replace(
-                users.settings, wrong_booking_reward=caution * users.settings.wrong_booking_reward
-            )
-            replay = dyna.LoggedReplay(logged, rewards(logged, caution))
-            seed, start = self.seed * _STAGES + stage, means(weights)
-            for point in dyna.learn(
-                Users(priced, users.pool), replay, ValuePolicy(start), start, self.effort, seed
-            ):
-                self.report(
-                    Progress("Learning from real and simulated turns", (stage + point.progress) / _STAGES)
-                )
-                weights = weights | point.weights  # a Bayesian network keeps its spreads
+        def judged(weights: Weights) -> _Learned:
             policy = ValuePolicy(weights)
-            new = Contender(policy, users, users.play(policy, self._judged, self.seed))
-            if new.wrong_bookings <= old.wrong_bookings and new.reward > to_beat:
-                best, to_beat = (weights, new), new.reward
-            if stage and caution == 1 and new.reward < old.reward + _LEAST_GAIN:
-                break
-            excess = (new.wrong_bookings + 1e-4) / (0.9 * old.wrong_bookings + 1e-4)
-            has_gained = new.reward > old.reward + _LEAST_GAIN or caution > 1
-            caution = float(np.clip(caution * min(excess**1.5, 5), 1, _MOST_CAUTION)) if has_gained else 1
-        return best
+            return Contender(policy, users, users.play(policy, self._judged, self.seed))
 
-    def _successor(self, weights: Weights, new: Contender) -> Run:
+        policy, logged = self.run.policy, logged.with_care(users.care)
+        weights = policy.weights if isinstance(policy, ValuePolicy) else safetensors.numpy.load_file(STARTER)
+        loss = users.settings.success_reward - users.settings.wrong_booking_reward
+        caution, found = 1.0, list[_Learned]()
+        for stage in range(_STAGES):
+            rewards = Rewards(users.settings, [one.played for one in (old, *found[-2:])])
+            lesson = (users, logged, rewards, (caution - 1) * loss, means(weights))
+            for point in dyna.learn(*lesson, self.effort, self.seed * _STAGES + stage):
+                done = (stage + point.progress) / _STAGES
+                self.report(Progress("Learning from real and simulated turns", done))
+                weights = weights | point.weights  # a Bayesian network keeps its spreads
+            found.append(judged(weights))
+            if max(one.reward for one in found) > old.reward + _LEAST_GAIN:
+                excess = (found[-1].wrong_bookings + 1e-4) / (0.9 * allowed + 1e-4)
+                caution = float(np.clip(caution * np.clip(excess**2.5, 0.5, 5), 1, _MOST_CAUTION))
+            elif stage:
+                return found
+        for _ in range(_BLENDS):  # the stages fall on either side of the limit, and the best policy is on it
+            safe = max((one for one in found if one.wrong_bookings <= allowed), key=_reward, default=None)
+            bolder = [one for one in found if safe and one.reward > safe.reward]
+            if not (safe and bolder):
+                break
+            bold = min(bolder, key=lambda one: one.wrong_bookings)
+            share = 0.9 * (allowed - safe.wrong_bookings) / (bold.wrong_bookings - safe.wrong_bookings)
+            ends = safe.policy.weights, bold.policy.weights
+            found.append(judged({name: one + share * (ends[1][name] - one) for name, one in ends[0].items()}))
+        return found
+
+    def _successor(self, new: _Learned) -> Run:
         """Its simulator is the fitted one, so that `eval` meets those users. The rule is not tuned again."""
         from .dyna import SETTINGS
 
@@ -178,7 +189,7 @@ class Improver:
                 for label, policy in ((name, new.policy), (RULE, run.rule))
             },
         )
-        return Run(domain, manifest, weights, run.language)
+        return dataclasses.replace(run, domain=domain, manifest=manifest, weights=new.policy.weights)
 
 
 def _score(contender: Contender) -> Score:

@@ -53,6 +53,8 @@ def read_logs(conversations: Sequence[Logged], layouts: dict[str, dict], run: Ru
         elif conversation.status == "open" and conversation.updated_at > silent_since:
             skipped["still under way"] += 1
         elif own := list(_searches(turns, farewell=len(moves) - 1)):
+            if own[1:] and not own[-1].turns[1:] and not _fact(own[-1].turns[0], DialogueFact.HEARD_VALUE):
+                del own[-1]  # the bot starts afresh after a cancellation, and nobody took that up
             own[-1].rating, own[-1].state = conversation.rating, conversation.state["agent"]
             cuts += own
         else:
@@ -92,11 +94,15 @@ def _searches(turns: Sequence[sa.Row], farewell: int) -> Iterator[_Cut]:
         elif turn.action == farewell:
             cut = None
         elif turn.action is not None:
-            if not np.frombuffer(turn.observation, "<f4")[DialogueFact.TURN]:
+            if not _fact(turn, DialogueFact.TURN):
                 cut = _Cut([turn])
                 yield cut
             elif cut:
                 cut.turns.append(turn)
+
+
+def _fact(turn: sa.Row, fact: DialogueFact) -> float:
+    return np.frombuffer(turn.observation, "<f4")[fact]
 
 
 def _wishes(states: Sequence[dict | None], run: Run) -> Iterator[Goal]:

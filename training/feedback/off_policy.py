@@ -6,7 +6,8 @@ happened to act as the policy would have correct it.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -19,7 +20,9 @@ from .dialogues import Dialogues
 from .rewards import Rewards
 from .users import Simulated, Users
 
+Kind = TypeVar("Kind", bound=Policy, covariant=True)
 LEAST_EFFECTIVE_SIZE = 30
+REHEARSED = 12_000
 _MOST_WEIGHT = 3.0  # one lucky match with a rare move would otherwise outweigh hundreds of dialogues
 _RESAMPLES, _MODELLED = 400, 6000
 
@@ -47,10 +50,10 @@ class Estimate(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Contender:
+class Contender(Generic[Kind]):
     """A policy, and its dialogues with the fitted users."""
 
-    policy: Policy
+    policy: Kind
     users: Users
     played: Simulated
 
@@ -64,28 +67,44 @@ class Contender:
 
 
 class Estimator:
-    def __init__(self, contender: Contender, rewards: Rewards) -> None:
-        """Learns the reward to come from each state, under the contender's policy."""
+    """Estimates one policy. `rehearsal` is logs of the fitted users, made as the real ones were."""
+
+    def __init__(self, contender: Contender, rewards: Rewards, rehearsal: Dialogues) -> None:
         self._contender, self._rewards = contender, rewards
         played = contender.played[np.arange(len(contender.played)) < _MODELLED]
         to_the_end = np.append(rewards(played)[::-1].cumsum()[::-1], 0)
-        self._values = HistGradientBoostingRegressor(
+        self._model = HistGradientBoostingRegressor(
             learning_rate=0.2,
             max_iter=30,
             max_bins=32,
             min_samples_leaf=100,
             early_stopping=False,
             random_state=0,
-        ).fit(played.summaries, to_the_end[:-1] - to_the_end[played.lasts + 1][played.owners])
+        ).fit(played.steps.summaries, to_the_end[:-1] - to_the_end[played.lasts + 1][played.owners])
+        # Capped weights leave some of the model's error in. The rehearsal, whose truth is known, shows it.
+        counts = _resamples(len(contender.played), seed=1)
+        truth = counts @ contender.played.totals(rewards(contender.played)) / counts.sum(1)
+        self._bias = self._uncorrected(rehearsal, seed=2)[0] - truth
 
-    def values(self, logged: Dialogues, counts: NDArray) -> tuple[NDArray[np.float64], float]:
-        """An estimate for each row of `counts`, and the effective sample size."""
+    def samples(self, logged: Dialogues) -> tuple[NDArray[np.float64], float]:
+        """The estimate followed by those from resampled dialogues, and the effective sample size."""
+        samples, effective_size = self._uncorrected(logged, seed=3)
+        return samples - self._bias, effective_size
+
+    def _uncorrected(self, logged: Dialogues, seed: int) -> tuple[NDArray[np.float64], float]:
         logged = logged.with_care(self._contender.users.care)
-        steps, values = logged.steps, self._values.predict(logged.summaries)
+        steps, values = logged.steps, self._model.predict(logged.steps.summaries)
         ratios = (
             self._contender.policy.act(steps.observations, steps.masks) == steps.actions
         ) / steps.chances
-        return doubly_robust(logged, self._rewards(logged), values, ratios, counts)
+        return doubly_robust(logged, self._rewards(logged), values, ratios, _resamples(len(logged), seed))
+
+
+@lru_cache(maxsize=4)
+def _resamples(dialogues: int, seed: int) -> NDArray[np.float64]:
+    """The same for every policy, so that the interval of a difference is a paired one."""
+    counts = np.random.default_rng(seed).poisson(1, (_RESAMPLES, dialogues))
+    return np.vstack([np.ones(dialogues), counts])
 
 
 def doubly_robust(
@@ -102,11 +121,8 @@ def doubly_robust(
     return counts @ values[logged.firsts] / counts.sum(1) + corrections.sum(1), float(effective_size)
 
 
-def compare(logged: Dialogues, old: Estimator, new: Estimator, seed: int) -> Estimate:
-    """The intervals come from resampling dialogues, the same ones for both policies."""
-    counts = np.random.default_rng(seed).poisson(1, (1 + _RESAMPLES, len(logged))).astype(float)
-    counts[0] = 1
-    (before, old_size), (after, new_size) = old.values(logged, counts), new.values(logged, counts)
+def compare(logged: Dialogues, old: Estimator, new: Estimator) -> Estimate:
+    (before, old_size), (after, new_size) = old.samples(logged), new.samples(logged)
 
     def figure(samples: NDArray) -> Figure:
         return Figure(*(round(float(samples[0] + z * samples[1:].std()), 3) for z in (0, -1.96, 1.96)))

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from ...simulator.records import is_success
 from ...simulator.settings import Settings
-from .dialogues import Dialogues, Ending
+from .dialogues import Dialogues, Ending, Steps
 from .users import Simulated
 
 _MOST_CANCELLED = 0.5  # of wrong bookings; users cancel right ones too, so none is cleared by standing
@@ -22,7 +23,7 @@ _STAR = 0.1  # of the reward for success
 class Rewards:
     def __init__(self, settings: Settings, simulated: Sequence[Simulated]) -> None:
         self._settings = settings
-        states = np.concatenate([one.summaries[one.lasts] for one in simulated])
+        states = np.concatenate([one.steps[one.lasts].summaries for one in simulated])
         endings = np.concatenate([one.endings for one in simulated])
         failed = ~is_success(np.concatenate([one.outcomes for one in simulated]))
         # One made-up success and failure keep each model defined, however seldom its ending comes.
@@ -34,10 +35,15 @@ class Rewards:
             for ending in (Ending.BOOKED, Ending.NO_MATCH)
         }
 
+    def risks(self, offers: Steps) -> NDArray[np.float64]:
+        """That a yes to each of these offers makes a wrong booking."""
+        model = self._risks[Ending.BOOKED]
+        return expit(offers.summaries @ model.coef_[0] + model.intercept_)
+
     def failure_chances(self, dialogues: Dialogues) -> NDArray[np.float64]:
         """That the booking was wrong, or that something did match after all. Leaving always fails."""
         states, booked, chances = (
-            dialogues.summaries[dialogues.lasts],
+            dialogues.steps[dialogues.lasts].summaries,
             dialogues.booked,
             np.ones(len(dialogues)),
         )
@@ -47,10 +53,12 @@ class Rewards:
         chances[booked] *= (1 - caught) / (1 - chances[booked] * caught)  # Bayes' rule, for one that stands
         return np.where(dialogues.cancelled, 1, chances)
 
-    def __call__(self, dialogues: Dialogues, caution: float = 1) -> NDArray[np.float64]:
-        """For each step. A wrong booking costs `caution` times what the settings say."""
+    def __call__(self, dialogues: Dialogues, surcharge: float = 0) -> NDArray[np.float64]:
+        """For each step. A wrong booking costs `surcharge` more than the settings say."""
         settings, chances = self._settings, self.failure_chances(dialogues)
-        penalty = np.where(dialogues.booked, caution * settings.wrong_booking_reward, settings.failure_reward)
+        penalty = np.where(
+            dialogues.booked, settings.wrong_booking_reward - surcharge, settings.failure_reward
+        )
         final = chances * penalty + (1 - chances) * settings.success_reward
         for ending in Ending:  # a rating counts only for what the ending has not told already
             if (rated := (dialogues.endings == ending) & ~np.isnan(dialogues.ratings)).any():

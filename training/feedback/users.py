@@ -78,13 +78,17 @@ class Users:
         return Simulated(
             Steps(*columns)[np.argsort(owners, kind="stable")],
             np.bincount(owners),
-            is_wrong_booking(outcomes) | np.isin(outcomes, (Outcome.RIGHT_BOOKING, Outcome.UNANSWERED)),
+            is_booking(outcomes),
             np.zeros(len(outcomes), bool),
             np.full(len(outcomes), np.nan),
             outcomes,
             returns,
             *map(np.concatenate, zip(*drawn, strict=True)),
         )
+
+
+def is_booking(outcomes: NDArray) -> NDArray[np.bool_]:
+    return is_wrong_booking(outcomes) | (outcomes == Outcome.RIGHT_BOOKING) | (outcomes == Outcome.UNANSWERED)
 
 
 def resampled(pool: GoalPool, places: NDArray[np.int64]) -> GoalPool:
