@@ -176,7 +176,8 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
 
     def choice(fit: tuple[Matcher, Faq], text: str, about: str, removed: int = -1) -> tuple[int, bool]:
         (matcher, faq), scope = fit, fit[1].scopes.of([about])
-        found = faq.choose(faq.vectors @ matcher.asking(pooling.read(text)[1]), scope[scope != removed])
+        scores = faq.vectors @ matcher.asking(pooling.read(text)[1])
+        found = faq.choose(np.where(np.arange(len(scores)) == removed, -1, scores), scope[scope != removed])
         return found.place, found.confidence > THRESHOLD
 
     for name, is_tuned, shipped in (

@@ -69,7 +69,7 @@ def report(name: str, rows: Sequence[Sequence[float]]) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--given", type=int, default=1000, help="how many questions, with their passage")
-    arguments.add_argument("--retrieved", type=int, default=400, help="how many as turns")
+    arguments.add_argument("--retrieved", type=int, default=300, help="how many as turns")
     options = arguments.parse_args()
     questions = squad(options)
     Random(0).shuffle(questions)  # the settings were chosen on the last 300

@@ -1,10 +1,14 @@
 """What the owner has written for side questions: FAQ entries, and documents cut into passages."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .domain import Domain
 from .errors import InputError, brief, suggest
@@ -39,6 +43,21 @@ class Writings:
     entries: list[Entry]
     passages: list[Passage]
     notes: list[str]  # for the owner
+
+
+class Scopes:
+    """Which entries or passages are general, and which are about each row."""
+
+    def __init__(self, items: Sequence[Entry] | Sequence[Passage]) -> None:
+        self._places = defaultdict(list)
+        for place, item in enumerate(items):
+            self._places[item.about and name_key(item.about)].append(place)
+        self._general = np.array(self._places.pop("", []), int)
+        self.is_of_a_row = np.array([bool(item.about) for item in items], bool)
+
+    def of(self, rows: Sequence[str]) -> NDArray[np.intp]:
+        own = [place for key in dict.fromkeys(map(name_key, rows)) for place in self._places.get(key, ())]
+        return np.concatenate([np.array(own, int), self._general])
 
 
 def name_key(name: str) -> str:

@@ -11,9 +11,10 @@ from torch.nn import functional
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.faq import Entry, Writings
-from .answers import entry_pairs, sentence_pairs
+from .answers import entry_pairs
 from .corpus import Subject, all_nouns, read_corpus
 from .detector_learning import learn_detector
+from .documents import sentence_pairs
 from .encoder import Encoder
 from .keywords import stems
 from .learning import descend

@@ -72,7 +72,9 @@ class SideQuestions:
             asked = self._lexicon.profiles.get(move.slot) if isinstance(move, a.Request) else None
             is_free_text = asked and asked.is_detail and asked.slot.type == "text"
             return not is_free_text and self._detector.rough(scan) > _STATEMENT_ODDS
-        if asks_about_cancelling(scan.text) or (self._answers.documents and own_subject_words(scan)):
+        if asks_about_cancelling(" ".join(scan.words)) or (
+            self._answers.documents and own_subject_words(scan)
+        ):
             return True  # documents may be on anything, and have no questions to learn from
         return self._detector.rough(self._unnamed(scan, move)[0]) > _QUESTION_ODDS
 
@@ -80,14 +82,11 @@ class SideQuestions:
         scan, about = self._unnamed(said, move)
         score, entry = self._answers.closest(scan.text)
         odds = self._detector.fine(scan) + _PER_SCORE * (max(score, _FAR) - _NEUTRAL)
+        documents, is_specific = self._answers.documents, len(own_subject_words(scan)) > 1
         is_side = (
             (odds > 0 and (score > _SAME or subject_words(scan)))
-            or asks_about_cancelling(scan.text)
-            or (
-                len(own_subject_words(scan)) > 1
-                and is_question(scan.text)
-                and self._answers.is_in_documents(scan.text)
-            )
+            or asks_about_cancelling(" ".join(scan.words))
+            or (documents and is_specific and is_question(scan.text) and documents.covers(scan.text))
         )
         if not is_side or self._reader.intent(said.text):
             return None
