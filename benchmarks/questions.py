@@ -168,7 +168,7 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
     entries = writings_of(run.domain).entries
     pairs, places = entry_pairs(entries), {entry: place for place, entry in enumerate(entries)}
     asked = [(without_name(t.text, t.entry.about), t.entry.about, places[t.entry]) for t in turns if t.entry]
-    subjects, pooling = read_corpus(run.domain, 0).subjects, Pooling(encoder, usual_words(run.domain, pairs))
+    subjects, pooling = read_corpus(run.domain, 0).subjects, Pooling(encoder, usual_words(run.domain, set(pairs)))
 
     def fitted(own: Sequence[Entry], shipped: bool) -> tuple[Matcher, Faq]:
         matcher = Matcher(run.language.matcher | fine_tune(own, subjects * shipped, pooling, 0), encoder)
@@ -176,7 +176,7 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
 
     def choice(fit: tuple[Matcher, Faq], text: str, about: str, removed: int = -1) -> tuple[int, bool]:
         (matcher, faq), scope = fit, fit[1].scopes.of([about])
-        scores = faq.vectors @ matcher.asking(pooling.read(text)[1])
+        scores = faq.scores(matcher.asking(pooling.read(text)[1]))
         found = faq.choose(np.where(np.arange(len(scores)) == removed, -1, scores), scope[scope != removed])
         return found.place, found.confidence > THRESHOLD
 

@@ -1,7 +1,7 @@
 """Fitting the dual encoder and the detector of side questions. Importing this imports torch."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch.nn import functional
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.faq import Entry, Writings
-from .answers import entry_pairs
+from .answers import both_views, entry_pairs
 from .corpus import Subject, all_nouns, read_corpus
 from .detector_learning import learn_detector
 from .documents import sentence_pairs
@@ -40,11 +40,12 @@ def learn_answers(
     extractor = load_extractor(domain) if writings.passages else {}
     report("Learning to answer side questions", 0)
     encoder, corpus = Encoder(model.encoder), read_corpus(domain, seed)
-    pairs = list(dict.fromkeys([*entry_pairs(writings.entries), *sentence_pairs(writings.passages)]))
-    usual = usual_words(domain, pairs)
+    entries, sentences = entry_pairs(writings.entries), sentence_pairs(writings.passages)
+    usual = usual_words(domain, {*entries, *sentences})
     pooling = Pooling(encoder, usual)
-    detector = learn_detector(domain, [question for question, _ in pairs if question], corpus, pooling, seed)
+    detector = learn_detector(domain, [question for question, _ in entries], corpus, pooling, seed)
     report("Learning to answer side questions", 0.3)
+    pairs = list(dict.fromkeys([*both_views(entries), *sentences]))
     matcher = fine_tune(writings.entries, corpus.subjects, pooling, seed) | {
         "usual": as_array(list(usual)),
         "usual_scale": np.array(list(usual.values()), np.float32),
@@ -62,7 +63,7 @@ def load_extractor(domain: Domain) -> Arrays:
     return weights
 
 
-def usual_words(domain: Domain, pairs: Sequence[Pair]) -> dict[str, float]:
+def usual_words(domain: Domain, pairs: Collection[Pair]) -> dict[str, float]:
     """Words that many entries have tell little about any of them."""
     counts = Counter(one for pair in pairs for one in set(stems(" ".join(pair))))
     scales = {one: (1 - count / (len(pairs) + 2)) ** 2 for one, count in counts.items() if count > 1}

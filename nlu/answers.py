@@ -25,14 +25,20 @@ from .tokens import commonness
 THRESHOLD = 0.45  # of an entry's confidence
 _WORTH_GIVING, _SURE = 0.55, 0.9  # the score of a sentence that is given, and of an entry that nothing beats
 _RIVAL = 0.3  # the share of the runner-up's score that is held against the best
+_ALONE = 0.05  # is taken from the score of a question without its answer
 _OWN_ROW = 0.03  # of two entries alike, the row's own is taken
-_BETTER, _FAR_BETTER = 0.1, 0.35  # by so much, an entry that is out of scope shows what was really asked
+_BETTER, _FAR_BETTER = 0.1, 0.45  # by so much, an entry that is out of scope shows what was really asked
 _WORD = regex.compile(r"\b[a-z]{5,30}\b")
 _NO_WORD = 2.0  # in commonness
 
 
 def entry_pairs(entries: Sequence[Entry]) -> list[Pair]:
     return [(without_name(e.question, e.about), without_name(e.answer, e.about)) for e in entries]
+
+
+def both_views(pairs: Sequence[Pair]) -> list[Pair]:
+    """Each entry whole, and then its question alone, since an answer may wander off the subject."""
+    return [*pairs, *(("", question) for question, _ in pairs)]
 
 
 class Choice(NamedTuple):
@@ -44,9 +50,13 @@ class Choice(NamedTuple):
 class Faq:
     def __init__(self, entries: Sequence[Entry], matcher: Matcher) -> None:
         self.entries, self.scopes = entries, Scopes(entries)
-        self.vectors = matcher.answering(entry_pairs(entries))
+        self._vectors = matcher.answering(both_views(entry_pairs(entries)))
         numbers: dict[str, int] = {}
         self._answers = np.array([numbers.setdefault(entry.answer, len(numbers)) for entry in entries], int)
+
+    def scores(self, asking: Floats) -> Floats:
+        whole, alone = (self._vectors @ asking).reshape(2, len(self.entries))
+        return np.maximum(whole, alone - _ALONE)
 
     def choose(self, scores: Floats, places: NDArray[np.intp], leeway: float = _FAR_BETTER) -> Choice | None:
         """The best of some entries, given every entry's score."""
@@ -80,7 +90,7 @@ class Answers:
     def closest(self, question: str) -> tuple[float, Entry | None]:
         """The best score of anything that the owner wrote, about any row, and the entry if it is one."""
         asking = self._asking(question)
-        scores = self.faq.vectors @ asking
+        scores = self.faq.scores(asking)
         best = float((self.documents.vectors @ asking).max()) if self.documents else 0.0
         if scores.max(initial=best) > best:
             return float(scores.max()), self.faq.entries[scores.argmax()]
@@ -90,7 +100,7 @@ class Answers:
         """`rows` are the names of those under discussion."""
         plain, faq, documents = reduce(without_name, rows, question), self.faq, self.documents
         asking, least_score = self._asking(plain), _WORTH_GIVING + self._caution
-        scores = faq.vectors @ asking
+        scores = faq.scores(asking)
         choice = faq.choose(scores, faq.scopes.of(rows), _FAR_BETTER if rows else _BETTER)
         choice = choice if choice and choice.confidence > THRESHOLD + self._caution else None
         is_of_some_row = scores[faq.scopes.is_of_a_row].max(initial=0) > least_score

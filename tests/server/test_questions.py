@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import BISTRO, BISTRO_SLOTS, act, inform, make_domain
 from rejoinder.kb.errors import InputError
-from rejoinder.kb.faq import Entry
+from rejoinder.kb.faq import Entry, writings_of
 from rejoinder.nlu.answer_learning import fine_tune
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.keywords import Keywords
@@ -204,3 +204,9 @@ def test_fine_tuning_teaches_pairs_that_mean_nothing_to_the_encoder(model):
 def test_a_rare_word_counts_for_more_than_a_common_one():
     scores = Keywords(["the red door", "the red roof", "the blue gate", "a wall"]).scores("red gates")
     assert scores[2] > scores[0] == scores[1] > scores[3] == 0
+
+
+def test_each_entrys_own_question_finds_it_even_with_a_typo(run):
+    for question, answer, about in writings_of(run.domain).entries:
+        for text in (question, question.replace("cancel", "cancle").replace("allowed", "alowed")):
+            assert run.agent.language.answer(text, [about]).value == answer
