@@ -168,7 +168,10 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
     entries = writings_of(run.domain).entries
     pairs, places = entry_pairs(entries), {entry: place for place, entry in enumerate(entries)}
     asked = [(without_name(t.text, t.entry.about), t.entry.about, places[t.entry]) for t in turns if t.entry]
-    subjects, pooling = read_corpus(run.domain, 0).subjects, Pooling(encoder, usual_words(run.domain, set(pairs)))
+    subjects, pooling = (
+        read_corpus(run.domain, 0).subjects,
+        Pooling(encoder, usual_words(run.domain, set(pairs))),
+    )
 
     def fitted(own: Sequence[Entry], shipped: bool) -> tuple[Matcher, Faq]:
         matcher = Matcher(run.language.matcher | fine_tune(own, subjects * shipped, pooling, 0), encoder)

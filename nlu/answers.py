@@ -93,7 +93,7 @@ class Answers:
         scores = self.faq.scores(asking)
         best = float((self.documents.vectors @ asking).max()) if self.documents else 0.0
         if scores.max(initial=best) > best:
-            return float(scores.max()), self.faq.entries[scores.argmax()]
+            return float(scores.max()), self.faq.entries[int(scores.argmax())]
         return best, None
 
     def answer(self, question: str, rows: Sequence[str]) -> Notice:

@@ -36,10 +36,8 @@ def learn_detector(domain: Domain, own: Sequence[str], corpus: Corpus, pooling: 
     )
     aside = [scan for scan in aside if subject_words(scan) and not only_asks_for_a_column(scan)]
     scans, is_side = on_task + aside, np.repeat([False, True], [len(on_task), len(aside)])
-    counter, texts = (
-        CountVectorizer(analyzer=outline, binary=True, min_df=2),
-        list({s.text: 0 for s in scans}),
-    )
+    counter = CountVectorizer(analyzer=outline, binary=True, min_df=2)  # pyright: ignore[reportArgumentType]
+    texts = list(dict.fromkeys(scan.text for scan in scans))
     grams, encoded = counter.fit_transform(scans), dict(zip(texts, encoder.encode(texts), strict=True))
     meanings = {
         "rough": [np.mean([encoder.word_vector(word) for word in scan.words], 0) for scan in scans],

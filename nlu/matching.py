@@ -96,7 +96,9 @@ class Matcher:
         known = {key: place for place, key in enumerate(self._weights["fingerprints"].tolist())}
         places = np.array([known.get(key, -1) for key in fingerprints(pairs).tolist()], int)
         pooled = self._weights["pooled"][places].astype(np.float32)
-        pooled[places < 0] = self.pooling.pairs([pairs[place] for place in np.flatnonzero(places < 0)])
+        pooled[places < 0] = self.pooling.pairs(
+            [pairs[place] for place in np.flatnonzero(places < 0).tolist()]
+        )
         return self._sides(pooled, 1, 1)
 
     def _sides(self, pooled: Floats, each: float, any_: float) -> Floats:
