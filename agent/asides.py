@@ -52,7 +52,7 @@ def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
 
 def acknowledge(acts: Sequence[a.UserAct], reply: Sequence[a.AgentAct], domain: Domain) -> Iterator[Notice]:
     """Own up to a preference or a question that the reply would otherwise pass over in silence."""
-    if isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore | a.Choose):
+    if isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore | a.Choose | a.NoMatch):
         answered = {act.slot for act in reply if isinstance(act, a.Answer)}
         named = [
             (act, domain.names[domain.number(act.slot)])

@@ -1,8 +1,6 @@
 """Telling talk about the table from talk about anything else, which may hold numbers and places too."""
 
-import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
@@ -10,21 +8,10 @@ from .encoder import Encoder
 from .features import Floats
 from .lexicon import Scan
 from .tagger import Tagged
-from .tokens import ENGLISH, commonness, split, stem
+from .tokens import is_familiar
 
 _RIDGE = 1.0
 _THRESHOLD = 0.1  # talk about the table scores about 1, and other talk -1
-
-
-@cache
-def _familiar() -> frozenset[str]:
-    """The stems that users of any table are expected to say."""
-    blocks = (ENGLISH / "train.txt").read_text("utf-8").split("\n= ")
-    return frozenset(map(stem, split(" ".join(b for b in blocks if not re.match("offtopic|elsewhere", b)))))
-
-
-def is_familiar(word: str) -> bool:
-    return stem(word) in _familiar() or commonness(word) >= 6
 
 
 def unfamiliar_words(scan: Scan, spans: Sequence[Tagged]) -> int:
