@@ -172,7 +172,10 @@ def init(work: Path, size: str, ending: str = "csv", fails: bool = False) -> tup
 
 def measure(work: Path, size: str, count: int) -> None:
     run, database = work / f"{size}-run", work / f"{size}-{time.time_ns()}.db"
-    figures = [*init(work, size), *timed("train", work / f"{size}-csv", "--out", run)]
+    figures, trained = [*init(work, size)], work / f"{size}-trained.txt"
+    if not trained.exists():
+        trained.write_text("\n".join(timed("train", work / f"{size}-csv", "--out", run)))
+    figures += trained.read_text().splitlines()
     started = time.perf_counter()
     with server(run, database) as url:
         figures += [f"{time.perf_counter() - started:.1f}"]
@@ -184,7 +187,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument(
-        "work", type=Path, help="a folder for tables and runs; tables already there are reused"
+        "work", type=Path, help="a folder for tables and runs; those already there are reused"
     )
     parser.add_argument("--sizes", nargs="*", default=SIZES, metavar="ROWSxCOLUMNS")
     parser.add_argument("--formats", nargs="*", default=[], metavar="ENDING", help="time only init, on these")
