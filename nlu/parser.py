@@ -107,7 +107,8 @@ class Parser:
         is_free_text = asked and asked.is_detail and asked.slot.type == "text"
         if self._relevance is None or not self._features.encoder or is_free_text:
             return False
-        if len(found) == 1 and getattr(found[0].act, "slot", "") == self._lexicon.domain.task.name_column:
+        title = self._lexicon.domain.task.name_column
+        if len(found) == 1 and isinstance(found[0].act, a.Inform) and found[0].act.slot == title:
             name = [word for word in scan.words[found[0].start : found[0].stop] if word not in FUNCTION_WORDS]
             if len(name) == 1 and commonness(name[0]) > 4 and len(scan.words) > 3:  # "how is the weather?"
                 return is_off_topic(scan.text, self._relevance, self._features.encoder)

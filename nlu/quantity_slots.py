@@ -41,6 +41,8 @@ class QuantitySlots:
     def chances(self, scan: Scan, span: Tagged) -> Floats | None:
         """None if the form leaves it to the tagger."""
         fits, best = span.fits, span.slots.argmax()
+        if span.role == Role.ASK and scan.words[0] == "who" and self._numbers[best]:
+            return _shared(span, np.zeros_like(self._numbers))
         if span.role not in OPS:  # "a later one"
             is_an_end = (self._leaving | self._arriving)[best] and span.role >= Role.PREFER
             return self._of_a_time(scan, span, self._times) if is_an_end else None
@@ -82,16 +84,24 @@ class QuantitySlots:
         return None
 
     def _of_a_time(self, scan: Scan, span: Tagged, is_readable: np.ndarray) -> Floats | None:
-        """Travellers give the time at which they leave, unless they speak of arriving."""
-        best, text = span.slots.argmax(), " ".join(scan.words[: span.stop])
+        best = span.slots.argmax()
         if self._leaving.any() and self._arriving.any() and not span.fits[:, Fit.ASKED][self._times].any():
-            if span.slots[best] > 0.9 and self._times[best]:
-                return None
-            ends = [max((m.end() for m in cue.finditer(text)), default=0) for cue in (_LEAVING, _ARRIVING)]
-            is_deadline = not ends[0] and scan.words[span.start - 1 : span.start] == ["by"]
-            return _shared(span, self._arriving if ends[1] > ends[0] or is_deadline else self._leaving)
+            is_named = span.fits[best, Fit.INSIDE : Fit.ELSEWHERE].reshape(3, 4)[:, :3].any()
+            return None if is_named and self._times[best] else self._leaving_or_arriving(scan, span)
         is_misplaced = self._numbers[best] or (best == len(span.slots) - 1 and self._times.any())
         return _shared(span, self._times & is_readable) if is_misplaced else None
+
+    def _leaving_or_arriving(self, scan: Scan, span: Tagged) -> Floats:
+        """A bare time is most likely when to leave, and is held in doubt. A bare deadline may be either."""
+        before = " ".join(scan.words[: span.stop])
+        leaves, arrives = (
+            max((m.end() for m in cue.finditer(before)), default=0) for cue in (_LEAVING, _ARRIVING)
+        )
+        if leaves or arrives or scan.words[span.start - 1 : span.start] == ["by"]:
+            return _shared(span, self._leaving if leaves > arrives else self._arriving)
+        if span.role in (Role.BELOW, Role.AT_MOST):
+            return (0.5 * self._leaving + 0.45 * self._arriving).astype(np.float32)
+        return _shared(span, self._leaving) * np.float32(0.6)
 
 
 def _shared(span: Tagged, slots: np.ndarray) -> Floats:

@@ -21,6 +21,7 @@ _PRAISE = {"good", "better", "best", "great", "decent"}
 _ABOUT_THE_OFFER = re.compile(
     r"\b(does|do|has|have|is) (it|they|this one|that one)( have| got| come with)( an?| any)?$"
 )
+_EARLIER_CHOICES = re.compile(r"\b(from|to) (?:(?!from |to )\w+ ){1,3}(?:, )?or(?: maybe)?$")
 _CALLED = re.compile(r"(called|named|titled|name of)( the)?$")
 
 
@@ -116,7 +117,9 @@ class SlotChooser:
 
     def _led_by_a_preposition(self, scan: Scan, span: Tagged, has_value: Slots) -> Slots:
         """Among several columns with the value. "Oslo to Rome" has an unsaid "from"."""
-        before = scan.words[span.start - 1] if span.start else "-"
+        lead = " ".join(scan.words[: span.start])
+        listed = _EARLIER_CHOICES.search(lead)  # "to Oslo or Rome"
+        before = listed[1] if listed else lead.rpartition(" ")[2] or "-"
         if scan.words[span.stop : span.stop + 1] == ["to"] and before != "to":
             before = "from"
         return has_value & (self._prepositions == before) & (has_value.sum() > 1)

@@ -1,7 +1,6 @@
 """The tagger at work: an LSTM over the words marks spans and labels, and a second network picks slots."""
 
 from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from ..agent.acts import AgentAct
-from .features import Features, Flag, Floats, asked_slot, word_band, word_class
+from .features import Features, Fit, Flag, Floats, asked_slot, word_band, word_class
 from .labels import LABELS, OPS, Role
 from .lexicon import Scan, Sense
 from .marking import is_a_sum, is_past_the_negation, marked_spans, overlooked, parted, with_signs
@@ -18,6 +17,7 @@ from .recurrent import Recurrent
 
 STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
 _MOST_SPANS = 40
+_OR = {",", "or", "maybe", "perhaps", "else"}
 
 
 class Tagged(NamedTuple):
@@ -101,19 +101,27 @@ class Tagger:
                 span.role == Role.NOT and bool(tagged) and is_past_the_negation(scan, tagged[-1].stop, start)
             )
             tagged.append(span._replace(role=Role.IS) if is_plain else span)
-        for place, (low, high) in enumerate(
-            pairwise(tagged)
-        ):  # "between 10 and 20 dollars" is about one slot
-            if (low.role, high.role, high.start - low.stop) == (
-                Role.AT_LEAST,
-                Role.AT_MOST,
-                1,
-            ) and scan.words[low.stop] != ",":
-                shared = softmax(np.log(low.slots * high.slots + 1e-12))
-                tagged[place : place + 2] = low._replace(slots=shared), high._replace(slots=shared)
-        return tagged, dict(zip(LABELS, labels.tolist(), strict=True))
+        return _in_pairs(scan, tagged), dict(zip(LABELS, labels.tolist(), strict=True))
 
     def _embedded(self, word: str) -> Floats:
         w, encoder = self._weights, self._features.encoder
         vector = w["words"][self._ids.get(word_class(word), 0)] + w["bands"][word_band(word)]
         return vector + encoder.word_vector(word) @ w["pretrained"] if encoder and word.isalpha() else vector
+
+
+def _in_pairs(scan: Scan, spans: list[Tagged]) -> list[Tagged]:
+    """ "Between 10 and 20 dollars" is about one slot, and so is "to Oslo or Rome"."""
+    for place in range(1, len(spans)):
+        first, second = spans[place - 1 : place + 1]
+        between = scan.words[first.stop : second.start]
+        if (first.role, second.role, len(between)) == (Role.AT_LEAST, Role.AT_MOST, 1) and between != [","]:
+            shared = softmax(np.log(first.slots * second.slots + 1e-12))
+            spans[place - 1 : place + 1] = first._replace(slots=shared), second._replace(slots=shared)
+        elif (
+            "or" in between
+            and set(between) <= _OR
+            and first.fits[:, Fit.VALUE] @ second.fits[:, Fit.VALUE] > 1
+        ):
+            surer = max(first.slots, second.slots, key=np.max)
+            spans[place - 1 : place + 1] = first._replace(slots=surer), second._replace(slots=surer)
+    return spans

@@ -88,7 +88,7 @@ def topics() -> dict[str, Topic]:
         return Topic(name, adjectives=adjectives, words=phrases, **plain, **lists)
 
     entries = yaml.load((ENGLISH / "topics.yaml").read_text("utf-8"), yaml.CBaseLoader)
-    named = Topic("name", nouns=("name", "title", "called"))
+    named = Topic("name", nouns=("name", "title", "called"), ask="Do you have a particular one in mind?")
     return {"other": Topic("other"), "name": named} | {name: topic(name, e) for name, e in entries.items()}
 
 

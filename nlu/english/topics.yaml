@@ -119,7 +119,7 @@ price:
   bare: <=
   ask: What is the most you would like to pay?
   say: "{value}"
-  questions: how much is, how much for, how much does it cost, is it expensive, is it cheap
+  questions: how much is, how much for, how much will, how much would, how much does it cost, is it expensive, is it cheap
   samples: 8, 900
 stars:
   types: number
