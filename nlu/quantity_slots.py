@@ -8,18 +8,18 @@ import numpy as np
 from .features import Fit, Floats
 from .labels import OPS, Role
 from .lexicon import Scan
-from .quantities import is_an_age
+from .quantities import is_an_age, read_number
 from .tagger import Tagged
 from .topics import Profile
 
 _CLOCK = re.compile(r"\d:\d\d|\b([ap]m|noon|midday|midnight|clock|morning|afternoon|evening)\b")
 _YEAR = re.compile(r"(19\d\d|20[0-4]\d)( '?s)?")
 _WHEN = {"after", "before", "since", "from", "in", "until"}
-_ARRIVING = re.compile(
-    r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in|to|into|at)|reach\w*|lands?)\b"
-)
+_ARRIVING = re.compile(r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in)|reach\w*|lands?)\b")
 _LEAVING = re.compile(r"\b(leav\w+|depart\w*|set off)\b")
 _DAYS, _SUMS = {"today", "tomorrow", "tonight"}, {"lakh", "lakhs", "lac", "crore", "grand"}
+_AT = {"at", "after", "before"}
+_LARGEST_PARTY = 12  # that "for" alone is taken to count
 _COUNTED = ("people", "count", "nights")
 
 
@@ -28,11 +28,8 @@ class QuantitySlots:
         kinds = np.array([*((p.slot.use == "search" and p.quantity) or "" for p in profiles), ""])
         topics = np.where(kinds != "", [*(profile.topic.name for profile in profiles), ""], "")
         self._details = np.array([*(profile.is_detail for profile in profiles), False])
-        self._numbers, self._times, self._counts = (
-            kinds == "number",
-            kinds == "time",
-            np.isin(topics, _COUNTED),
-        )
+        self._numbers, self._times = kinds == "number", kinds == "time"
+        self._counts = np.isin(topics, _COUNTED)
         self._years = ~self._details & ((topics == "year") | (kinds == "date"))
         self._days, self._prices = kinds == "date", topics == "price"
         self._has_age = "age" in topics
@@ -46,42 +43,45 @@ class QuantitySlots:
         if span.role not in OPS:  # "a later one"
             is_an_end = (self._leaving | self._arriving)[best] and span.role >= Role.PREFER
             return self._of_a_time(scan, span, self._times) if is_an_end else None
-        if not (is_readable := fits[:, Fit.READABLE] > 0).any():
+        if not fits[:, Fit.READABLE].any():
             return None
-        said, before = (
-            " ".join(scan.words[span.start : span.stop]),
-            scan.words[max(0, span.start - 2) : span.start],
+        said, before = " ".join(scan.words[span.start : span.stop]), scan.words[: span.start][-2:]
+        has_cue = (
+            fits[best, Fit.ASKED] or fits[best, Fit.UNIT] or fits[best, Fit.INSIDE : Fit.ELSEWHERE].any()
         )
-        is_pointed_to = (
-            fits[:, Fit.ASKED] + fits[:, Fit.UNIT] + fits[:, Fit.INSIDE : Fit.ELSEWHERE].sum(1) > 0
-        )
-        is_guess = not is_pointed_to[best] or best == len(fits) - 1
-        is_hour = (
-            said.isdigit() and int(said) <= 24 and before[-1:] in (["after"], ["before"], ["at"]) and is_guess
-        )
+        is_guess = best == len(fits) - 1 or not has_cue
+        is_hour = is_guess and said.isdecimal() and float(said) <= 24 and not _AT.isdisjoint(before[-1:])
         if _CLOCK.search(said) or (is_hour and self._times.any()):
-            return self._of_a_time(scan, span, is_readable)
+            return self._of_a_time(scan, span, fits[:, Fit.READABLE] > 0)
         if self._years.any() and not self._has_age and is_an_age(scan.words, span.start, span.stop):
             return _shared(span, self._years)
-        if not is_guess:
-            return None
+        slots = self._better_than_a_guess(scan, span, said, before) if is_guess else None
+        return None if slots is None or slots[best] else _shared(span, slots)
+
+    def _better_than_a_guess(
+        self, scan: Scan, span: Tagged, said: str, before: list[str]
+    ) -> np.ndarray | None:
+        """The slots for a number that nothing ties to the one that the tagger chose."""
+        fits, best = span.fits, span.slots.argmax()
+        is_unplaced, is_in_range = best == len(fits) - 1, fits[:, Fit.IN_RANGE] > 0
         if _YEAR.fullmatch(said) and not _WHEN.isdisjoint(before) and self._years.any():
-            return None if self._years[best] else _shared(span, self._years)
-        if best == len(fits) - 1:
-            if said in _DAYS and self._days.any():
-                return _shared(span, self._days)
-            if self._prices.any() and not _SUMS.isdisjoint(scan.words[span.start : span.stop + 3]):
-                return _shared(span, self._prices)
+            return self._years
+        if is_unplaced and said in _DAYS:
+            return self._days
+        if is_unplaced and not _SUMS.isdisjoint(scan.words[span.start : span.stop + 3]):
+            return self._prices
         if (with_unit := self._numbers & (fits[:, Fit.UNIT] > 0)).sum() == 1:
-            return _shared(span, with_unit)
-        is_far_out = self._numbers[best] and not fits[best, Fit.NEAR_RANGE] and span.role == Role.IS
-        if is_far_out and (details := self._details & self._numbers & (fits[:, Fit.IN_RANGE] > 0)).any():
-            return None if self._details[best] else _shared(span, details)
-        is_party = before[-1:] == ["for"] and said.isalnum() and is_readable[best]
-        if is_party and self._numbers[best] and not self._counts[best] and not fits[best, Fit.STATED]:
-            small = self._counts & (fits[:, Fit.IN_RANGE] > 0)
-            return None if said.isdigit() and int(said) > 12 else _shared(span, small)
-        return None
+            return with_unit
+        if not self._numbers[best] or self._details[best]:
+            return None
+        is_far_out = not fits[best, Fit.NEAR_RANGE] and span.role == Role.IS
+        if is_far_out and (details := self._details & self._numbers & is_in_range).any():
+            return details
+        number = read_number(said.split()) if before[-1:] == ["for"] and said.isalnum() else None
+        is_party = (
+            number and number.low <= _LARGEST_PARTY and not (self._counts[best] or fits[best, Fit.STATED])
+        )
+        return self._counts & is_in_range if is_party else None
 
     def _of_a_time(self, scan: Scan, span: Tagged, is_readable: np.ndarray) -> Floats | None:
         best = span.slots.argmax()
