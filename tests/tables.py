@@ -3,7 +3,7 @@
 import random
 
 from helpers import make_domain
-from rejoinder.agent.acts import to_json
+from rejoinder.agent.rehearsal import briefly
 
 _MODELS = {
     "Honda": "Jazz Civic Accord",
@@ -78,12 +78,4 @@ def odd_names(folder):
 
 def brief(act):
     """An act in a few words: "price < 30", "pick 2"."""
-    fields = to_json([act])[0]
-    if fields["act"] == "inform":
-        values = fields["value"] if isinstance(fields["value"], list) else [fields["value"]]
-        return f"{act.slot} {act.op} {','.join(map(str, values))}"
-    if fields["act"] == "ambiguous":
-        return "ambiguous " + ",".join(sorted(reading.slot for reading in act.readings))
-    return " ".join(
-        str(value) for name, value in fields.items() if name not in ("asked", "confidence", "entities")
-    )
+    return briefly(act).replace(" | ", ",")
