@@ -5,11 +5,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import msgspec
 import psycopg
 import pytest
 import yaml
-from serving import Server, free_port, prepare_to_fork
+from playwright.sync_api import expect, sync_playwright
+from rejoinder.kb.constraints import Constraint, Goal
+from rejoinder.server.study import create_study
+from serving import PATIENCE, Server, as_rule, free_port, prepare_to_fork
 
+expect.set_options(timeout=1000 * PATIENCE)
 SHOP = """\
 name,cuisine,area,price,seats,note
 Lotus,Thai,North,$20,1000000,
@@ -65,6 +70,41 @@ def server(shop, tmp_path_factory):
     )
     yield shared
     shared.close()
+
+
+@pytest.fixture(scope="session")
+def made_study(shop, tmp_path_factory):
+    """Of the shop and its rule, with one card: Thai food for two."""
+    folder = tmp_path_factory.mktemp("study")
+    study = create_study(folder / "study", [shop, as_rule(shop, folder / "rule")])
+    card = Goal((Constraint("cuisine", "Thai"), Constraint("people", 2)), ("note",))
+    design = msgspec.structs.replace(study.design, cards=[card])
+    (study.folder / "design.json").write_bytes(msgspec.json.encode(design))
+    return study.folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert path, "these tests need Chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    contexts, errors = [], []
+
+    def context(**options):
+        contexts.append(browser.new_context(reduced_motion="reduce", **options))
+        contexts[-1].set_default_timeout(1000 * PATIENCE)
+        contexts[-1].on("weberror", errors.append), contexts[-1].on("dialog", errors.append)
+        return contexts[-1]
+
+    yield context
+    for each in contexts:
+        each.close()
+    assert errors == []
 
 
 class Postgres:

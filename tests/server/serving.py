@@ -6,6 +6,7 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import socket
 import sys
 import time
@@ -42,6 +43,13 @@ def eventually(check):
     return found
 
 
+def as_rule(run, folder):
+    """A copy of a run that is served by its rule."""
+    manifest = json.loads((shutil.copytree(run, folder) / "run.json").read_text())
+    (folder / "run.json").write_text(json.dumps(manifest | {"policy": "rule"}))
+    return folder
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -61,9 +69,9 @@ class Server:
     def __init__(self, run, folder, *flags, database=None, command="serve", **environment):
         self.folder, self.port, self._logs = folder, 0, []
         self.database = database or f"sqlite:///{folder}/test.db"
-        self._arguments = [command, str(run), *map(str, flags)]
+        self._arguments = [*command.split(), str(run), *map(str, flags)]
         self._environment = {"REJOINDER_DATABASE": self.database, "REJOINDER_TOKEN": TOKEN, **environment}
-        self._engine, self._clients = sa.create_engine(self.database, poolclass=sa.NullPool), []
+        self._clients = []
         self.start()
 
     def start(self):
@@ -112,7 +120,7 @@ class Server:
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     def sql(self, statement, **values):
-        with self._engine.begin() as connection:
+        with sa.create_engine(self.database, poolclass=sa.NullPool).begin() as connection:
             result = connection.execute(sa.text(statement), values)
             return [tuple(row) for row in result] if result.returns_rows else None
 
