@@ -1,26 +1,16 @@
 import functools
-import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from serving import PATIENCE, Server, eventually
+from playwright.sync_api import expect
+from serving import Server, eventually
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 PAGE = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
 <style>* {{ color: red !important; letter-spacing: 9px !important }}
 button, input, div {{ display: none }}</style>
 <p>A shop</p><script src="{url}/widget.js" data-title="Table finder" async></script>"""
-expect.set_options(timeout=1000 * PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert path, "these tests need Chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
 @pytest.fixture(scope="module")
@@ -38,22 +28,6 @@ def site(shop, tmp_path_factory):
         yield server
         host.shutdown()
         server.close()
-
-
-@pytest.fixture
-def visit(browser):
-    contexts, errors = [], []
-
-    def context(**options):
-        contexts.append(browser.new_context(reduced_motion="reduce", **options))
-        contexts[-1].set_default_timeout(1000 * PATIENCE)
-        contexts[-1].on("weberror", errors.append), contexts[-1].on("dialog", errors.append)
-        return contexts[-1]
-
-    yield context
-    for each in contexts:
-        each.close()
-    assert errors == []
 
 
 class Tab:
