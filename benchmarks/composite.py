@@ -19,15 +19,17 @@ from rejoinder.policies.views import as_views, current_task
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
 from rejoinder.training import Run, load, train
+from rejoinder.training.coach import Coach
 from rejoinder.training.evaluation import Examiner
+from rejoinder.training.folder import save
 from rejoinder.training.recipe import recipe_for
 from simulator_speed import ROUNDS, random_actions, turns_a_second
 
-NOISE, DIALOGUES = 0.15, 10_000
+NOISE, DIALOGUES = 0.15, 6000
 LEVELS = (0.85, 0.93)
 # Few copies, so that a checkpoint comes every 25 dialogues or so. Each learner gets the best of these.
-SMALL_STEPS = "copies=16,spiking_turns=30,updates=1500,learning_rate={rate}"
-RATES = (0.001, 0.003, 0.01)
+SMALL_STEPS = "copies=16,spiking_turns=30,updates=800,learning_rate={rate}"
+RATES, FINE_RATES = (0.002, 0.006), (0.0005, 0.0015)
 
 
 class PapersRule:
@@ -65,22 +67,37 @@ def real_domain(options: argparse.Namespace) -> Domain:
     return load_domain(folder)
 
 
-def trained(domain: Domain, policy: str, seed: int, work: Path) -> Run:
-    folder = work / f"sgd-travel-{policy}-{seed}"
-    return (
-        load(folder) if folder.exists() else train(domain, folder, policy=policy, seed=seed, acts_only=True)
-    )
+def trained(domain: Domain, seed: int, work: Path) -> Run:
+    folder = work / f"sgd-travel-hrl-{seed}"
+    return load(folder) if folder.exists() else train(domain, folder, seed=seed, acts_only=True)
+
+
+def flat_twin(run: Run, rate: float, work: Path) -> Run:
+    """DQN from the same starter, seed and tuned rule, for as many updates."""
+
+    class SameRule(Coach):
+        def tuned_rule(self) -> Policy:
+            return run.rule
+
+    seed = run.manifest.seed
+    if (folder := work / f"sgd-travel-dqn-{seed}-{rate}").exists():
+        return load(folder)
+    recipe = recipe_for(f"dqn:learning_rate={rate}", run.domain, 1)
+    return save(SameRule(Examiner(run.domain, Settings(), "train", seed=seed)).trained(recipe), folder)
 
 
 def final_table(domain: Domain, work: Path) -> None:
-    runs = {name: [trained(domain, name, seed, work) for seed in SEEDS] for name in ("hrl", "dqn")}
+    runs = [trained(domain, seed, work) for seed in SEEDS]
+    rate = max(
+        FINE_RATES, key=lambda rate: max(p.reward for p in flat_twin(runs[0], rate, work).manifest.curve)
+    )
     policies: dict[str, list[Policy]] = {
-        "Any allowed move": [Random(seed) for seed in SEEDS],
+        "Any allowed move": [Random(0)],
         "Rule": [PapersRule(0.5)],
         "Rule+": [PapersRule(0)],
-        "Tuned rule": [run.rule for run in runs["hrl"]],
-        "Flat DQN": [run.policy for run in runs["dqn"]],
-        "HRL": [run.policy for run in runs["hrl"]],
+        "Tuned rule": [run.rule for run in runs],
+        f"Flat DQN at {rate}": [flat_twin(run, rate, work).policy for run in runs],
+        "HRL": [run.policy for run in runs],
     }
     print_row("Policy", "Success: A", "B", "C", "Turns", "Reward")
     for name, candidates in policies.items():
