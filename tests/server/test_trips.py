@@ -5,7 +5,7 @@ from helpers import YES, act, inform
 from playwright.sync_api import expect
 from rejoinder.training import train
 from serving import move, notices
-from test_widget import Tab, browser, visit  # noqa: F401
+from test_widget import Tab
 from trips import holiday
 
 WISHES = [("destination", "Paris"), ("check_in", "2040-06-05"), ("people", 2), ("name", "Marais")]
@@ -46,7 +46,7 @@ def test_a_trip_is_one_booking_that_takes_stock_from_both_rows_or_from_neither(s
     )
 
 
-def test_a_trip_by_typing_in_the_widget(serve, run, visit):  # noqa: F811
+def test_a_trip_by_typing_in_the_widget(serve, run, visit):
     tab = Tab(visit(), serve(run=run).url, launch=False)
     answers = {"check": "5 June 2040", "many": "2", "Just to": "yes", "is that right": "yes", "mean": "yes"}
     said = "I need a flight from Oslo to Paris"
