@@ -27,12 +27,12 @@ Deviation: TypeAlias = Annotated[float, Meta(ge=1e-6, le=100)]
 class BBQNSettings(QSettings):
     target: Literal["map", "mc"] = "map"  # the target network's means, or a draw from it
     prior_spread: Deviation = 0.3
-    first_spread: Deviation = 0.01  # of a weight that comes with none
-    target_noise: Deviation = 1.0  # that the likelihood assumes, in units of reward
+    first_spread: Deviation = 0.003  # of a weight that comes with none
+    target_noise: Deviation = 0.3  # that the likelihood assumes, in units of reward
     spread_rate: Share = 0.003  # Adam's, for the spreads
 
 
-FINE_TUNING = BBQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03, first_spread=0.003)
+FINE_TUNING = BBQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03)
 
 
 def usual_settings(start: Weights | None) -> BBQNSettings:
