@@ -53,8 +53,10 @@ def read_logs(conversations: Sequence[Logged], layouts: dict[str, dict], run: Ru
         elif conversation.status == "open" and conversation.updated_at > silent_since:
             skipped["still under way"] += 1
         elif own := list(_searches(turns, farewell=len(moves) - 1)):
-            if own[1:] and not own[-1].turns[1:] and not _fact(own[-1].turns[0], DialogueFact.HEARD_VALUE):
-                del own[-1]  # the bot starts afresh after a cancellation, and nobody took that up
+            # The bot starts afresh after a cancellation, which is no search unless the user takes it up.
+            own[1:] = [
+                cut for cut in own[1:] if cut.turns[1:] or _fact(cut.turns[0], DialogueFact.HEARD_VALUE)
+            ]
             own[-1].rating, own[-1].state = conversation.rating, conversation.state["agent"]
             cuts += own
         else:
