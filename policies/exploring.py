@@ -15,19 +15,20 @@ class Exploring:
     """Draws each action from a known distribution, in which every allowed action has a chance.
 
     A Bayesian network samples as Thompson did: an action's chance is the share of some fixed draws of the
-    weights that take it. Any other policy with values tries its close calls, by Boltzmann's rule.
+    weights that take it. A plain Q network tries its close calls, by Boltzmann's rule.
     """
 
     def __init__(self, policy: Policy, seed: int | None = None) -> None:
         self._voters, self._random = [policy], np.random.default_rng(seed)
-        self.values = getattr(policy, "values", None)
+        self.values = getattr(policy, "values", None)  # for --explain
+        self._valued = policy if isinstance(policy, ValuePolicy) and not policy.is_bayesian else None
         if isinstance(policy, ValuePolicy) and policy.is_bayesian:
             self._voters = [policy.drawn(np.random.default_rng(draw)) for draw in range(_DRAWS)]
 
     def chances(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> NDArray[np.float64]:
         """[batch, actions]. The same input always gives the same chances."""
-        if self.values and len(self._voters) == 1:
-            values = np.where(masks, self.values(observations, masks), -np.inf).astype(float)
+        if self._valued:
+            values = np.where(masks, self._valued.values(observations, masks), -np.inf).astype(float)
             leaning = np.exp((values - values.max(1, keepdims=True)) / _TEMPERATURE)
             leaning /= leaning.sum(1, keepdims=True)
         else:
