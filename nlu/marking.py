@@ -11,6 +11,7 @@ from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import topics
 
 LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
+_NAMING = (Sense.OWN_NAME, Sense.NAME_WORD, Sense.TOPIC_NOUN)
 _PARTS_OF_DAY = ("morning", "afternoon", "evening")
 _NEGATIONS = {"not", "no", "non", "n't", "without", "except", "but", "nothing", "hate", "instead"}
 
@@ -99,6 +100,9 @@ def _is_telling(scan: Scan, place: int, taken: set[int], lexicon: Lexicon) -> bo
     word, before = scan.words[place], scan.words[place - 1] if place else ""
     if word in _PARTS_OF_DAY:
         return place - 1 in taken and _is_timed(lexicon)
+    if word[0].isdigit():  # "budget 1000"
+        named = (e for m in scan.mentions if m.stop == place for e in m.entries if e.sense in _NAMING)
+        return place - 1 not in taken and any(lexicon.profiles[e.slot].slot.type == "number" for e in named)
     if word in ("today", "tomorrow"):
         is_dated = any(p.topic.name == "date" and p.is_searchable for p in lexicon.profiles.values())
         return is_dated and place - 1 in taken

@@ -13,7 +13,7 @@ from .tagger import Tagged
 from .topics import Profile
 
 _CLOCK = re.compile(r"\d:\d\d|\b([ap]m|noon|midday|midnight|clock|morning|afternoon|evening)\b")
-_YEAR = re.compile(r"(19\d\d|20[0-4]\d)( '?s)?")
+_YEAR = re.compile(r"19\d\d|20[0-4]\d|(the )?(19|20)?\d0 '?s")
 _WHEN = {"after", "before", "since", "from", "in", "until"}
 _ARRIVING = re.compile(r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in)|reach\w*|lands?)\b")
 _LEAVING = re.compile(r"\b(leav\w+|depart\w*|set off)\b")
@@ -46,9 +46,8 @@ class QuantitySlots:
         if not fits[:, Fit.READABLE].any():
             return None
         said, before = " ".join(scan.words[span.start : span.stop]), scan.words[: span.start][-2:]
-        has_cue = (
-            fits[best, Fit.ASKED] or fits[best, Fit.UNIT] or fits[best, Fit.INSIDE : Fit.ELSEWHERE].any()
-        )
+        near = Fit.BEFORE if before[-1:] == ["for"] else Fit.ELSEWHERE  # "for" parts it from an earlier name
+        has_cue = fits[best, Fit.ASKED] or fits[best, Fit.UNIT] or fits[best, Fit.INSIDE : near].any()
         is_guess = best == len(fits) - 1 or not has_cue
         is_hour = is_guess and said.isdecimal() and float(said) <= 24 and not _AT.isdisjoint(before[-1:])
         if _CLOCK.search(said) or (is_hour and self._times.any()):
@@ -64,7 +63,8 @@ class QuantitySlots:
         """The slots for a number that nothing ties to the one that the tagger chose."""
         fits, best = span.fits, span.slots.argmax()
         is_unplaced, is_in_range = best == len(fits) - 1, fits[:, Fit.IN_RANGE] > 0
-        if _YEAR.fullmatch(said) and not _WHEN.isdisjoint(before) and self._years.any():
+        is_dating = said.endswith("s") or not _WHEN.isdisjoint(before)
+        if _YEAR.fullmatch(said) and is_dating and self._years.any():
             return self._years
         if is_unplaced and said in _DAYS:
             return self._days

@@ -16,7 +16,7 @@ from .free_text import could_be_a_name, is_introduced, whole_name
 from .labels import OPS, Role
 from .lexicon import Scan
 from .linking import Link, Way
-from .quantities import may_be_date, read_number, read_place
+from .quantities import in_digits, may_be_date, read_number, read_place
 from .recollection import HAZY
 from .remarks import counts_other_things, has_other_subject
 from .slot_choice import MUCH_LIKE_A_VALUE, SlotChooser, are_equals
@@ -184,6 +184,9 @@ class SpanReader:
         start = span.start - (
             not has_unit and span.start > 0 and scan.words[span.start - 1] == "for" and len(said) == 1
         )
+        phrase = f" {in_digits(tuple(scan.words[start : span.stop]))}"
+        if start < span.start and any(one.label.endswith(phrase) for one in self._features.profiles.values()):
+            return []  # "for two" only repeats a name such as "price for 2"
         act = a.Unsearchable(scan.quote(start, span.stop + has_unit), span.role in (Role.ASK, Role.OPTIONS))
         return [Heard(act, span.start, span.stop)]
 
