@@ -19,6 +19,7 @@ from ...simulator.records import Outcome
 
 _MOST_CARDS, _MOST_WISHES = 200, 4
 LEAST_TRIES = 6  # messages, before a participant may give up
+_JOINTS = {"all": " + ", "!=": ", not "}
 _SIGNS = {"!=": "not ", "<": "< ", "<=": "≤ ", ">": "> ", ">=": "≥ "}
 
 
@@ -62,7 +63,7 @@ def tiles(goal: Goal, domain: Domain, order: str) -> list[Tile]:
     """Labels and signs, with no sentence to copy, shuffled by `order` so that none is always said first."""
     texts: dict[str, list[str]] = {}
     for wish in goal.constraints:
-        values = (" + " if wish.op in ("all", "!=") else " / ").join(map(spell, wish.values))
+        values = _JOINTS.get(wish.op, " / ").join(map(spell, wish.values))
         texts.setdefault(wish.slot, []).append(_SIGNS.get(wish.op, "") + values)
     if best := goal.preference:
         texts.setdefault(best.slot, []).append(f"{best.value}est possible")

@@ -91,7 +91,7 @@ class Report(Struct, frozen=True):
         for name in ("success", "turns"):
             rows.append([f"{name} in simulation", *(f"{run.simulated[name]:.2f}" for run in runs)])
             rows.append(
-                [f"{name}, less that", *(_figure(run.gap_to_simulation.get(name), "+") for run in runs)]
+                [f"{name}, gap to that", *(_figure(run.gap_to_simulation.get(name), "+") for run in runs)]
             )
         return rows
 
