@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ..kb.domain import Domain
+from ..kb.lookup import NO_ROW
 from . import acts as a
+from .state import State
+
+SAME = "same"  # as the value of a detail that is compared with a column: what that column has
 
 
 def addressed(acts: Sequence[a.UserAct], domain: Domain, focus: int) -> list[a.UserAct]:
@@ -28,3 +32,14 @@ def addressed(acts: Sequence[a.UserAct], domain: Domain, focus: int) -> list[a.U
         else:
             found.append(replace(act, task=None))
     return found
+
+
+def with_linked_value(act: a.UserAct, state: State) -> a.UserAct:
+    """For SAME, the value that the user has asked for, or else the cell of the chosen row."""
+    domain = state.terms.domain
+    if not (isinstance(act, a.Inform) and act.value == SAME and (link := domain.bounds.get(act.slot))):
+        return act
+    column, row = link.right.slot, state.chosen[link.right.task]
+    wished = [wish.value for wish in state.constraints if (wish.slot, wish.op) == (column, "=")]
+    value = next(iter(wished), None) or (row != NO_ROW and domain.rows.values(row)[column])
+    return replace(act, value=value) if value else act

@@ -57,6 +57,12 @@ class State:
         return int(self.dialogues["focus"][0])
 
     @property
+    def task_name(self) -> str | None:
+        """Of the task under discussion, if there are several."""
+        domain = self.terms.domain
+        return domain.tasks[self.focus].name if domain.is_composite else None
+
+    @property
     def chosen(self) -> list[int]:
         """For each task, the row that the user has said yes to while others were open, or NO_ROW."""
         return self.dialogues["tasks"]["chosen"][0, : len(self.terms.domain.tasks)].tolist()
@@ -148,7 +154,7 @@ def _saved(state: State) -> _Saved:
         last_acts=state.last_acts,
         sentences=state.sentences,
         stalls=state.stalls,
-        focus=domain.tasks[state.focus].name,
+        focus=state.task_name,
         questions=state.questions,
     )
 

@@ -15,7 +15,7 @@ from ..kb.terms import Terms
 from . import acts as a
 from . import core, finding
 from . import records as r
-from .addressing import addressed
+from .addressing import addressed, with_linked_value
 from .asides import acknowledge, answer_asides, for_tracker
 from .codec import read_reply, write_turn
 from .nearest import rank_nearest
@@ -53,7 +53,7 @@ class Agent:
             acts = self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)
-        acts = addressed(acts, self.domain, state.focus)
+        acts = [with_linked_value(act, state) for act in addressed(acts, self.domain, state.focus)]
         return recalled(acts, state.last_acts, self.domain, state.stalls > 0)
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
@@ -88,7 +88,7 @@ class Agent:
             if doubt:
                 self._encoded(doubt.readings, state)  # to check them
                 state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
-                acts, decision = [a.Choose(doubt.text, doubt.readings)], None
+                acts, decision = [a.Choose(doubt.text, doubt.readings, task=state.task_name)], None
             else:
                 acts, decision = self._move(
                     state, seen[0], _opening(state, seen[1]) if is_small_talk else seen[1]

@@ -1,11 +1,13 @@
 """Which of several tasks a text is about, going by the nouns for their rows and by the agent's last move."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..agent import acts as a
-from .features import Features
+from ..agent.addressing import SAME
+from .features import Features, asked_slot
 from .lexicon import Mention, Scan, Sense
 from .spans import Heard
 from .tagger import Tagged
@@ -14,11 +16,16 @@ from .tagger import Tagged
 _IF_NAMED, _IF_UNDER_DISCUSSION = 0.05, 0.25
 _DESCRIBING_WORDS = 2  # may stand between a wish and its noun, as in "a cheap direct flight"
 _PUTTING_FIRST = ("first", "before")
+_SAYS_SAME = re.compile(
+    r"(on |at )?((the )?same( day| date| night| time)?|that (day|date|night|evening)|(up)?on arrival"
+    r"|(the day|when|as soon as) (that )?(i|we) (arrive|land|fly|get (in|there)))( as .*)?( ?,? please)?( [.!])?$"
+).match
 
 
 class TaskCues:
     def __init__(self, features: Features) -> None:
         domain = features.lexicon.domain
+        self._bounds = domain.bounds
         self._is_foreign = {
             task.name: np.array(
                 [bool(name) and number not in domain.owners[name or ""] for name in features.names]
@@ -41,8 +48,17 @@ class TaskCues:
         chances = span.slots * np.where(
             self._is_foreign[task], _IF_NAMED if named else _IF_UNDER_DISCUSSION, 1
         )
+        chances *= (
+            ~self._is_foreign[task] | self._is_foreign[task][chances.argmax()]
+        )  # so that nobody is asked
         chances[:-1] *= span.slots[:-1].sum() / max(chances[:-1].sum(), 1e-9)
         return span._replace(slots=chances.astype(np.float32))
+
+    def same_as_linked(self, scan: Scan, move: a.AgentAct | None) -> a.Inform | None:
+        """ "The same day" answers for a detail that is compared with a column."""
+        name = asked_slot(move) or ""
+        is_same = name in self._bounds and _SAYS_SAME(" ".join(scan.words))
+        return a.Inform(name, SAME, confidence=0.95) if is_same else None
 
     def turning(
         self, scan: Scan, found: Sequence[Heard], is_bare: bool
@@ -54,7 +70,7 @@ class TaskCues:
         named = _named(scan)
         nouns = {mention[:2] for mention, _ in named}
         found = [heard for heard in found if (heard.start, heard.stop) not in nouns]
-        if not named or any(isinstance(heard.act, a.Question | a.Aside) for heard in found):
+        if not named or any(isinstance(heard.act, a.Question | a.Unsearchable) for heard in found):
             return [], found
         first = next((place for place, word in enumerate(scan.words) if word in _PUTTING_FIRST), None)
         if first is not None:

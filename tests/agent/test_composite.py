@@ -8,7 +8,10 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import NO, YES, Chat, Eager, RandomPolicy, act, agent_for, inform
+from rejoinder.agent import acts as a
+from rejoinder.agent.rehearsal import briefly
 from rejoinder.kb.errors import InputError
+from rejoinder.nlu.language import English
 from rejoinder.policies.views import as_views, current_task
 from trips import LINKS, NUMBER, composite, holiday
 
@@ -85,6 +88,26 @@ def test_check_in_is_not_before_the_flight(chat):
     )
     assert {wish["slot"] for wish in nothing["constraints"]} == {"date", "check_in"}
     assert chat.say(ARRIVAL, PARTY)["act"] == "offer"
+
+
+def test_the_same_day_is_that_of_the_chosen_flight(chat):
+    chat.say(PARTY), chat.say(YES)
+    assert chat.conversation.send("the same day").acts[-1].values["check_in"] == "2040-06-03"
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "heard"),
+    [
+        ("let's do the hotel first", "flight", ["switch hotel"]),
+        ("the flight is fine, but show me another hotel", "flight", ["switch hotel", "alternatives"]),
+        ("the cheapest", "hotel", ["prefer hotel price low"]),
+        ("the cheapest flight", "hotel", ["switch flight", "prefer flight price low"]),
+        ("in Paris", "hotel", ["destination = Paris"]),
+    ],
+)
+def test_the_task_that_is_spoken_of_settles_what_a_text_means(domain, model, text, task, heard):
+    acts = English(domain, model).parse(text, [a.ReqMore(task=task)])
+    assert [briefly(act) for act in acts if act != a.Affirm()] == heard
 
 
 def test_the_user_is_followed_to_another_task_and_back(chat):
