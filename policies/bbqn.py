@@ -15,7 +15,7 @@ from torch import Tensor
 from . import dqn
 from .bayes import Spreads
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, SPREAD, Packed, Weights, is_flat, means
+from .network import REWARD_SCALE, SPREAD, Packed, Weights, means
 from .qlearning import QLearner, QSettings
 from .replay import Step, Transitions
 from .trainable import Network, Share, shaped_like
@@ -36,7 +36,7 @@ FINE_TUNING = BBQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03)
 
 
 def usual_settings(start: Weights | None) -> BBQNSettings:
-    return shaped_like(start, FINE_TUNING if start and not is_flat(start) else BBQNSettings())
+    return shaped_like(start, FINE_TUNING if start else BBQNSettings())
 
 
 def run(job: Job) -> Iterator[Checkpoint]:

@@ -16,7 +16,7 @@ from gymnasium.vector import VectorEnv
 from ..agent.protocols import Policy
 from .bootstrap import BootstrapLearner
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, Weights, is_flat, pack
+from .network import REWARD_SCALE, Weights, pack
 from .qlearning import DitheringLearner, DQNSettings, QLearner, QSettings, explore
 from .replay import Replay, Step
 from .trainable import CHECKPOINT_UPDATES, first_weights, shaped_like, to_torch
@@ -27,8 +27,7 @@ _SPIKING_RANDOM_SHARE = 0.03  # for every way of exploring, so that all get the 
 
 
 def usual_settings(start: Weights | None) -> DQNSettings:
-    """A flat network knows nothing of a new slot, so it learns at the full rate."""
-    return shaped_like(start, FINE_TUNING if start and not is_flat(start) else DQNSettings())
+    return shaped_like(start, FINE_TUNING if start else DQNSettings())
 
 
 def run(job: Job) -> Iterator[Checkpoint]:

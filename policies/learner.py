@@ -1,7 +1,7 @@
 """What a learner is given, and what it gives back. This imports no torch, so serving can read it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -41,12 +41,14 @@ class Learner:
     `settings` gives a dataclass of defaults for learning from some weights, or from nothing. The effort
     scales its `updates`, if it has any. `grow` fits an earlier run's arrays to a changed domain: it gets each
     tracked slot's place in the earlier one, or -1 if it is new. Without it there is no `train --from`.
+    `carrying_on` holds the settings that are different then.
     """
 
     learn: Callable[[Job], Iterator[Checkpoint]]
     policy: Callable[[Weights, Domain], Policy]
     settings: Callable[[Weights | None], Any] | None = None
     grow: Callable[[Weights, Sequence[int]], Weights] | None = None
+    carrying_on: Mapping[str, Any] = field(default_factory=dict)
     starter: Path | None = None
     suits: Callable[[Domain], bool] = lambda _: True
     language: Callable[[Domain, Any, Weights], Language] | None = None  # if it learns to hear too

@@ -21,6 +21,10 @@ def _learner(module: str, **rest: Any) -> Learner:
     return Learner(learn=later(module, "run"), settings=later(module, "usual_settings"), **rest)
 
 
+# A new slot shifts every value, which the starter's gentle fine-tuning cannot follow in so few dialogues.
+_CARRYING_ON = {"updates": 3000, "updates_per_turn": 2, "learning_rate": 2e-3, "target_rate": 0.06}
+_OF_VALUES = {"policy": ValuePolicy.fitted, "grow": grown, "starter": STARTER, "carrying_on": _CARRYING_ON}
+
 # A domain's default is the first that suits it.
 BUILT_IN = FINDERS | {
     "hrl": _learner(
@@ -30,8 +34,8 @@ BUILT_IN = FINDERS | {
         starter=STARTER,
         suits=lambda domain: domain.is_composite,
     ),
-    "dqn": _learner("dqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
-    "bbqn": _learner("bbqn", policy=ValuePolicy.fitted, grow=grown, starter=STARTER),
+    "dqn": _learner("dqn", **_OF_VALUES),
+    "bbqn": _learner("bbqn", **_OF_VALUES),
     "reinforce": _learner("reinforce", policy=NetworkPolicy.fitted, grow=grown),
     "ppo": _learner("ppo", policy=NetworkPolicy.fitted, grow=grown),
     ADOPTED: Learner(learn=lambda job: iter([Checkpoint(job.start or {}, 0, 1)]), policy=MLPPolicy.fitted),

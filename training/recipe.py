@@ -49,6 +49,8 @@ def recipe_for(
         start = safetensors.numpy.load_file(learner.starter)
     start = start and for_tasks(start, len(domain.tasks))
     settings = learner.settings(start) if learner.settings else None
+    if settings and earlier and earlier.weights:
+        settings = dataclasses.replace(settings, **learner.carrying_on)
     if settings and hasattr(settings, "updates"):
         settings = dataclasses.replace(settings, updates=max(1, round(settings.updates * effort)))
     return Recipe(name, learner, _changed(name, settings, changes), start)
