@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -51,9 +51,8 @@ def difference(one: Sample, other: Sample) -> Difference:
         return Difference(gap, None, 1.0, None)
     pooled = float(np.concatenate([one.values, other.values]).mean())
     parts = _pulls(one, pooled, everyone) - _pulls(other, pooled, everyone)
-    test = stats.permutation_test(
-        (parts,), np.sum, permutation_type="samples", vectorized=True, batch=1000, random_state=0
-    )
+    options: dict[str, Any] = {"permutation_type": "samples", "batch": 1000, "random_state": 0}
+    test = stats.permutation_test((parts,), np.sum, vectorized=True, **options)
     error = _error(_pulls(one, one.values.mean(), everyone) - _pulls(other, other.values.mean(), everyone))
     half, dialogues = _student(everyone) * error, len(one.values) + len(other.values)
     growth = (_POWER_Z * np.linalg.norm(parts) / gap) ** 2 if abs(gap) > 1e-9 else None

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import safetensors.numpy
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...kb.errors import InputError
 from ...policies.exploring import Exploring
-from ...policies.network import STARTER, ValuePolicy, Weights, means
+from ...policies.network import STARTER, ValuePolicy, means
 from ...simulator.settings import Settings
 from ..coach import Progress
 from ..evaluation import Examiner
@@ -76,12 +76,13 @@ class Improver:
         """The run is the old one, if the findings say so."""
         run, logs, logged = self.run, self.logs, self.logs.dialogues
         own, is_explored = self._own()
-        counts = {
-            "dialogues": len(logged),
-            "fitted_to": int(own.sum()),
-            "explored": int(logged.explored.sum()),
-        }
-        found = Findings(verdict="too_little_data", skipped=logs.skipped, **counts)
+        found = Findings(
+            verdict="too_little_data",
+            dialogues=len(logged),
+            fitted_to=int(own.sum()),
+            explored=int(logged.explored.sum()),
+            skipped=logs.skipped,
+        )
         if found.fitted_to < LEAST_DIALOGUES:
             return run, found
         self.report(Progress("Fitting the simulator to the logs", 0))
@@ -135,7 +136,7 @@ class Improver:
         """After each stage, the price of a wrong booking moves to what should keep them to the `allowed`."""
         from . import dyna
 
-        def judged(weights: Weights) -> _Learned:
+        def judged(weights: dict[str, Any]) -> _Learned:
             policy = ValuePolicy(weights)
             return Contender(policy, users, users.play(policy, self._judged, self.seed))
 

@@ -90,7 +90,9 @@ def _misses(
     move: dict[str, Any] = {}
     for place, turn in enumerate(turns, 1):
         reply = turn.reply or {"acts": [{}]}
-        found = [(f"not in column {slot}", v, slot) for slot, v in values(turn) if not is_listed(slot, v)]
+        found: list[tuple[str, str, str | None]] = [
+            (f"not in column {slot}", v, slot) for slot, v in values(turn) if not is_listed(slot, v)
+        ]
         asked = move["slot"] if move.get("act") == "request" and move["slot"] in worded else None
         for notice in reply.get("notices", ()):
             if reason := _REASONS.get(notice["kind"]):

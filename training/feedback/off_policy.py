@@ -78,7 +78,7 @@ class Estimator:
             max_iter=30,
             max_bins=32,
             min_samples_leaf=100,
-            early_stopping=False,
+            early_stopping=False,  # pyright: ignore[reportArgumentType]
             random_state=0,
         ).fit(played.steps.summaries, to_the_end[:-1] - to_the_end[played.lasts + 1][played.owners])
         # Capped weights leave some of the model's error in. The rehearsal, whose truth is known, shows it.
@@ -101,7 +101,7 @@ class Estimator:
 
 
 @lru_cache(maxsize=4)
-def _resamples(dialogues: int, seed: int) -> NDArray[np.float64]:
+def _resamples(dialogues: int, seed: int) -> NDArray:
     """The same for every policy, so that the interval of a difference is a paired one."""
     counts = np.random.default_rng(seed).poisson(1, (_RESAMPLES, dialogues))
     return np.vstack([np.ones(dialogues), counts])

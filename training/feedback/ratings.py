@@ -16,6 +16,7 @@ from sklearn.linear_model import RidgeCV
 
 _LAST_WORDS = 2  # messages; how a user signs off says much
 _SIGNAL_WEIGHT = 0.1
+_COUNTING: dict[str, Any] = {"alternate_sign": False, "norm": None}
 
 
 class Talk(NamedTuple):
@@ -38,9 +39,9 @@ def predict_ratings(rated: Sequence[Talk], ratings: Sequence[float], unrated: Se
         [[np.log1p(len(talk.said)), *map(_wordiness, talk[:2]), *talk.signals] for talk in talks]
     )
     signals = (signals - signals[:count].mean(0)) / (signals[:count].std(0) + 0.05) * _SIGNAL_WEIGHT
-    pairs = HashingVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), alternate_sign=False, norm=None)
+    pairs = HashingVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), **_COUNTING)
     acts = _damped(pairs.transform(" ".join(talk.acts) for talk in talks))
-    features = sparse.hstack([*map(_letters, sides), acts, sparse.csr_array(signals)], format="csr")
+    features: Any = sparse.hstack([*map(_letters, sides), acts, sparse.csr_array(signals)], format="csr")
     model = RidgeCV(np.geomspace(0.3, 100, 12), scoring="neg_mean_squared_error", store_cv_results=True)
     model.fit(features[:count], ratings)
     held_out = model.cv_results_[:, np.argmin(((model.cv_results_.T - ratings) ** 2).sum(1))]
@@ -54,9 +55,9 @@ def _wordiness(texts: Sequence[str]) -> float:
 def _letters(documents: list[Sequence[str]]) -> Any:
     """Each word is cut into letter sequences once, however often it comes."""
     words = CountVectorizer(token_pattern=r"\S{1,40}")
-    counts = words.fit_transform(" ".join([".", *texts]) for texts in documents)
-    cutter = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), alternate_sign=False, norm=None)
-    pieces = cutter.transform(words.get_feature_names_out())
+    counts: Any = words.fit_transform(" ".join([".", *texts]) for texts in documents)
+    cutter = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), **_COUNTING)
+    pieces: Any = cutter.transform(words.get_feature_names_out())
     return _damped(counts @ pieces)
 
 
