@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
+
+from babel.dates import format_date
 
 from .contacts import EMAIL, phones_in
 from .details import PERSONAL
@@ -21,6 +24,14 @@ def personal_values(values: Mapping[str, Any], kinds: Mapping[str, str]) -> dict
     return {spell(value): kind for several, kind in listed for value in several if value is not None}
 
 
+def _as_read_back(value: str) -> list[str]:
+    """A date of birth, say, as the bot words it."""
+    try:
+        return [format_date(date.fromisoformat(value), "d MMMM y", "en")]
+    except ValueError:
+        return []
+
+
 class Mask:
     """Hides whatever looks like an e-mail address, a phone number or an introduction, and the `known` values.
 
@@ -31,6 +42,7 @@ class Mask:
         known = {value.strip(): kind for value, kind in (known or {}).items() if value.strip()}
         names = (value for value, kind in known.items() if kind == "name")
         known |= {part: "name" for name in names for part in re.findall(r"\w{3,}", name)}
+        known |= {day: kind for value, kind in known.items() for day in _as_read_back(value)}
         values = sorted(known, key=len, reverse=True)
         self._kinds = [known[value] for value in values]
         groups = "|".join(f"({re.escape(value)})" for value in values)

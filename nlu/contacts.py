@@ -25,7 +25,7 @@ _SPOKEN = re.compile(
 _COUNT_BEFORE, _COUNT_AFTER = re.compile(r"[1-9]\d? (?=[0(])"), re.compile(r"(?<=\d{3}) \d\d?$")
 _LITTLE = "and|or|but|not|also|oh|sorry|actually|use|try|it['\u2019]?s|it is|that['\u2019]s"
 _FILLER = rf"(?:[\s,.;:!<>()\"-]|\b(?:{_LITTLE})\b)"
-_AROUND = re.compile(rf"(?i)^{_FILLER}+|(?<![\s,]){_FILLER}+$")
+_AROUND = re.compile(rf"(?i)^{_FILLER}+|(?<!\W){_FILLER}+$")
 _LEAD_IN = 60  # characters
 
 
@@ -55,9 +55,8 @@ def _found(kind: str, text: str, is_asked: bool) -> Iterator[tuple[int, int, str
 
     def is_meant(found: re.Match[str]) -> bool:
         before, after = text[: found.start()], text[found.end() :]
-        return bool(_NAMED[kind].search(before[-_LEAD_IN:])) or (
-            is_asked and not _AROUND.sub("", before + after)
-        )
+        is_all = is_asked and len(before + after) < _LEAD_IN and not _AROUND.sub("", before + after)
+        return is_all or bool(_NAMED[kind].search(before[-_LEAD_IN:]))
 
     if kind == "email":
         spoken = [one for one in _SPOKEN.finditer(text) if is_asked or " dot " in one[0] or is_meant(one)]

@@ -10,11 +10,16 @@ from ..kb.contacts import digits, is_email, is_phone, mentions
 from ..kb.details import PERSONAL
 from ..kb.errors import InputError, brief
 from ..kb.masking import Mask, personal_values
-from ..kb.values import spell
+from ..kb.values import normal, spell
 from .database import writing
 from .tables import bookings, conversations, messages, outbox, runs, turns
 
 _NOT_UNDERSTOOD = {"unclear", "unsearchable", "ask"}
+_WRITTEN_BY_USERS = (  # each after the column that names the conversation
+    turns.c["conversation", "said", "heard"],
+    messages.c["conversation", "text"],
+    conversations.c["id", "sender"],
+)
 
 
 def detail_kinds(connection: sa.Connection) -> dict[str, str]:
@@ -29,7 +34,9 @@ def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
     known, asked = {}, False
     for turn in said:
         for act in (act for act in turn.heard if act["act"] == "inform"):
-            known |= personal_values({act["slot"]: act["value"]}, kinds)
+            known |= (given := personal_values({act["slot"]: act["value"]}, kinds))
+            if any(normal(value) not in normal(turn.said) for value in given):
+                known[turn.said] = "private"  # it was put another way, as in "jo at example dot com"
         if asked and {act["act"] for act in turn.heard} <= _NOT_UNDERSTOOD:
             known[turn.said] = "private"  # the parser's failure must not be what exposes it
         move = ((turn.reply or {}).get("acts") or [{}])[-1]
@@ -61,46 +68,25 @@ def find_traces(engine: sa.Engine, contact: str) -> Traces:
     if not (is_email(contact) or is_phone(contact)):
         raise InputError(f"{brief(contact)} is neither an e-mail address nor a phone number; give all of it")
 
-    def has_it(thing: Any) -> bool:
-        return any(mentions(text, contact) for text in _texts(thing))
-
-    with engine.connect() as connection:
-        kinds = detail_kinds(connection)
-
-        def rows(*columns: Any, where: Any = True) -> sa.Result:
-            return connection.execute(sa.select(*columns).where(where).execution_options(yield_per=1000))
-
-        talks = {
-            conversation
-            for conversation, *texts in (
-                row
-                for owner, *columns in (
-                    (turns.c.conversation, turns.c.said, turns.c.heard),
-                    (messages.c.conversation, messages.c.text),
-                    (conversations.c.id, conversations.c.sender),
-                )
-                for row in rows(owner, *columns, where=sa.or_(*(_may_have(one, contact) for one in columns)))
-            )
-            if has_it(texts)
-        }
-        made = {
-            reference: conversation
-            for reference, conversation, values in rows(*bookings.c["reference", "conversation", "values"])
-            if conversation in talks or has_it([values.get(name) for name in kinds])
-        }
-        talks |= {conversation for conversation in made.values() if conversation}
-        made |= {
-            reference: conversation
-            for reference, conversation in rows(*bookings.c["reference", "conversation"])
-            if conversation in talks
-        }
+    with engine.connect().execution_options(yield_per=1000) as connection:
+        kinds, talks, theirs = detail_kinds(connection), set[str](), set[str]()
+        for conversation, *columns in _WRITTEN_BY_USERS:
+            likely = sa.or_(*(_may_have(column, contact) for column in columns))
+            rows = connection.execute(sa.select(conversation, *columns).where(likely))
+            talks |= {found for found, *texts in rows if _has(texts, contact)}
+        made = sa.select(*bookings.c["reference", "conversation", "values"])
+        for reference, conversation, values in connection.execute(made):
+            if conversation in talks or _has([values.get(name) for name in kinds], contact):
+                theirs.add(reference)
+                talks |= {conversation} - {None}
         events = {
             event["id"]
-            for (event,) in rows(outbox.c.event)
-            for data in [event["data"]]
-            if data.get("reference") in made or data["conversation"] in talks or has_it(data.get("text"))
+            for event in connection.scalars(sa.select(outbox.c.event))
+            if event["data"].get("reference") in theirs
+            or event["data"]["conversation"] in talks
+            or _has(event["data"].get("text"), contact)
         }
-    return Traces(talks, set(made), events)
+    return Traces(talks, theirs, events)
 
 
 def erase(engine: sa.Engine, contact: str) -> Traces:
@@ -110,16 +96,13 @@ def erase(engine: sa.Engine, contact: str) -> Traces:
         kinds = detail_kinds(connection)
 
         def emptied(values: dict[str, Any]) -> dict[str, Any]:
+            texts = {name for name, kind in kinds.items() if kind != "party"}
             return {
-                name: None
-                if kinds.get(name, "party") != "party" or any(mentions(t, contact) for t in _texts(value))
-                else value
-                for name, value in values.items()
+                name: None if name in texts or _has(one, contact) else one for name, one in values.items()
             }
 
-        is_theirs = bookings.c.reference.in_(traces.bookings) | bookings.c.conversation.in_(
-            traces.conversations
-        )
+        in_their_talks = bookings.c.conversation.in_(traces.conversations)  # one may be newer than the search
+        is_theirs = bookings.c.reference.in_(traces.bookings) | in_their_talks
         made = connection.execute(bookings.select().where(is_theirs).with_for_update()).all()
         for booking in made:
             update = bookings.update().where(bookings.c.reference == booking.reference)
@@ -142,6 +125,10 @@ def _may_have(column: sa.Column, contact: str) -> sa.ColumnElement[bool]:
     """A rough test that the database can make, so that few rows come to Python."""
     pattern = "@" if "@" in contact else "%".join(digits(contact)[-6:])
     return sa.cast(column, sa.Text).like(f"%{pattern}%")
+
+
+def _has(thing: Any, contact: str) -> bool:
+    return any(mentions(text, contact) for text in _texts(thing))
 
 
 def _texts(thing: Any) -> Iterator[str]:

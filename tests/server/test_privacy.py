@@ -4,6 +4,7 @@ import random
 import re
 import shutil
 import socket
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from helpers import YES, act, inform
 from rejoinder.kb.contacts import mentions
 from rejoinder.kb.masking import Mask
 from rejoinder.store import tables
+from rejoinder.store.privacy import mask_for
 
 HERS = re.compile(r"Quill|\bada@|20 7946 0321")
 CARELESS = """\
@@ -37,6 +39,21 @@ class Book(Action):
 )
 def test_a_mask_hides_details_and_leaves_wishes(text, masked):
     assert Mask({"Jean-Luc Moreau": "name"})(text) == (masked or text)
+
+
+def test_a_detail_is_masked_however_it_was_put_or_misheard():
+    def turn(said, heard, text="", asks="email"):
+        return SimpleNamespace(said=said, heard=[heard], reply={"text": text, "acts": [act("request", asks)]})
+
+    turns = [
+        turn("13 Jan 90", inform("born", "1990-01-13"), "Okay, on 13 January 1990."),
+        turn("ada at example dot org", inform("email", "ada@example.org"), asks="guest"),
+        turn("quill, ada", act("unclear")),
+        turn("Thai", inform("cuisine", "Thai")),
+    ]
+    mask = mask_for(turns, {"born": "private", "email": "email", "guest": "name"})
+    assert [mask(one.said) for one in turns] == ["[private]"] * 3 + ["Thai"]
+    assert mask(turns[0].reply["text"]) == "Okay, on [private]."
 
 
 def test_a_number_is_known_however_it_is_written_and_no_other_is_taken_for_it():
