@@ -60,6 +60,8 @@ class Parser:
         spans = [self._cues.weighed(scan, span, move) for span in spans] if self._cues else spans
         labels = _labels(scan, chances, move)
         found = [heard for span in spans for heard in self._spans.read(scan, span, context)]
+        if self._cues and (same := self._cues.same_as_linked(scan, move)):
+            return [same]
         asked = self._profiles.get(move.slot) if isinstance(move, a.Request) else None
         if asked and (answer := self._whole_answer(scan, asked, labels, found)):
             labels, found = set[str](), answer
