@@ -144,7 +144,6 @@ def learning_table(domain: Domain) -> None:
     for name, start in (
         ("HRL", "hrl:top_batch=32,"),
         ("Flat DQN", "dqn:"),
-        ("Flat DQN, flat network", "dqn:network=flat,"),
     ):
 
         def needed(rate: float, seed: int, split: str, start: str = start) -> list[float]:

@@ -18,7 +18,8 @@ _DESCRIBING_WORDS = 2  # may stand between a wish and its noun, as in "a cheap d
 _PUTTING_FIRST = ("first", "before")
 _SAYS_SAME = re.compile(
     r"(on |at )?((the )?same( day| date| night| time)?|that (day|date|night|evening)|(up)?on arrival"
-    r"|(the day|when|as soon as) (that )?(i|we) (arrive|land|fly|get (in|there)))( as .*)?( ?,? please)?( [.!])?$"
+    r"|(the day|when|as soon as) (that )?(i|we) (arrive|land|fly|get (in|there)))"
+    r"( as .*)?( ?,? please)?( [.!])?$"
 ).match
 
 
