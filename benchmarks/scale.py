@@ -7,7 +7,6 @@ Peak memory is as the system reports it for the command, which needs Linux.
 
 import argparse
 import asyncio
-import os
 import random
 import shutil
 import sqlite3
@@ -30,6 +29,11 @@ from rejoinder.kb.columns import MAX_ROWS
 from server import by_socket, metric, server
 
 SIZES = ["10000x20", "100000x20", "1000000x20", "100000x10", "100000x60"]
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)"""
 _SYLLABLES = [a + b for a in "b d f g k l m n p r s t v z".split() for b in "a e i o u".split()]
 _THINGS = "lamp chair table sofa desk shelf mirror rug clock vase bench stool cabinet bed wardrobe".split()
 _COLOURS = "black white grey red blue green yellow brown orange purple pink beige".split()
@@ -112,23 +116,20 @@ def _plain_rows(table: pa.Table) -> Iterator[tuple]:
 
 
 def table_file(work: Path, size: str, ending: str) -> Path:
-    """Made in another process, since a child's peak memory counts what its parent held."""
     if not (path := work / f"{size}.{ending}").exists():
-        subprocess.run([sys.executable, __file__, work, "--write", path], check=True)
+        write(catalogue(*map(int, size.split("x"))), path)
     return path
 
 
 def timed(*arguments: object, fails: bool = False) -> tuple[str, str]:
     """A command's seconds on the clock and on the processor, and its peak megabytes."""
     started = time.perf_counter()
-    process = subprocess.Popen(
-        [*REJOINDER, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    done = subprocess.run(
+        [sys.executable, "-c", _METER, *REJOINDER, *map(str, arguments)], capture_output=True
     )
-    complaint = process.stderr.read()
-    _, status, used = os.wait4(process.pid, 0)
-    assert bool(status) == fails, complaint.decode()
-    seconds = f"{time.perf_counter() - started:.1f} ({used.ru_utime + used.ru_stime:.1f})"
-    return seconds, f"{used.ru_maxrss / 1000:.0f}"
+    status, seconds, kilobytes = map(float, done.stdout.split())
+    assert bool(status) == fails, done.stderr.decode()
+    return f"{time.perf_counter() - started:.1f} ({seconds:.1f})", f"{kilobytes / 1000:.0f}"
 
 
 def script(row: dict[str, str], draw: random.Random) -> list[str]:
@@ -193,11 +194,8 @@ def main() -> None:
     parser.add_argument("--formats", nargs="*", default=[], metavar="ENDING", help="time only init, on these")
     parser.add_argument("--refusal", action="store_true", help="also time init on a table past the limit")
     parser.add_argument("--turns", type=int, default=400)
-    parser.add_argument("--write", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    if options.write:
-        return write(catalogue(*map(int, options.write.stem.split("x"))), options.write)
     heads = ["rows x columns", "init s (processor)", "MB"]
     if not options.formats:
         heads += ["train s (processor)", "MB", "start s", "median turn ms", "p99", "MB", "booked"]

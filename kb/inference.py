@@ -98,7 +98,7 @@ def _infer_slot(name: str, table: Table, cells: Counter[str]) -> Slot:
 
 
 def _is_distinct(column: Column) -> bool:
-    return len(column.spellings) - 1 > np.count_nonzero(column.codes) / 2
+    return len(column.spellings) - 1 > int(np.count_nonzero(column.codes)) / 2
 
 
 def _name_column(table: Table, slots: dict[str, Slot], roles: dict[str, Role]) -> str:

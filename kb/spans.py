@@ -32,7 +32,7 @@ class ColumnIndex:
         filled = np.flatnonzero(column.codes)
         groups = np.array([0, *map(place.__getitem__, normals[1:])])[column.codes[filled]]
         edges = postings.add(filled, groups, len(texts))
-        self._edges = memoryview(edges)
+        self._edges = edges.data
         is_first = np.diff(numbers, prepend=nan) != 0  # "8pm" and "20:00" share a rank
         self.ranks = np.full(len(column.codes), EMPTY, np.int32)
         self.ranks[filled] = np.maximum.accumulate(edges[:-1] * is_first)[groups]
@@ -83,7 +83,7 @@ class _Spans(Mapping[Meaning, Span]):
     def __init__(self, cells: Pieces, column: Column, postings: Postings) -> None:
         rows = cells.once_each().take(column.codes)
         self._places: dict[Meaning, int] = dict(zip(cells.names, count()))
-        self._edges: Sequence[int] = memoryview(postings.add(rows.owners, rows.numbers, len(cells.names)))
+        self._edges: Sequence[int] = postings.add(rows.owners, rows.numbers, len(cells.names)).data
 
     def __getitem__(self, piece: Meaning) -> Span:
         place = self._places[piece]

@@ -1,4 +1,4 @@
-"""Counting how often each of a column's values comes among some rows."""
+"""Counting how often each of a column's values comes among some rows, and finding their ends."""
 
 from functools import partial
 
@@ -43,3 +43,12 @@ def tally(domain: Domain, name: str) -> Tally:
     if (Tally, name) not in (made := domain.rows.derived):
         made[Tally, name] = Tally(domain.rows.columns[name], domain.slots[name])
     return made[Tally, name]
+
+
+def extremes(domain: Domain, name: str, rows: NDArray[np.intp]) -> tuple[str, ...]:
+    """The lowest and the highest cell of an ordered column among these rows, if any can be read."""
+    index, column = domain.columns[name], domain.rows.columns[name]
+    ranks = index.ranks[rows]
+    rows = rows[is_read := (ranks >= 0) & (ranks < index.parsed[1])]
+    ends = (ranks[is_read].argmin(), ranks[is_read].argmax()) if len(rows) else ()
+    return tuple(column.cell(int(rows[end])) for end in ends)

@@ -23,7 +23,7 @@ class ValueWords(Mapping[str, dict[str, Sequence[int]]]):
         self._holders = _Holders(stems.once_each(), np.arange(len(stems.sizes)))
         is_followed = np.diff(stems.owners) == 0
         pairs = stems.numbers[:-1].astype(np.int64) << 32 | stems.numbers[1:]
-        self._pairs = memoryview(np.sort(pairs[is_followed]))
+        self._pairs = np.sort(pairs[is_followed]).data
         self.openings: set[str] = set()  # the keys of values' first stems, first two, and so on
         keys, (two, as_one) = self._keys(stems), _written_as_one(tokens)
         owners = np.append(np.arange(len(keys)), two)
@@ -38,9 +38,7 @@ class ValueWords(Mapping[str, dict[str, Sequence[int]]]):
         while len(places):
             number = bisect_right(self._starts, places[0]) - 1
             stop, start = bisect_left(places, self._starts[number + 1]), self._starts[number]
-            found[self._slots[number]] = (
-                memoryview(np.subtract(places[:stop], start)) if start else places[:stop]
-            )
+            found[self._slots[number]] = np.subtract(places[:stop], start).data if start else places[:stop]
             places = places[stop:]
         return found
 
@@ -85,8 +83,8 @@ class _Holders:
         self.numbers = dict(zip(pieces.names, count()))
         order, edges = in_groups(pieces.numbers, len(pieces.names))
         self._places, self._edges = (
-            memoryview(values[pieces.owners[order]].astype(np.int32)),
-            memoryview(edges),
+            values[pieces.owners[order]].astype(np.int32).data,
+            edges.data,
         )
 
     def __getitem__(self, piece: str) -> memoryview:
@@ -99,7 +97,7 @@ def in_all(lists: Sequence[Sequence[int]]) -> Sequence[int]:
     shared, *others = map(np.asarray, sorted(lists, key=len))
     for other in others:
         shared = shared[other.take(other.searchsorted(shared), mode="clip") == shared]
-    return memoryview(shared)
+    return shared.data
 
 
 def _tokens(chunk: str) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError
 
 from ..errors import InputError
 
@@ -22,7 +23,7 @@ def parsed(address: str, folder: Path) -> sa.URL:
     """A SQLite file is looked for from `folder`."""
     try:
         url = sa.make_url(address)
-    except (sa.exc.ArgumentError, ValueError):
+    except (ArgumentError, ValueError):
         url = None
     if url is None or (url.host and "@" in f"{url.host}{url.database}"):  # then part of it is the password
         raise InputError(f"the table's address is not a database's URL: {_FORMS}")
