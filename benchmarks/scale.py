@@ -2,7 +2,7 @@
 
 The tables are made-up catalogues. Every row has an id and a name of its own, and the other columns are of
 all types, with skewed values and gaps. One scripted user types whole conversations over a socket.
-Peak memory is as the system reports it for the command, which needs Linux.
+Peak memory is as the system reports it for the command, which needs Linux. Timing .xlsx needs xlsxwriter.
 """
 
 import argparse
