@@ -91,7 +91,7 @@ class Rows:
 
     @cached_property
     def _key_order(self) -> Sequence[int]:
-        return memoryview(np.argsort(self.columns[self._key].codes if self._key else self._hashes))
+        return np.argsort(self.columns[self._key].codes if self._key else self._hashes).data
 
 
 class JoinedRows(Rows):
