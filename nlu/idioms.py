@@ -33,7 +33,7 @@ def set_phrase(scan: Scan, move: a.AgentAct | None, profiles: Mapping[str, Profi
     return _reversed(move, profiles) if _REVERSED.search(text) and len(scan.words) < 10 else []
 
 
-def first_or_last(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.UserAct]:
+def first_or_last(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.Prefer]:
     """ "The last train" is the one that leaves latest."""
     times = [
         p
@@ -57,7 +57,7 @@ def _reversed(move: a.AgentAct | None, profiles: Mapping[str, Profile]) -> list[
     return [a.Inform(name, stated[other], confidence=0.9) for name, other in (ends, ends[::-1])]
 
 
-def plain_questions(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.UserAct]:
+def plain_questions(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.Question]:
     """The columns that a question asks for, if the tagger has made nothing of it and it says no more."""
     if not is_question(scan.text):
         return []

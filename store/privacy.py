@@ -74,7 +74,7 @@ def find_traces(engine: sa.Engine, contact: str) -> Traces:
             likely = sa.or_(*(_may_have(column, contact) for column in columns))
             rows = connection.execute(sa.select(conversation, *columns).where(likely))
             talks |= {found for found, *texts in rows if _has(texts, contact)}
-        made = sa.select(*bookings.c["reference", "conversation", "values"])
+        made = sa.select(bookings.c.reference, bookings.c.conversation, bookings.c["values"])
         for reference, conversation, values in connection.execute(made):
             if conversation in talks or _has([values.get(name) for name in kinds], contact):
                 theirs.add(reference)
