@@ -6,8 +6,11 @@ BIN := .venv/bin
 demo: .venv/.base
 	$(BIN)/rejoinder demo
 
+# Compiled first, or each of the tests' two processes would compile it all.
+test: export NUMBA_BOUNDSCHECK = 1
 test: .venv/.dev
-	$(BIN)/pytest -q
+	$(BIN)/python -m rejoinder.training.precompile simulator films & $(BIN)/python -m rejoinder.training.precompile simulator; wait
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
