@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ..kb.domain import Domain
-from ..kb.search import common_values
+from ..kb.search import common_values, matching_rows
+from ..kb.tallies import extremes
 from . import acts as a
 from .replies import Notice
 from .state import State
@@ -84,9 +85,9 @@ def _options(act: a.Options, state: State) -> Notice:
     if not (values := common_values(domain, name, wishes)):
         wishes, values = (), common_values(domain, name)
     if name in domain.ordered and len(values) > _MOST_OPTIONS:
-        readable = [value for value in values if not isinstance(domain.meaning(name, value), str)]
-        ends = sorted(readable, key=lambda value: domain.meaning(name, value))
-        return Notice("span", name, (*ends[:1], *ends[-1:]), wishes, len(values))
+        return Notice(
+            "span", name, extremes(domain, name, matching_rows(domain, wishes)), wishes, len(values)
+        )
     return Notice("options", name, tuple(values[:_MOST_OPTIONS]), wishes, len(values))
 
 
