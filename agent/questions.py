@@ -35,12 +35,15 @@ def answer_questions(
 
 
 def rows_under_discussion(state: State) -> list[str]:
-    """For each task, the name of its row on offer or booked, or else the one that the user has asked for."""
+    """For each task, the name of its row on offer, booked or ranked first, or else the one asked for."""
     domain, names = state.terms.domain, []
-    for task, row in zip(domain.tasks, state.dialogues["tasks"]["row"][0].tolist(), strict=False):
-        column, wishes = domain.rows.columns[task.name_column], state.constraints
-        wishes = [wish for wish in wishes if wish.slot == task.name_column]
-        rows = [row] if row != NO_ROW else matching_rows(domain, wishes) if wishes else []
-        if len(codes := np.unique(column.codes[rows])) == 1:
-            names.append(column.spellings[codes[0]])
+    for task, place in zip(domain.tasks, state.dialogues["tasks"][0], strict=False):
+        column = domain.rows.columns[task.name_column]
+        wishes = [wish for wish in state.constraints if wish.slot == task.name_column]
+        row = place["listed"][0] if task.finds and place["listed_count"] else place["row"]
+        codes = np.unique(
+            column.codes[[row] if row != NO_ROW else matching_rows(domain, wishes) if wishes else []]
+        )
+        if np.count_nonzero(codes) == 1:  # the rows of other tasks have no such name
+            names.append(column.spellings[codes[-1]])
     return names

@@ -42,17 +42,8 @@ def large_faq(options: Namespace, entries: Sequence[Entry]) -> tuple[Path, Path]
         write_faq(folder / "bistro" / "faq.csv", sorted(made))
         with (folder / "bistro" / "domain.yaml").open("a") as file:
             file.write("questions: {faq: faq.csv}\n")
-        output_of(
-            *REJOINDER,
-            "train",
-            folder / "bistro",
-            "--out",
-            folder / "run",
-            "--policy",
-            "rule",
-            "--effort",
-            0.2,
-        )
+        quickly = ("--policy", "rule", "--effort", 0.1)
+        output_of(*REJOINDER, "train", folder / "bistro", "--out", folder / "run", *quickly)
     shutil.copytree(folder / "run", folder / "without", dirs_exist_ok=True)
     spec = yaml.safe_load((folder / "run" / "domain.yaml").read_text())
     (folder / "without" / "domain.yaml").write_text(yaml.safe_dump(spec | {"questions": {}}, sort_keys=False))

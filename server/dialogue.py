@@ -71,7 +71,7 @@ async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Dra
     if reply.booking:
         draft.state = state
         return await book(draft, reply.booking, offered)
-    if _has(heard, a.Unclear) or any(notice.kind == "no_answer" for notice in reply.notices):
+    if _has(heard, a.Unclear):
         draft.afterwards.append(NOT_UNDERSTOOD.inc)
     # A program that sends only the task's acts gets only the task's acts back.
     is_stuck = state.stalls >= _STUCK_AFTER and (draft.message.text or _has(draft.heard, a.Aside))

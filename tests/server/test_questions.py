@@ -178,7 +178,6 @@ def test_the_server_answers_on_the_socket_and_rest_and_others_go_on_meanwhile(se
     reader, other = server.user(), server.user()
     assert CANCEL in server.post("ann", "can I cancel?").json()[0]["text"]
     assert notices(reader.send(text="what is the capital of Peru?")) == ["no_answer"]
-    assert server.metric("not_understood_total") == 1
     other.offered()
     reader.post(acts=[act("ask", text=f"who founded the guide, {'and why, ' * 200}?")] * 3)
     for _ in range(3):
