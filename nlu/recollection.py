@@ -15,7 +15,9 @@ from .quantities import read_number
 HAZY = 0.8  # the confidence in "around 1995"; the soft lookup widens a doubtful number
 _PLAIN = 0.95
 _PASSING_WORD = 0.4  # in a row's name that was not said to be one, as in "about dinosaurs"
-_DECADES = "twenties thirties forties fifties sixties seventies eighties nineties noughties".split()
+_DECADES: Sequence[str] = (
+    "twenties thirties forties fifties sixties seventies eighties nineties noughties".split()
+)
 _STRETCHES = {"early": (0, 4), "start": (0, 3), "beginning": (0, 3), "mid": (3, 7), "middle": (3, 7)}
 _STRETCHES |= {"late": (5, 9), "end": (6, 9)}
 _DECADE = re.compile(
@@ -46,9 +48,8 @@ class Recollection:
             self._lexicon.scan(text),
             text.lower(),
         )
-        if when := next(
-            (p.name for p in self._dated if p.name == asked), self._dated and self._dated[0].name
-        ):
+        if names := [profile.name for profile in self._dated]:
+            when = asked if asked and asked in names else names[0]
             acts = self._with_decades(lowered, [self._refiled(act, scan, asked, when) for act in acts], when)
         acts = [_if_rounded(act, scan) for act in acts]
         is_naming = bool(_NAMING.search(lowered)) or self._title == asked
@@ -94,7 +95,7 @@ class Recollection:
         """The soft lookup takes a year for a date, but a bound must be a day."""
         if op[0] in "<>" and self._lexicon.profiles[slot].slot.type == "date":
             return a.Inform(slot, f"{years[0]}-{'01-01' if op in ('<', '>=') else '12-31'}", op, confidence)
-        return a.Inform(slot, years if len(years) > 1 else years[0], op, confidence)
+        return a.Inform(slot, years if years[1:] else years[0], op, confidence)
 
     def _in_passing(self, act: a.UserAct, scan: Scan) -> a.UserAct:
         if not (isinstance(act, a.Inform) and act.slot == self._title):

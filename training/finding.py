@@ -79,7 +79,8 @@ class _TypingUsers:
         env = DialogueVectorEnv(settings.copies, like.domain, settings=like.settings, text=text)
         assert env.seeking
         self._seeking, self._goals = env.seeking, env.simulations["goal_number"]
-        self.env, self.table = _Gains(env, settings.listing_bonus), env.seeking.pool.table
+        self.env: VectorEnv = _Gains(env, settings.listing_bonus)
+        self.table = env.seeking.pool.table
 
     def judge(self, copy: int) -> "Judge":
         return partial(self._seeking.reward, int(self._goals[copy]))
