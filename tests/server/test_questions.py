@@ -179,9 +179,9 @@ def test_the_server_answers_on_the_socket_and_rest_and_others_go_on_meanwhile(se
     assert CANCEL in server.post("ann", "can I cancel?").json()[0]["text"]
     assert notices(reader.send(text="what is the capital of Peru?")) == ["no_answer"]
     other.offered()
-    reader.post(acts=[act("ask", text=f"who founded the guide, {'and why, ' * 200}?")] * 3)
-    for _ in range(3):
-        assert move(other.say(act("repeat"))) == "offer"
+    reader.post(acts=[act("ask", text="who founded the guide? " * 80)] * 3)
+    for people in (3, 4):
+        assert move(other.say(inform("people", people, button=True))) == "offer"
     with pytest.raises(TimeoutError):
         reader.socket.recv(0)
     assert len(notices(reader.receive())) == 3
