@@ -298,4 +298,5 @@ def _apply(
 def apply(terms: Terms, event: int, *arguments: Array) -> None:
     """As `core.apply`, for a find task."""
     cells = soft_table(terms.domain).cells
-    _apply(event, *arguments, soft_for(terms) if event == core.HEAR else Soft(cells, _NO_WORK, _NO_CLUES))
+    soft = soft_for(terms) if event == core.HEAR else Soft(cells, _NO_WORK, _NO_CLUES)
+    _apply(event, *arguments, soft)  # pyright: ignore[reportCallIssue]
