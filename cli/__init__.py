@@ -46,7 +46,9 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("--kind", choices=["book", "find"], default="book", help="what the bot does with a row")
 
     train = command("train", "teach a policy with simulated users")
-    train.add_argument("domain", metavar="DOMAIN", help="a folder made by init, or movies or restaurants")
+    train.add_argument(
+        "domain", metavar="DOMAIN", help="a folder made by init, or movies, restaurants, travel or films"
+    )
     train.add_argument("--out", metavar="RUN", required=True, help="the folder to write")
     train.add_argument(
         "--policy",

@@ -32,6 +32,4 @@ def run(options: Namespace) -> None:
             rows.append([f"{noise:g}", policy, *figures])
     over = f"{summary.seeds} seeds" if summary.seeds > 1 else "dialogues"
     show("", f"On held-out goals, with 95% intervals over {over}:", "", columns(rows), "")
-    show(
-        f"Curves, differences and dialogues are in {Path(options.out, REPORT)}, with the data beside it."
-    )
+    show(f"Curves, differences and dialogues are in {Path(options.out, REPORT)}, with the data beside it.")

@@ -86,7 +86,9 @@ class Phrases:
         if profile.slot.type == "yes/no":
             return "yes" if number else "no"
         if profile.slot.type == "date":
-            day = format_date(date.fromordinal(int(number)), "EEEE " * _is_a_diary(profile) + "d MMMM y", "en")
+            day = format_date(
+                date.fromordinal(int(number)), "EEEE " * _is_a_diary(profile) + "d MMMM y", "en"
+            )
             return (
                 f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
                 if number % 1

@@ -15,8 +15,8 @@ from ..kb.constraints import Split
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.index import Index
-from ..kb.lookup import NO_SLOT
 from . import core
+from .agenda import append_act, say
 from .chance import below
 from .channel import transmit
 from .memories import SeekerPool, seeker_pool
@@ -74,22 +74,14 @@ class Seeking:
 
 
 @routine
-def _say(simulation: Record, kind: int, slot: int, token: int) -> None:
-    said = simulation["said"]
-    act = said["acts"][said["count"]]
-    act["kind"], act["slot"], act["value"], act["confidence"] = kind, slot, token, r.NO_CONFIDENCE
-    said["count"] += 1
-
-
-@routine
 def _recall(simulation: Record, sayings: Array, slot: int) -> None:
     """`answered` says how the user will put it next."""
     answered = simulation["user"]["answered"]
     first, second = sayings[slot, answered[slot], 0], sayings[slot, answered[slot], 1]
     answered[slot] = (answered[slot] + 1) % sayings.shape[1]
-    _say(simulation, r.DONTKNOW if first == r.NO_TOKEN else r.INFORM, slot, first)
+    append_act(simulation["said"], r.DONTKNOW if first == r.NO_TOKEN else r.INFORM, slot, first)
     if second != r.NO_TOKEN:
-        _say(simulation, r.INFORM, slot, second)
+        append_act(simulation["said"], r.INFORM, slot, second)
 
 
 @routine
@@ -114,7 +106,7 @@ def _speak(simulation: Record, sayings: Array) -> None:
     if reply["kind"] == r.REQUEST:
         _recall(simulation, sayings, reply["slot"])
     elif reply["kind"] == r.RESULTS or reply["kind"] == r.FAREWELL:
-        _say(simulation, r.BYE, NO_SLOT, r.NO_TOKEN)
+        say(simulation, r.BYE)
     else:
         if reply["kind"] == r.NO_MOVE:
             for slot in range(len(sayings)):
