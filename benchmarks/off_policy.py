@@ -1,7 +1,7 @@
 """How often the off-policy intervals cover the judge's true value, and which policies get promoted.
 
-Each trial logs new dialogues in the simulator, and judges two fixed policies:
-one that is better than the served one by 2 in reward, and one that is worse by 0.3.
+Each trial logs new dialogues in the simulator, and judges two fixed policies. They are aimed at 2 more in
+reward than the served one and at 0.3 less, and the table gives their true gains.
 """
 
 import argparse
