@@ -8,7 +8,6 @@ import json
 import math
 from collections import Counter
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,8 @@ from rejoinder.training.recipe import recipe_for, slot_places
 
 DIALOGUES = 20_000
 COMMON = "updates=430,spiking_turns=6,flat_width=80"
-RIVALS = ("ε-greedy", "BBQN")
+EXPERIMENTS = [("flat", False), ("flat", True), ("shared", False)]  # the network; whether slots are added
+RIVALS = ("ε-greedy", "BBQN")  # the other ways take part in the first experiment alone
 TRIALS, TUNING_SEED = 8, 100
 LATER_SLOTS = ["time", "genre", "theater", "screen", "price"]
 FIRST_ADDITION, BETWEEN_ADDITIONS = 4000, 2000  # dialogues
@@ -159,16 +159,13 @@ def candidates(trial: int) -> dict[str, str]:
 
 
 def tuned(work: Path, network: str, extension: bool) -> dict[str, str]:
-    """Each way's settings with the fewest failures. BBQN's variants take its settings.
-
-    The two that the aim is about are tuned again for added slots. The rest are for the paper's network.
-    """
-    best = {}
-    for name in candidates(0) if network == "flat" else RIVALS:
+    """Each way's settings with the fewest failures. BBQN's variants take its settings."""
+    best, with_all = {}, (network, extension) == EXPERIMENTS[0]
+    for name in candidates(0) if with_all else RIVALS:
         tried = [f"{candidates(trial)[name]},network={network},{COMMON}" for trial in range(TRIALS)]
-        found = [kept(work, policy, extension and name in RIVALS, TUNING_SEED) for policy in tried]
+        found = [kept(work, policy, extension, TUNING_SEED) for policy in tried]
         best[name] = tried[np.argmin([sum(run["failures"]) for run in found])]
-    variants = {"BBQN, MC": ",target=mc", "BBQN, VIME": ",vime=0.05"} if network == "flat" else {}
+    variants = {"BBQN, MC": ",target=mc", "BBQN, VIME": ",vime=0.05"} if with_all else {}
     return best | {name: best["BBQN"] + change for name, change in variants.items()}
 
 
@@ -179,7 +176,7 @@ def main() -> None:
     print_row(
         "Network", "Slots", "Exploration", "Failures", "Final rate, %", "Excess", "Times ε's", "Settings"
     )
-    for network, extension in product(("flat", "shared"), (False, True)):
+    for network, extension in EXPERIMENTS:
         policies = tuned(work, network, extension)
         found = {name: [kept(work, p, extension, seed) for seed in SEEDS] for name, p in policies.items()}
         failures = {name: np.array([sum(run["failures"]) for run in runs]) for name, runs in found.items()}
