@@ -12,6 +12,7 @@ import numba
 import platformdirs
 from llvmlite.binding import Linkage
 from numba.core import config
+from numba.core.caching import UserProvidedCacheLocator
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
@@ -50,6 +51,14 @@ class _KernelCompiler(Compiler):
         super().__init__(typing_context, target_context, library, *rest)
 
 
+class Locator(UserProvidedCacheLocator):
+    """Leaves the install's path out of the cache's, so that installs of one source share machine code."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return Path(py_file).parent.name
+
+
 def routine(function: Function) -> Function:
     """Let kernels call `function`. Called from Python it stays plain Python."""
     return cast(Function, register_jitable(pipeline_class=_RoutineCompiler, **_OPTIONS)(function))
@@ -58,13 +67,15 @@ def routine(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
     settings: Any = config
-    usual, settings.CACHE_DIR = settings.CACHE_DIR, _cache_folder(function.__module__.split(".")[1])
+    usual = settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES
+    settings.CACHE_DIR = _cache_folder(function.__module__.split(".")[1])
+    settings.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:
         return cast(
             Function, numba.njit(cache=True, nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
         )
     finally:
-        settings.CACHE_DIR = usual
+        settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES = usual
 
 
 def specialised(function: Function, *arguments: Any) -> Function:

@@ -26,6 +26,7 @@ _DECADE = re.compile(
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NAMING = re.compile(r"\b(title|titled|called|named?)\b")
 _QUOTED = re.compile(r'["“]([^"”]{2,60})["”]')
+_SHOWING = re.compile(r"^(just |please )*(show|list|guess)\b")
 _FORGETTING = re.compile(r"n'?t\b|\b(not?|never|knows?|recall|remember|forg[eo]t\w*|blank\w*|skip)\b")
 
 
@@ -60,6 +61,8 @@ class Recollection:
         is_lost = "?" not in text and all(
             isinstance(act, a.Unsearchable | a.Repeat | a.Unsure) for act in acts
         )
+        if is_lost and _SHOWING.search(lowered):
+            return [a.Browse()]
         return [a.DontKnow(asked)] if asked and is_lost and _FORGETTING.search(lowered) else acts
 
     def _refiled(self, act: a.UserAct, scan: Scan, asked: str | None, when: str) -> a.UserAct:

@@ -156,3 +156,4 @@ def test_a_year_goes_to_the_date_unless_another_column_is_meant(tmp_path):
     assert recollection.amended("1995 votes", heard, []) == heard
     assert recollection.amended("1995", heard, [a.Request("votes", {})]) == heard
     assert recollection.amended("hmm, can't recall", [], [a.Request("votes", {})]) == [a.DontKnow("votes")]
+    assert recollection.amended("just show me", [], [a.Request("votes", {})]) == [a.Browse()]
