@@ -158,26 +158,28 @@ def candidates(trial: int) -> dict[str, str]:
     }
 
 
-def tuned(work: Path, network: str, extension: bool) -> dict[str, str]:
+def tuned(work: Path, network: str, extension: bool, with_variants: bool) -> dict[str, str]:
     """Each way's settings with the fewest failures. BBQN's variants take its settings."""
     best, with_all = {}, (network, extension) == EXPERIMENTS[0]
     for name in candidates(0) if with_all else RIVALS:
         tried = [f"{candidates(trial)[name]},network={network},{COMMON}" for trial in range(TRIALS)]
         found = [kept(work, policy, extension, TUNING_SEED) for policy in tried]
         best[name] = tried[np.argmin([sum(run["failures"]) for run in found])]
-    variants = {"BBQN, MC": ",target=mc", "BBQN, VIME": ",vime=0.05"} if with_all else {}
+    variants = {"BBQN, MC": ",target=mc", "BBQN, VIME": ",vime=0.05"} if with_all and with_variants else {}
     return best | {name: best["BBQN"] + change for name, change in variants.items()}
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("work", type=Path, help="a folder for results; those already there are reused")
-    work = arguments.parse_args().work
+    arguments.add_argument("--variants", action="store_true", help="add BBQN with MC targets, and with VIME")
+    options = arguments.parse_args()
+    work = options.work
     print_row(
         "Network", "Slots", "Exploration", "Failures", "Final rate, %", "Excess", "Times ε's", "Settings"
     )
     for network, extension in EXPERIMENTS:
-        policies = tuned(work, network, extension)
+        policies = tuned(work, network, extension, options.variants)
         found = {name: [kept(work, p, extension, seed) for seed in SEEDS] for name, p in policies.items()}
         failures = {name: np.array([sum(run["failures"]) for run in runs]) for name, runs in found.items()}
         finals = {name: np.array([sum(run["final"]) for run in runs]) for name, runs in found.items()}
