@@ -33,6 +33,7 @@ _TIME_OF_DAY = re.compile(
     r"(morning|afternoon|evening|night)s?|(at )?(a )?(quarter|five|ten|twenty( five)?) to \w+( [ap]m)?"
 )
 _NO_MORE = re.compile(r"that\W?s (all|it)\W*$|nothing (else|more)")  # no answer to any other question
+_NO_WISH = re.compile(r"(i )?(don\W?t|do not) (mind|care)\W*$|no preferences?\W*$")
 _OPENINGS = ("hello", "restart", "affirm", "deny")
 _VERDICTS, _WAYS_OUT = {"affirm", "deny"}, {"cancel", "restart"}
 
@@ -178,6 +179,8 @@ def _labels(scan: Scan, chances: dict[str, float], move: a.AgentAct | None) -> s
     labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
     if labels & _WAYS_OUT and not is_clear_way_out(scan):
         labels -= _WAYS_OUT
+    if isinstance(move, a.ReqMore) and not (labels or move.opening) and _NO_WISH.match(scan.text.lower()):
+        return {"deny"}
     takes_a_no = isinstance(move, a.ReqMore | a.Book | a.Confirm)
     if "deny" in labels and not takes_a_no and _NO_MORE.search(scan.text.lower()):
         return labels - {"deny"} | {"unsure" if isinstance(move, a.Offer) else "dontcare"}
