@@ -232,9 +232,8 @@ class ValuePolicy(NetworkPolicy):
 
     def drawn(self, random: np.random.Generator) -> "ValuePolicy":
         """The network under one draw of its weights, for Thompson sampling. It must be Bayesian."""
-        return ValuePolicy(
-            {
-                name: mean + self.weights[name + SPREAD] * random.standard_normal(mean.shape, np.float32)
-                for name, mean in means(self.weights).items()
-            }
-        )
+        weights: dict[str, Tensor] = {
+            name: mean + self.weights[name + SPREAD] * random.standard_normal(mean.shape, np.float32)
+            for name, mean in means(self.weights).items()
+        }
+        return ValuePolicy(weights)

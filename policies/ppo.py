@@ -54,7 +54,7 @@ class _WithMasks(VecEnvWrapper):
         self._env = env
 
     def reset(self) -> NDArray[np.float32]:
-        return np.hstack([self._env.reset(), self._env.action_masks()])
+        return np.hstack([self._env.reset(), self._env.action_masks()], dtype=np.float32)
 
     def step_wait(self) -> Any:
         observations, rewards, *rest = self._env.step_wait()

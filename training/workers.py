@@ -1,5 +1,6 @@
 """Running trials on this machine's cores, or on a Ray cluster. Each is given back as soon as it ends."""
 
+import logging
 import os
 import socket
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ _CONNECT_SECONDS = 5
 
 def on_cores(trials: Sequence[Trial], workers: int | None) -> Finished:
     count = min(workers or joblib.cpu_count(), len(trials))
-    parallel: Any = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
+    parallel: Any = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)  # pyright: ignore
     return parallel(joblib.delayed(Trial.run)(trial) for trial in trials)
 
 
@@ -32,7 +33,7 @@ def on_ray(trials: Sequence[Trial], address: str) -> Finished:
         raise InputError("Ray is missing; install it with `pip install 'rejoinder[ray]'`") from None
     _check_address(address)
     try:
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise InputError(
             f"cannot join the Ray cluster at {address} ({error}); see docs/comparing.md"
