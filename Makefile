@@ -22,6 +22,7 @@ lint: .venv/.dev
 	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@
 
-.venv/.dev: .venv/.base
+.venv/.dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
-	touch $@
+	touch .venv/.base $@
