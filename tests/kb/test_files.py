@@ -37,7 +37,7 @@ def rows_of(domain):
         ("t.csv", CLEAN.replace("price\n", "price\n,,EUR\n")),
         ("t.jsonl", LINES),
         ("t.json", LINES),
-        ("T.CSV.GZ", gzip.compress(CLEAN.encode())),
+        ("T.CSV.GZ", gzip.compress(CLEAN.encode(), mtime=0)),
         (
             "t.json",
             '[{"name": "Café A", "town": "Ely", "price": 10}, {"price": 12.0, "name": "B", "town": "Rye"}]',
