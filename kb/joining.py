@@ -48,7 +48,7 @@ def join(tasks: Sequence[Task], sentences: Sequence[str]) -> Joined:
         raise InputError(f"one of several tasks has {KEY_JOINT!r} in its name; rename it")
     slots = {End(n, name): slot for n, task in enumerate(tasks) for name, slot in _all_slots(task).items()}
     details = {end for end in slots if end.slot in tasks[end.task].details}
-    links = [_read(sentence, tasks, details) for sentence in sentences]
+    links = [_read(sentence, tasks) for sentence in sentences]
     heads = {end: end for end in slots}  # the slot that stands for each
     for left, _, right in (link for link in links if link.op == "="):
         head, other = sorted((heads[left], heads[right]), key=lambda end: (end in details, end))
@@ -95,7 +95,7 @@ def _all_slots(task: Task) -> dict[str, Slot]:
     return task.slots | task.details
 
 
-def _read(sentence: str, tasks: Sequence[Task], details: set[End]) -> Link:
+def _read(sentence: str, tasks: Sequence[Task]) -> Link:
     known = {
         f"{task.name}.{name}": (End(number, name), slot)
         for number, task in enumerate(tasks)

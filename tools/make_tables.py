@@ -5,7 +5,7 @@ python tools/make_tables.py
 
 import csv
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import TypeVar
@@ -124,13 +124,17 @@ def films(draw: random.Random) -> Iterator[Row]:
         }
 
 
+def write_table(path: Path, make_rows: Callable[[random.Random], Iterator[Row]]) -> None:
+    rows = list(make_rows(random.Random(7)))
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def main() -> None:
     for make_rows in (movies, restaurants, films):
-        rows = list(make_rows(random.Random(7)))
-        with (BUILT_IN / make_rows.__name__ / "table.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows)
+        write_table(BUILT_IN / make_rows.__name__ / "table.csv", make_rows)
 
 
 if __name__ == "__main__":

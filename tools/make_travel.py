@@ -3,11 +3,10 @@
 python tools/make_travel.py
 """
 
-import csv
 import random
 from collections.abc import Iterator
 
-from make_tables import BUILT_IN, ROADS, THINGS, TOWNS, Row, names, skewed
+from make_tables import BUILT_IN, ROADS, THINGS, TOWNS, Row, names, skewed, write_table
 
 AIRLINES = ["Skylark Air", "Petrel Airways", "Kestrel Jet", "Fulmar Lines", "Tern Express"]
 AMENITIES = ["wifi", "breakfast", "parking", "gym", "pool", "spa", "airport shuttle"]
@@ -42,13 +41,7 @@ def hotels(draw: random.Random) -> Iterator[Row]:
 
 def main() -> None:
     for make_rows in (flights, hotels):
-        rows = list(make_rows(random.Random(7)))
-        with (BUILT_IN / "travel" / f"{make_rows.__name__}.csv").open(
-            "w", newline="", encoding="utf-8"
-        ) as file:
-            writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows)
+        write_table(BUILT_IN / "travel" / f"{make_rows.__name__}.csv", make_rows)
 
 
 if __name__ == "__main__":
