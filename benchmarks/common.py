@@ -13,6 +13,11 @@ TABLES = {"tcbot": "tcbot", "movie": "challenge-movie", "restaurant": "challenge
 REJOINDER = [sys.executable, "-m", "rejoinder.cli"]
 SEEDS = range(5)
 _STUDENT_T = 2.776  # 95%, for five seeds
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -28,6 +33,15 @@ def output_of(*command: object, **options: Any) -> str:
     return subprocess.run(
         list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, **options
     ).stdout
+
+
+def timed(*arguments: object, fails: bool = False, **options: Any) -> tuple[str, str]:
+    """A command's seconds, and its peak megabytes as Linux reports them."""
+    command = [sys.executable, "-c", _METER, *REJOINDER, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    status, seconds, kilobytes = map(float, done.stdout.split())
+    assert bool(status) == fails, done.stderr
+    return f"{seconds:.{1 if seconds > 3 else 2}f}", f"{kilobytes / 1000:.0f}"
 
 
 def domain(options: argparse.Namespace, table: str) -> Path:

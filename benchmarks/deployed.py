@@ -1,13 +1,25 @@
-"""What the benchmarks of studies and of learning share: a server process, and a run to put in it."""
+"""A server process, its two channels, and a run to put in it."""
 
+import asyncio
+import itertools
+import os
 import re
+import secrets
 import subprocess
 import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
+import msgspec
 from common import REJOINDER, output_of
+from websockets.asyncio.client import connect
 
+Say = Callable[[str], Awaitable[str]]
+Channel = Callable[[], AbstractAsyncContextManager[Say]]
+TOKEN = secrets.token_hex()
 HTTP = httpx.Client(trust_env=False, timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
 
@@ -31,6 +43,7 @@ class Server:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
+            env=os.environ | {"REJOINDER_TOKEN": TOKEN},
         )
         self.port = int(re.search(r":(\d+)/", self._process.stdout.readline())[1])
         self.url, self.socket = f"http://127.0.0.1:{self.port}", f"ws://127.0.0.1:{self.port}/ws"
@@ -45,3 +58,50 @@ class Server:
     def crash_and_restart(self) -> None:
         self.__exit__()
         self.__enter__()
+
+    def metric(self, name: str) -> float:
+        return float(re.search(rf"(?m)^{name} (\S+)", HTTP.get(f"{self.url}/metrics").text)[1])
+
+    def megabytes(self) -> str:
+        """It needs Linux."""
+        return f"{self.metric('process_resident_memory_bytes') / 1e6:.0f}"
+
+
+def by_socket(url: str) -> Channel:
+    @asynccontextmanager
+    async def conversation() -> AsyncIterator[Say]:
+        async with connect(f"ws{url[4:]}/ws", proxy=None, compression=None, ping_interval=None) as socket:
+            await socket.recv()
+            ids = itertools.count()
+
+            async def say(text: str) -> str:
+                await socket.send(msgspec.json.encode({"id": next(ids), "text": text}), text=True)
+                return msgspec.json.decode(await socket.recv(decode=False))["text"]
+
+            yield say
+
+    return conversation
+
+
+def by_rest(url: str) -> Channel:
+    """Bare HTTP, since a client library would cost as much as the servers that it measures."""
+    address = urlsplit(url)
+    head = f"POST /webhooks/rest/webhook?token={TOKEN} HTTP/1.1\r\nHost: {address.netloc}\r\n".encode()
+
+    @asynccontextmanager
+    async def conversation() -> AsyncIterator[Say]:
+        (reader, writer), sender = (
+            await asyncio.open_connection(address.hostname, address.port),
+            secrets.token_hex(),
+        )
+
+        async def say(text: str) -> str:
+            body = msgspec.json.encode({"sender": sender, "message": text})
+            writer.write(b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body))
+            length = re.search(rb"(?i)content-length: (\d+)", await reader.readuntil(b"\r\n\r\n"))[1]
+            return msgspec.json.decode(await reader.readexactly(int(length)))[-1]["text"]
+
+        with closing(writer):
+            yield say
+
+    return conversation

@@ -19,6 +19,7 @@ from random import Random
 import numpy as np
 import yaml
 from common import REJOINDER, output_of, parser, print_row
+from deployed import Server
 from human_words import woz_turns
 from questions import dstc9, write_faq
 from reading import squad
@@ -64,18 +65,8 @@ def chatting(run: Path) -> Iterator[Send]:
         yield send
 
 
-@contextmanager
-def serving(run: Path) -> Iterator[str]:
-    """The socket's address."""
-    database = f"sqlite:///{run.parent / 'speed.db'}"
-    command = [*REJOINDER, "serve", str(run), "--port", "0", "--no-rate-limit", "--database", database]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
-        try:
-            line = next(line for line in server.stdout if "http://127.0.0.1:" in line)
-            threading.Thread(target=server.stdout.read, daemon=True).start()
-            yield f"ws://127.0.0.1:{line.split('http://127.0.0.1:')[1].split('/')[0]}/ws"
-        finally:
-            server.terminate()
+def serving(run: Path) -> Server:
+    return Server("serve", run, f"--database=sqlite:///{run.parent / 'speed.db'}")
 
 
 @contextmanager
@@ -144,18 +135,18 @@ def main() -> None:
             report(f"{name}, 10,000 entries", pairs[:, 1].tolist())
         send(offer[0] | {"new": True}), send(offer[1])
         report("FAQ answers, chat", [timed(send, text) for text in asked])
-    with serving(large) as address, connected(address) as send:
+    with serving(large) as server, connected(server.socket) as send:
         send(offer[0]), send(offer[1])
         report("FAQ answers, socket", [timed(send, text) for text in asked])
     with chatting(articles := options.work / "reading" / "run") as send:
         report("Document answers, chat", [timed(send, text, True) for text in read])
-    with serving(articles) as address:
-        with connected(address) as send:
+    with serving(articles) as server:
+        with connected(server.socket) as send:
             report("Document answers, socket", [timed(send, text, True) for text in read])
             report("Task turns, socket", [timed(send, *turn) for turn in talks["Simulated task turns"][:300]])
         report(
             "The same while another user's documents are read",
-            beside_a_reader(address, read, talks["Simulated task turns"][300:600]),
+            beside_a_reader(server.socket, read, talks["Simulated task turns"][300:600]),
         )
 
 

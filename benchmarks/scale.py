@@ -11,8 +11,6 @@ import random
 import shutil
 import sqlite3
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -23,17 +21,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from common import REJOINDER, print_row
+from common import print_row, timed
+from deployed import Server, by_socket
 from rejoinder.kb.columns import MAX_ROWS
 
-from server import by_socket, metric, server
-
 SIZES = ["10000x20", "100000x20", "1000000x20", "100000x10", "100000x60"]
-# A child's peak memory starts at its parent's, so a small process stands between.
-_METER = """import resource, subprocess, sys
-status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)"""
 _SYLLABLES = [a + b for a in "b d f g k l m n p r s t v z".split() for b in "a e i o u".split()]
 _THINGS = "lamp chair table sofa desk shelf mirror rug clock vase bench stool cabinet bed wardrobe".split()
 _COLOURS = "black white grey red blue green yellow brown orange purple pink beige".split()
@@ -121,17 +113,6 @@ def table_file(work: Path, size: str, ending: str) -> Path:
     return path
 
 
-def timed(*arguments: object, fails: bool = False) -> tuple[str, str]:
-    """A command's seconds on the clock and on the processor, and its peak megabytes."""
-    started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", _METER, *REJOINDER, *map(str, arguments)], capture_output=True
-    )
-    status, seconds, kilobytes = map(float, done.stdout.split())
-    assert bool(status) == fails, done.stderr.decode()
-    return f"{time.perf_counter() - started:.1f} ({seconds:.1f})", f"{kilobytes / 1000:.0f}"
-
-
 def script(row: dict[str, str], draw: random.Random) -> list[str]:
     wishes = [
         f"I am looking for a {row['colour']} {row['category']}",
@@ -146,7 +127,7 @@ def script(row: dict[str, str], draw: random.Random) -> list[str]:
     return [*wishes, "list the matches", "the first one", "another one", "yes please"]
 
 
-async def turns(url: str, table: Path, count: int) -> tuple[str, str, str, str]:
+async def turns(server: Server, table: Path, count: int) -> tuple[str, str, str, str]:
     """The median and the 99th percentile in milliseconds, the server's megabytes, and the bookings."""
     rows = [
         row
@@ -155,14 +136,14 @@ async def turns(url: str, table: Path, count: int) -> tuple[str, str, str, str]:
     ]
     draw, waits, booked = random.Random(0), [], []
     while len(waits) < count:
-        async with by_socket(url)() as say:
+        async with by_socket(server.url)() as say:
             for text in script(draw.choice(rows), draw):
                 started = time.perf_counter()
                 reply = await say(text)
                 waits.append(1000 * (time.perf_counter() - started))
         booked.append("Your reference is" in reply)
-    cuts, memory = statistics.quantiles(waits, n=100), await metric(url, "process_resident_memory_bytes")
-    return f"{cuts[49]:.1f}", f"{cuts[98]:.0f}", f"{memory / 1e6:.0f}", f"{sum(booked)} of {len(booked)}"
+    cuts = statistics.quantiles(waits, n=100)
+    return f"{cuts[49]:.1f}", f"{cuts[98]:.0f}", server.megabytes(), f"{sum(booked)} of {len(booked)}"
 
 
 def init(work: Path, size: str, ending: str = "csv", fails: bool = False) -> tuple[str, str]:
@@ -178,9 +159,9 @@ def measure(work: Path, size: str, count: int) -> None:
         trained.write_text("\n".join(timed("train", work / f"{size}-csv", "--out", run)))
     figures += trained.read_text().splitlines()
     started = time.perf_counter()
-    with server(run, database) as url:
+    with Server("serve", run, f"--database=sqlite:///{database}") as server:
         figures += [f"{time.perf_counter() - started:.1f}"]
-        print_row(size, *figures, *asyncio.run(turns(url, table_file(work, size, "csv"), count)))
+        print_row(size, *figures, *asyncio.run(turns(server, table_file(work, size, "csv"), count)))
 
 
 def main() -> None:
@@ -196,9 +177,9 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=400)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    heads = ["rows x columns", "init s (processor)", "MB"]
+    heads = ["rows x columns", "init s", "MB"]
     if not options.formats:
-        heads += ["train s (processor)", "MB", "start s", "median turn ms", "p99", "MB", "booked"]
+        heads += ["train s", "MB", "start s", "median turn ms", "p99", "MB", "booked"]
     print_row(*heads)
     for size in options.sizes:
         for ending in options.formats:

@@ -8,33 +8,24 @@ Memory and processor time are read from the server's /metrics, which needs Linux
 import argparse
 import asyncio
 import itertools
-import os
 import random
-import re
 import resource
-import secrets
 import sqlite3
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import httpx
-import msgspec
 import uvloop
-from common import REJOINDER, print_row
+from common import print_row
+from deployed import Channel, Server, by_rest, by_socket
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.search import find
 from websockets.asyncio.client import connect
 
-USERS, IDLE_SOCKETS, TOKEN = 100, 5000, secrets.token_hex()
+USERS, IDLE_SOCKETS = 100, 5000
 ROWS = [row for row in find(load_domain("restaurants"), []) if row["cuisine"] and row["area"]]
-Say = Callable[[str], Awaitable[str]]
-Channel = Callable[[], AbstractAsyncContextManager[Say]]
 
 
 def script(draw: random.Random) -> list[str]:
@@ -48,46 +39,6 @@ def script(draw: random.Random) -> list[str]:
         "the first one",
         "yes please",
     ]
-
-
-def by_socket(url: str) -> Channel:
-    @asynccontextmanager
-    async def conversation() -> AsyncIterator[Say]:
-        async with connect(f"ws{url[4:]}ws", proxy=None, compression=None, ping_interval=None) as socket:
-            await socket.recv()
-            ids = itertools.count()
-
-            async def say(text: str) -> str:
-                await socket.send(msgspec.json.encode({"id": next(ids), "text": text}), text=True)
-                return msgspec.json.decode(await socket.recv(decode=False))["text"]
-
-            yield say
-
-    return conversation
-
-
-def by_rest(url: str) -> Channel:
-    """Bare HTTP, since a client library would cost as much as the servers that it measures."""
-    address = urlsplit(url)
-    head = f"POST /webhooks/rest/webhook?token={TOKEN} HTTP/1.1\r\nHost: {address.netloc}\r\n".encode()
-
-    @asynccontextmanager
-    async def conversation() -> AsyncIterator[Say]:
-        (reader, writer), sender = (
-            await asyncio.open_connection(address.hostname, address.port),
-            secrets.token_hex(),
-        )
-
-        async def say(text: str) -> str:
-            body = msgspec.json.encode({"sender": sender, "message": text})
-            writer.write(b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body))
-            length = re.search(rb"(?i)content-length: (\d+)", await reader.readuntil(b"\r\n\r\n"))[1]
-            return msgspec.json.decode(await reader.readexactly(int(length)))[-1]["text"]
-
-        with closing(writer):
-            yield say
-
-    return conversation
 
 
 class Load:
@@ -133,37 +84,18 @@ class Load:
         print_row(name, *figures, len(self.latencies), f"{self.bookings} of {self.dialogues}")
 
 
-@contextmanager
-def server(run: Path, database: Path) -> Iterator[str]:
-    command = [*REJOINDER, "serve", run, "--port=0", f"--database=sqlite:///{database}", "--no-rate-limit"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, env=os.environ | {"REJOINDER_TOKEN": TOKEN}, **pipes) as process:
-        try:
-            yield re.search(r"http\S+/", process.stdout.readline())[0]
-        finally:
-            process.terminate()
-
-
-async def metric(url: str, name: str) -> float:
-    page = await asyncio.to_thread(httpx.get, f"{url}metrics", timeout=30, trust_env=False)
-    return float(re.search(rf"(?m)^{name} (\S+)", page.text)[1])
-
-
-async def measure(url: str, options: argparse.Namespace) -> int:
+async def measure(server: Server, options: argparse.Namespace) -> int:
     """Returns the number of turns that were answered."""
-
-    async def megabytes() -> str:
-        return f"{await metric(url, 'process_resident_memory_bytes') / 1e6:.0f}"
-
+    url = server.url
     print_row("", "turns a second", "median ms", "p99 ms", "turns", "dialogues booked")
     loads, memory = [await Load(by_socket(url)).run(turns=1000)], []
-    used = await metric(url, "process_cpu_seconds_total")
+    used = server.metric("process_cpu_seconds_total")
     for part in range(1, 5):
-        memory.append(await megabytes())
+        memory.append(server.megabytes())
         loads.append(await Load(by_socket(url)).run(turns=options.turns / 4))
         loads[-1].report(f"socket, flat out, part {part} of 4")
-    memory.append(await megabytes())
-    used = await metric(url, "process_cpu_seconds_total") - used
+    memory.append(server.megabytes())
+    used = server.metric("process_cpu_seconds_total") - used
     half = statistics.mean(load.per_second for load in loads[1:]) / 2
     for name, channel, rate in (
         ("socket, 300 a second", by_socket, 300),
@@ -172,16 +104,16 @@ async def measure(url: str, options: argparse.Namespace) -> int:
     ):
         loads.append(await Load(channel(url), rate).run(options.seconds))
         loads[-1].report(name)
-    before, idle = await megabytes(), []
+    before, idle = server.megabytes(), []
     for _ in range(IDLE_SOCKETS // USERS):
         idle += await asyncio.gather(
-            *(connect(f"ws{url[4:]}ws", proxy=None, ping_interval=None) for _ in range(USERS))
+            *(connect(server.socket, proxy=None, ping_interval=None) for _ in range(USERS))
         )
     loads.append(await Load(by_socket(url), 300).run(options.seconds))
-    loads[-1].report(f"socket, 300 a second, beside {await metric(url, 'rejoinder_sockets'):.0f} idle")
+    loads[-1].report(f"socket, 300 a second, beside {server.metric('rejoinder_sockets'):.0f} idle")
     print(f"Processor time for a turn, flat out: {1000 * used / options.turns:.2f} ms")
     print(f"MB after each quarter of {options.turns} turns, from none: {', '.join(memory)}")
-    print(f"MB before and with the idle sockets: {before}, {await megabytes()}")
+    print(f"MB before and with the idle sockets: {before}, {server.megabytes()}")
     await asyncio.gather(*(socket.close() for socket in idle))
     return sum(len(load.latencies) for load in loads)
 
@@ -198,8 +130,8 @@ async def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     with tempfile.TemporaryDirectory(dir=".") as folder:  # the usual temporary folder may be in memory
         database = Path(folder, "benchmark.db")
-        with server(options.run, database) as url:
-            answered = await measure(url, options)
+        with Server("serve", options.run, f"--database=sqlite:///{database}") as server:
+            answered = await measure(server, options)
         with closing(sqlite3.connect(database)) as connection:
             (stored,) = connection.execute("SELECT count(*) FROM turns").fetchone()
         print(f"{answered} turns answered, {stored} stored, {database.stat().st_size // stored} bytes each")
