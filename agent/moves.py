@@ -75,7 +75,7 @@ def _state(reply: Record, belief: Record) -> None:
 
 
 @routine
-def open_reply(dialogue: Record, kind: int, slot: int) -> None:
+def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
     """Start a reply with the beliefs that this kind of move states."""
     reply, doubted = dialogue["reply"], -1
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
@@ -119,7 +119,7 @@ def answer_questions(dialogue: Record, index: Index) -> None:
         reply["standing"][number] = dialogue["tasks"][number]["row"]
         with_rows |= (reply["standing"][number] != NO_ROW) << number
     if with_rows:
-        for slot in range(dialogue["slot_count"]):
+        for slot in range(index.plan[0]["slot_count"]):
             if dialogue["slots"][slot]["unanswered"] and index.plan[0]["owners"][slot] & with_rows:
                 dialogue["slots"][slot]["unanswered"] = 0
                 reply["answers"][reply["answer_count"]] = slot
@@ -162,22 +162,30 @@ def _list_rows(dialogue: Record, index: Index, sets: Array, among: int, after: i
 
 
 @routine
-def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
-    """Carry out an allowed action, and leave what it says in `reply`."""
+def open_move(dialogue: Record, index: Index, action: int) -> None:
+    """What an allowed action does in every kind of domain. It starts `reply`."""
     plan = index.plan[0]
     number, on_slots = 0, r.SLOT_MOVES * plan["width"]
     while action >= action_count(plan["width"]):
         number, action = number + 1, action - action_count(plan["width"])
     kind = action % r.SLOT_MOVES if action < on_slots else r.OFFER + action - on_slots
     slot = int(plan["views"][number, action // r.SLOT_MOVES]) if action < on_slots else NO_SLOT
-    task, reply, dialogue["focus"] = dialogue["tasks"][number], dialogue["reply"], number
+    dialogue["focus"] = number
     dialogue["turn"] += 1
-    open_reply(dialogue, kind, slot)
+    _open_reply(dialogue, kind, slot)
+    if kind == r.REQUEST:
+        dialogue["slots"][slot]["asked"] = bumped(dialogue["slots"][slot]["asked"])
+
+
+@routine
+def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
+    """The rest of a booking's move."""
+    number, reply, kind = dialogue["focus"], dialogue["reply"], dialogue["reply"]["kind"]
+    task = dialogue["tasks"][number]
     if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
         load_matches(dialogue, index, sets)
     if kind == r.REQUEST:
-        state = dialogue["slots"][slot]
-        reply["again"], state["asked"] = state["held"] > 0, bumped(state["asked"])
+        reply["again"] = dialogue["slots"][reply["slot"]]["held"] > 0
     elif kind == r.REQMORE:
         task["reqmores"] += 1
         reply["again"] = dialogue["belief_count"] > 0
@@ -201,9 +209,8 @@ def make_move(dialogue: Record, index: Index, sets: Array, action: int) -> None:
     elif kind == r.NOMATCH:
         _list_rows(dialogue, index, sets, nearest_set(dialogue, index, sets), NO_ROW, _ALTERNATIVES)
         task["nothing_more"] = task["wants_offer"] = 0
-        for each in range(plan["count"]):
+        for each in range(len(index.task_rows)):
             reply["again"] |= dialogue["tasks"][each]["refused_count"] > 0
-    answer_questions(dialogue, index)
 
 
 @routine
@@ -212,7 +219,7 @@ def book(dialogue: Record, index: Index) -> None:
     for number in range(len(index.task_rows)):
         dialogue["tasks"][number]["booked"] = 1
     dialogue["accepted"] = 0
-    open_reply(dialogue, r.BOOK, NO_SLOT)
+    _open_reply(dialogue, r.BOOK, NO_SLOT)
     dialogue["reply"]["covers"] = all_tasks(index)
     _show_details(dialogue, index)
     answer_questions(dialogue, index)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from ..kb import bitsets
-from ..kb.clues import add_clue
+from ..kb.clues import Soft, add_clue, soft_for
 from ..kb.compiled import Array, kernel
 from ..kb.index import Index
 from ..kb.lookup import NO_SLOT, workspace
 from ..kb.soft import look_up, write_best
 from ..kb.terms import Terms
-from .finding import Soft, soft_for
 from .matching import load_matches, nearest_set
 from .records import DIALOGUE, MAX_BELIEFS, NOMATCH
 

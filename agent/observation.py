@@ -17,8 +17,8 @@ from .moves import action_count, write_mask
 from .tasks import all_tasks, open_tasks, settled_tasks
 
 TURN_SCALE = 30
-_MOST_COUNTED = 255
-_LOG_COUNT = (np.log1p(np.arange(_MOST_COUNTED + 1)) / np.log1p(_MOST_COUNTED)).astype(np.float32)
+MOST_COUNTED = 255
+_LOG_COUNT = (np.log1p(np.arange(MOST_COUNTED + 1)) / np.log1p(MOST_COUNTED)).astype(np.float32)
 _QUARTERS = np.minimum(np.arange(256) / 4, 1).astype(np.float32)
 
 
@@ -125,7 +125,7 @@ def _describe_dialogue(dialogue: Record, index: Index, number: int, facts: Array
     if dialogue["focus"] == number:
         _describe_turn(dialogue, facts)
     facts[DialogueFact.TURN.value] = min(dialogue["turn"] / (TURN_SCALE * len(index.task_rows)), 1)
-    facts[DialogueFact.MATCHES.value] = _LOG_COUNT[min(task["matches"], _MOST_COUNTED)]
+    facts[DialogueFact.MATCHES.value] = _LOG_COUNT[min(task["matches"], MOST_COUNTED)]
     facts[DialogueFact.NO_MATCH.value] = task["matches"] == 0
     facts[DialogueFact.IMPOSSIBLE.value] = task["impossible"]
     facts[DialogueFact.ROW_STANDS.value] = task["row"] != NO_ROW
@@ -206,7 +206,7 @@ def _describe_task(dialogue: Record, index: Index, number: int, facts: Array) ->
 
 
 @routine
-def observe(dialogue: Record, index: Index, facts: Array, mask: Array) -> None:
+def observe(dialogue: Record, index: Index, sets: Array, facts: Array, mask: Array) -> None:
     """Write the observation and its action mask into cleared arrays."""
     width, allowed = index.plan[0]["width"], open_tasks(dialogue, index)
     for number in range(len(index.task_rows)):

@@ -141,7 +141,6 @@ DIALOGUE = np.dtype(
         ("accepted", "u1"),  # the user said yes to the offer, and the booking is not settled
         ("heard", "u1", ACT_KINDS),  # which kinds of act the last turn held
         ("focus", "i8"),  # the task under discussion
-        ("slot_count", "i8"),
         ("belief_count", "i8"),
         ("wish_count", "i8"),
         ("sample", "u4", SAMPLE_ROWS),

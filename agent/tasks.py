@@ -2,6 +2,7 @@
 
 from ..kb.compiled import Record, routine
 from ..kb.index import Index
+from ..kb.lookup import NO_ROW
 from . import records as r
 from .beliefs import is_grounded
 
@@ -47,6 +48,18 @@ def settled_tasks(dialogue: Record, index: Index) -> int:
 def is_last(dialogue: Record, index: Index, task: int) -> bool:
     """Whether a yes to a row of this task would complete the booking."""
     return settled_tasks(dialogue, index) | 1 << task == all_tasks(index)
+
+
+@routine
+def reopen(dialogue: Record, task: Record) -> None:
+    dialogue["stale"] |= task["chosen"] != NO_ROW
+    task["chosen"], task["fits"] = NO_ROW, 0
+
+
+@routine
+def rule_out(task: Record, row: int) -> None:
+    task["refused"][task["refused_count"] % r.MAX_REFUSED] = row
+    task["refused_count"] += 1
 
 
 @routine

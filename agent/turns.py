@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 
+from ..kb.clues import soft_for
 from ..kb.compiled import Record
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..kb.lookup import NO_ROW, workspace
 from ..kb.terms import Terms
 from . import acts as a
-from . import core, finding
+from . import core
 from . import records as r
 from .addressing import addressed, with_linked_value
 from .asides import acknowledge, answer_asides, for_tracker
@@ -25,6 +25,7 @@ from .questions import answer_questions
 from .recalling import recalled
 from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
+from .tasks import all_tasks
 
 _NO_TURN = np.zeros(1, r.TURN)
 _STUCK_AFTER = 2  # turns in a row that lead nowhere
@@ -116,7 +117,7 @@ class Agent:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
         booking, state = _booking(state), replace(_copy(state), stalls=0)
         if result == "refused":
-            tasks = 1 << self.domain.task_number(task) if task else (1 << len(self.domain.tasks)) - 1
+            tasks = 1 << self.domain.task_number(task) if task else all_tasks(self.domain.index)
             acts, decision = self._move(state, *self._apply(core.REFUSE, state, tasks))
             return self._reply(state, acts, [Notice("booking_refused")], decision=decision)
         self._apply(core.BOOK, state)
@@ -150,8 +151,9 @@ class Agent:
         index = state.terms.index
         fact_count, action_count = sizes(index)
         facts, masks = np.zeros((1, fact_count), np.float32), np.zeros((1, action_count), bool)
-        apply = partial(finding.apply, state.terms) if self.domain.task.finds else core.apply
-        apply(event, number, state.dialogues, turns, index, workspace(index, r.MAX_BELIEFS), facts, masks)
+        sets = workspace(index, r.MAX_BELIEFS)
+        soft = soft_for(state.terms, event == core.HEAR) if self.domain.task.finds else None
+        core.apply(event, number, state.dialogues, turns, index, sets, facts, masks, soft)
         return facts, masks
 
     def _move(self, state: State, facts: np.ndarray, masks: np.ndarray) -> tuple[list[a.AgentAct], Decision]:

@@ -1,6 +1,7 @@
 """Sets of rows as bits. `sets` is a [sets, words] workspace, and a set is named by its place in it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .compiled import Array, routine
 
@@ -9,6 +10,12 @@ _PAIRS = np.uint64(0x5555555555555555)
 _NIBBLES = np.uint64(0x3333333333333333)
 _BYTES = np.uint64(0x0F0F0F0F0F0F0F0F)
 _BYTE_SUM = np.uint64(0x0101010101010101)
+
+
+def packed(marks: NDArray[np.bool_], words: int) -> NDArray[np.uint64]:
+    """From [..., rows] to the sets of the rows that are marked, as [..., words]."""
+    padding = [(0, 0)] * (marks.ndim - 1) + [(0, 64 * words - marks.shape[-1])]
+    return np.packbits(np.pad(marks, padding), -1, "little").view("<u8")
 
 
 @routine

@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .compiled import Array, Record, kernel, routine
 from .constraints import Constraint
 from .index import Index
 from .lookup import FIRST_TERM, load_term, workspace
-from .soft import Cells, SoftTable, Workspace
+from .soft import Cells, SoftTable, Workspace, blank_workspace, soft_table
 from .terms import Terms
 from .values import spell, words
 
@@ -76,6 +77,22 @@ class Clues:
         if spans:
             clue["spans"][: len(spans)] = spans
             clue["shares"][: len(spans)] = rarities * choices / rarities.sum()
+
+
+class Soft(NamedTuple):
+    """All that compiled code needs for a soft lookup."""
+
+    cells: Cells
+    work: Workspace
+    clues: Array  # [tokens] CLUE
+
+
+def soft_for(terms: Terms, looks_up: bool = True) -> Soft:
+    """One that will look nothing up saves making a workspace of the table's size."""
+    table = soft_table(terms.domain)
+    if not looks_up:
+        return Soft(table.cells, blank_workspace(0, 0, 0), np.zeros(0, CLUE))
+    return Soft(table.cells, table.workspace(), Clues(table, terms).records)
 
 
 @routine

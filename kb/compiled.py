@@ -1,4 +1,4 @@
-"""The two decorators behind all compiled code, and the cache that they share."""
+"""The decorators behind all compiled code, and the cache that they share."""
 
 import hashlib
 import os
@@ -14,11 +14,12 @@ from llvmlite.binding import Linkage
 from numba.core import config
 from numba.core.caching import UserProvidedCacheLocator
 from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 Record: TypeAlias = Any  # one element of a structured array, changed in place
 Array: TypeAlias = Any  # a NumPy array inside compiled code
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 # Compiled code never allocates, so it runs without reference counts, which would cost more than the work.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -62,6 +63,28 @@ class Locator(UserProvidedCacheLocator):
 def routine(function: Function) -> Function:
     """Let kernels call `function`. Called from Python it stays plain Python."""
     return cast(Function, register_jitable(pipeline_class=_RoutineCompiler, **_OPTIONS)(function))
+
+
+def either(usual: Callable[..., Result], special: Callable[..., Result]) -> Callable[..., Result]:
+    """A routine of `(extra, *rest)`: `usual(*rest)` if `extra` is None, or else `special(extra, *rest)`.
+
+    It is chosen while compiling, so that no kernel waits for the code that it does not use.
+    """
+
+    def without(extra: Any, *rest: Any) -> Result:
+        return usual(*rest)
+
+    def with_it(extra: Any, *rest: Any) -> Result:
+        return special(extra, *rest)
+
+    def chosen(extra: Any, *rest: Any) -> Result:
+        return (without if extra is None else with_it)(extra, *rest)
+
+    @overload(chosen, jit_options=_OPTIONS | {"pipeline_class": _RoutineCompiler})
+    def _(extra: Any, *rest: Any) -> Any:
+        return without if extra == numba.none else with_it
+
+    return chosen
 
 
 def kernel(function: Function) -> Function:

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from msgspec.structs import replace
 
+from .bitsets import packed
 from .bookable import only_bookable
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
@@ -173,9 +174,8 @@ class Domain:
 
     def without(self, sold_out: np.ndarray) -> "Domain":
         """The same domain, in which the rows marked in `sold_out` [rows] are never offered."""
-        marks = np.pad(sold_out, (0, 64 * len(self.index.sold_out) - len(sold_out)))
         twin = copy.copy(self)
-        twin.index = self.index._replace(sold_out=np.packbits(marks, bitorder="little").view("<u8"))
+        twin.index = self.index._replace(sold_out=packed(sold_out, len(self.index.sold_out)))
         return twin
 
     def only(self, kept: np.ndarray) -> "Domain":

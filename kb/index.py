@@ -58,7 +58,7 @@ PART = np.dtype([("start", "i4"), ("stop", "i4"), ("value", "i4"), ("ends_group"
 # A domain's tasks. A set of tasks has a bit for each.
 PLAN = np.dtype(
     [
-        ("count", "i8"),
+        ("finds", "i8"),
         ("slot_count", "i8"),
         ("width", "i8"),  # of the widest view
         ("link_count", "i8"),

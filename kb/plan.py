@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from .bitsets import packed
 from .constraints import Op
 from .index import NO_PLACE, NO_SPAN, PLAN
 from .joining import Link
@@ -19,15 +20,13 @@ def plan_of(domain: "Domain", words: int) -> tuple[np.ndarray, NDArray[np.uint64
     """The `plan`, `task_rows` and `link_spans` of an Index."""
     plans, edges, count = np.zeros(1, PLAN), domain.rows.edges, len(domain.tasks)
     plan, task_rows = plans[0], aligned_zeros((count, words), np.uint64)
-    plan["count"], plan["edges"][: count + 1], plan["places"] = count, edges, NO_PLACE
+    plan["finds"], plan["edges"][: count + 1], plan["places"] = domain.task.finds, edges, NO_PLACE
     plan["slot_count"], plan["width"] = len(domain.names), max(map(len, domain.views))
     for task, view in enumerate(domain.views):
         numbers = [domain.number(name) for name in view]
         plan["sizes"][task], plan["views"][task, : len(view)] = len(view), numbers
         plan["places"][task, numbers] = range(len(view))
-        is_own = np.zeros(64 * words, bool)
-        is_own[edges[task] : edges[task + 1]] = True
-        task_rows[task] = np.packbits(is_own, bitorder="little").view("<u8")
+        task_rows[task] = packed(np.arange(edges[task + 1]) >= edges[task], words)
     for tasks in range(1, 1 << count):
         first, last = (tasks & -tasks).bit_length() - 1, tasks.bit_length()
         plan["words"][tasks] = edges[first] // 256 * 4, (edges[last] + 255) // 256 * 4  # whole vectors

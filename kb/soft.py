@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .bitsets import packed
 from .compiled import Array, kernel, routine
 from .domain import Domain
 from .errors import InputError, brief
@@ -82,7 +83,6 @@ class SoftTable:
         )
         starts = np.cumsum([0, *map(len, priors)])
         places = np.stack(places)
-        is_empty = np.pad(places == 0, [(0, 0), (0, -places.shape[1] % 64)])
         self.cells = Cells(
             (places + starts[:-1, None]).astype(np.uint32),
             starts,
@@ -90,7 +90,7 @@ class SoftTable:
             np.concatenate(examples),
             np.concatenate(positions),
             np.array([-(prior[1:] * np.log2(prior[1:])).sum() for prior in priors]),
-            np.packbits(is_empty, 1, "little").view("<u8"),
+            packed(places == 0, (places.shape[1] + 63) // 64),
         )
 
     def __len__(self) -> int:

@@ -99,7 +99,9 @@ def has_trip(index: Index, sets: Array, among: int) -> bool:
 
 @routine
 def can_have(index: Index, sets: Array, among: int, task: int, row: int) -> bool:
-    """Whether a set holds a trip with this row. Leaves the candidates for one in TRIAL."""
+    """Whether a set holds a trip with this row. With several tasks, it leaves the candidates in TRIAL."""
+    if len(index.task_rows) == 1:
+        return bitsets.contains(sets, among, row)
     bitsets.copy(sets, TRIAL, among)
     pin(index, sets, TRIAL, task, row)
     return has_trip(index, sets, TRIAL)

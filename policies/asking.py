@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent.finding import MOST_BITS, RowSummary, SlotSummary
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, DialogueFact, SlotFact
 from ..agent.records import OFFER, REQUEST, RESULTS, SLOT_MOVES, TASK_MOVES
+from ..agent.summary import MOST_BITS, RowSummary, SlotSummary
 from .network import NetworkPolicy
 
 _ONE_MATCH = math.log(2.5) / math.log(256)  # between one and two, on the scale of the fact

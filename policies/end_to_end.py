@@ -19,9 +19,9 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
 
 from ..agent import acts as a
-from ..agent.finding import MOST_BITS, RowSummary, SlotSummary
 from ..agent.protocols import Listener, Policy
 from ..agent.records import MAX_LISTED
+from ..agent.summary import MOST_BITS, RowSummary, SlotSummary
 from ..kb.clues import clue_ratios
 from ..kb.constraints import Constraint
 from ..kb.differentiable import DifferentiableTable, log_list_chances, sample_lists

@@ -1,51 +1,50 @@
 """The compiled loop: agent, user, channel and judge take their turns in a batch of dialogues.
 
 A step has two halves, so that a user written in Python can speak between them. The built-in user speaks
-in the loop, and both halves run in one pass.
+in the loop, and both halves run in one pass. `soft` and `quest` are None unless the task is to find a row.
 """
 
 from ..agent import records as r
-from ..agent.moves import book, make_move
-from ..agent.observation import observe
-from ..agent.tracker import begin, hear, refuse
-from ..kb.compiled import Array, Record, kernel, routine
+from ..agent.booking import refuse
+from ..agent.core import hear, make_move, observe
+from ..agent.moves import book
+from ..agent.tracker import begin
+from ..kb.clues import Soft
+from ..kb.compiled import Array, Record, either, kernel, routine
 from ..kb.index import Index
 from ..kb.lookup import NO_ROW
 from ..kb.memory import busy_offsets, prefetch
+from . import judge, seeker, user
 from .chance import below, happens, seed_stream, uniform
 from .channel import hear_as_measured, transmit
-from .judge import can_be_met, judge_booking, judge_leaving, reward
-from .records import SIMULATION, Outcome, World
+from .records import MOVE, SIMULATION, START, WAIT, WASTE, Outcome, Quest, World
 from .settings import TRAIT_COUNT
-from .steering import ANY_ORDER, take_a_stand
-from .user import open_dialogue, respond
+from .steering import ANY_ORDER
 
-# What a dialogue does in a step.
-START, MOVE, WASTE, WAIT = range(4)
 # Which parts of the step to run.
 CHOOSE_TASK, AGENT_HALF, BUILT_IN_USER, USER_HALF, ERROR_CHANNEL = 1, 2, 4, 8, 16
 _BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
 @routine
-def start(simulation: Record, world: World, index: Index) -> None:
-    user, settings = simulation["user"], world.settings[0]
+def _start(simulation: Record, world: World, index: Index) -> None:
+    person, settings = simulation["user"], world.settings[0]
     simulation["number"] += settings["copies"]
     seed_stream(simulation, settings["seed"])
     simulation["turns"] = simulation["evidence"]["refused_count"] = 0
     simulation["outcome"] = Outcome.RUNNING.value
     simulation["evidence"]["shown_row"] = NO_ROW
     simulation["goal_number"] = below(simulation, len(world.goals))
-    user["goal"] = world.goals[simulation["goal_number"]]
+    person["goal"] = world.goals[simulation["goal_number"]]
     for trait in range(TRAIT_COUNT):
         low, high = settings["traits"][trait, 0], settings["traits"][trait, 1]
-        user["traits"]["all"][trait] = low + (high - low) * uniform(simulation)
-    user["scored"] = not happens(simulation, settings["unscored"])
+        person["traits"]["all"][trait] = low + (high - low) * uniform(simulation)
+    person["scored"] = not happens(simulation, settings["unscored"])
     if settings["share"] > 0 and happens(simulation, settings["share"]):
         hear_as_measured(simulation, settings)
     for slot in range(index.plan[0]["slot_count"]):
-        user["answered"][slot], user["off_topic"][slot], simulation["mistakes"][slot] = 0, 0, r.NO_TOKEN
-    user["priority"], user["topic"], user["fallback"] = ANY_ORDER, ANY_ORDER, r.NO_TOKEN
+        person["answered"][slot], person["off_topic"][slot], simulation["mistakes"][slot] = 0, 0, r.NO_TOKEN
+    person["priority"], person["topic"], person["fallback"] = ANY_ORDER, ANY_ORDER, r.NO_TOKEN
     begin(simulation["dialogue"], index)
 
 
@@ -56,7 +55,7 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
     reply = dialogue["reply"]
     if reply["kind"] == r.OFFER:
         evidence["shown_row"] = reply["standing"][reply["task"]]
-    hear(dialogue, index, sets, simulation["heard"])
+    hear(None, dialogue, index, sets, simulation["heard"])
     if dialogue["accepted"] and happens(simulation, world.settings[0]["refusal"]):
         task = below(simulation, len(index.task_rows)) if len(index.task_rows) > 1 else 0
         evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = reply["standing"][task]
@@ -64,33 +63,13 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
         refuse(dialogue, index, sets, 1 << task)
     if dialogue["accepted"]:
         book(dialogue, index)
-        simulation["outcome"] = judge_booking(goal, evidence, reply, index, sets)
+        simulation["outcome"] = judge.judge_booking(goal, evidence, reply, index, sets)
     elif dialogue["heard"][r.BYE] and simulation["turns"]:
-        simulation["outcome"] = judge_leaving(goal, evidence, reply, index, sets)
+        simulation["outcome"] = judge.judge_leaving(goal, evidence, reply, index, sets)
 
 
 @routine
-def _let_agent_act(
-    simulation: Record, world: World, index: Index, sets: Array, action: int, built_in: bool
-) -> None:
-    if simulation["task"] == START:
-        start(simulation, world, index)
-        if built_in and len(index.task_rows) > 1:
-            take_a_stand(simulation, index, world.settings[0]["user_type"])
-        if built_in:
-            open_dialogue(simulation, index)
-    elif simulation["task"] == MOVE:
-        simulation["turns"] += 1
-        make_move(simulation["dialogue"], index, sets, action)
-        if built_in:
-            respond(simulation, index)
-    elif simulation["task"] == WASTE:
-        simulation["turns"] += 1
-        simulation["dialogue"]["turn"] += 1
-
-
-@routine
-def are_actions(actions: Array, masks: Array) -> bool:
+def _are_actions(actions: Array, masks: Array) -> bool:
     bad = 0
     for action in actions:
         bad += not 0 <= action < masks.shape[1]
@@ -98,7 +77,7 @@ def are_actions(actions: Array, masks: Array) -> bool:
 
 
 @routine
-def choose_task(simulation: Record, settings: Record, is_allowed: bool) -> None:
+def _choose_task(simulation: Record, settings: Record, is_allowed: bool) -> None:
     if simulation["outcome"] == Outcome.RUNNING.value:
         simulation["task"] = MOVE if is_allowed else WASTE
     else:
@@ -106,55 +85,87 @@ def choose_task(simulation: Record, settings: Record, is_allowed: bool) -> None:
 
 
 @routine
-def clear_view(simulation: Record, observation: Array, mask: Array) -> bool:
-    """Clear what the policy sees. Returns whether the dialogue goes on."""
+def _show(
+    simulation: Record, soft: Soft | None, index: Index, sets: Array, observation: Array, mask: Array
+) -> None:
+    """Write what the policy sees."""
     for fact in range(len(observation)):
         observation[fact] = 0
     for action in range(len(mask)):
         mask[action] = False
-    goes_on = simulation["outcome"] == Outcome.RUNNING.value
-    mask[len(mask) - 1] = not goes_on  # some libraries read an all-False mask as "anything"
-    return goes_on
+    if simulation["outcome"] == Outcome.RUNNING.value:
+        observe(soft, simulation["dialogue"], index, sets, observation, mask)
+    else:
+        mask[len(mask) - 1] = True  # some libraries read an all-False mask as "anything"
+
+
+@routine
+def _show_each_turn(
+    simulation: Record, index: Index, sets: Array, place: int, view: Array, mask: Array
+) -> None:
+    _show(simulation, None, index, sets, view, mask)
+
+
+@routine
+def _show_if_new(
+    quest: Quest, simulation: Record, index: Index, sets: Array, place: int, view: Array, mask: Array
+) -> None:
+    """A soft lookup costs too much to repeat for a dialogue in which nothing was said."""
+    if simulation["task"] <= MOVE or simulation["outcome"] != Outcome.RUNNING.value:
+        _show(simulation, quest.soft, index, sets, quest.views[place], mask)
+    for fact in range(len(view)):
+        view[fact] = quest.views[place, fact]
+
+
+_speak = either(user.speak, seeker.speak)
+_hand_over = either(_deliver, seeker.deliver)
+_reward = either(judge.reward, seeker.reward)
+_update_view = either(_show_each_turn, _show_if_new)
 
 
 @kernel
 def advance(
     simulations: Array, actions: Array, masks: Array, observations: Array, rewards: Array, outcomes: Array,
-    world: World, index: Index, sets: Array, parts: int,
+    world: World, index: Index, sets: Array, parts: int, soft: Soft | None, quest: Quest | None,
 ) -> bool:  # fmt: skip
     """Run `parts` of a step. `masks` holds the last masks and gets the next. False means a bad action."""
     settings, last = world.settings[0], len(simulations) - 1
-    if not are_actions(actions, masks):
+    if not _are_actions(actions, masks):
         return False
     for place in range(len(simulations)):
         simulation = simulations[place]
         for offset in _BUSY_OFFSETS:
             prefetch(simulations[min(place + 1, last)], offset)
         if parts & CHOOSE_TASK:
-            choose_task(simulation, settings, masks[place, actions[place]])
+            _choose_task(simulation, settings, masks[place, actions[place]])
+        task = simulation["task"]
+        is_a_turn = task == MOVE or task == WASTE
         if parts & AGENT_HALF:
-            _let_agent_act(simulation, world, index, sets, actions[place], parts & BUILT_IN_USER > 0)
+            simulation["turns"] += is_a_turn
+            if task == START:
+                _start(simulation, world, index)
+            elif task == MOVE:
+                make_move(soft, simulation["dialogue"], index, sets, actions[place])
+            elif task == WASTE:
+                simulation["dialogue"]["turn"] += 1
+            if task <= MOVE and parts & BUILT_IN_USER:
+                _speak(quest, simulation, world, index)
         if not parts & USER_HALF:
             continue
-        if simulation["task"] <= MOVE:
+        if task <= MOVE:
             if parts & ERROR_CHANNEL:
                 transmit(simulation, index.terms, world.confusions)
-            _deliver(simulation, world, index, sets)
-        rewards[place] = 0
-        if simulation["task"] == MOVE or simulation["task"] == WASTE:
-            if (
-                simulation["outcome"] == Outcome.RUNNING.value
-                and simulation["turns"] >= settings["turn_limit"]
-            ):
-                simulation["outcome"] = Outcome.TURN_LIMIT.value
-            rewards[place] = reward(settings, simulation["outcome"])
+            _hand_over(quest, simulation, world, index, sets)
+        is_running = simulation["outcome"] == Outcome.RUNNING.value
+        if is_a_turn and is_running and simulation["turns"] >= settings["turn_limit"]:
+            simulation["outcome"] = Outcome.TURN_LIMIT.value
+        rewards[place] = _reward(quest, simulation, settings) if is_a_turn else 0
         outcomes[place] = simulation["outcome"]
-        if clear_view(simulation, observations[place], masks[place]):
-            observe(simulation["dialogue"], index, observations[place], masks[place])
+        _update_view(quest, simulation, index, sets, place, observations[place], masks[place])
     return True
 
 
 @kernel
 def mark_satisfiable(goals: Array, evidence: Array, index: Index, sets: Array, satisfiable: Array) -> None:
     for place in range(len(goals)):
-        satisfiable[place] = can_be_met(goals[place], evidence[0], index, sets)
+        satisfiable[place] = judge.can_be_met(goals[place], evidence[0], index, sets)

@@ -24,10 +24,11 @@ from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
 from ..kb.lookup import workspace_shape
 from ..kb.memory import aligned_zeros
-from . import core, seeker
+from . import core
 from .own_user import User, UserClass, user_class
 from .population import GoalPool, check_split, goal_pool, write_goal
-from .records import SIMULATION, World, is_success
+from .records import MOVE, SIMULATION, START, WAIT, World, is_success
+from .seeking import Seeking
 from .settings import Settings, settings_from, settings_record
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class DialogueVectorEnv(VectorEnv):
         check_split(split)
         # Text adds to the pool's terms, so it gets a pool of its own.
         if self.domain.task.finds:
-            self.seeking = seeker.Seeking(self.domain, split, self.settings, num_envs, is_shared=not text)
+            self.seeking = Seeking(self.domain, split, self.settings, num_envs, is_shared=not text)
             self.pool = self.seeking.pool
         else:
             self.seeking = None
@@ -111,7 +112,7 @@ class DialogueVectorEnv(VectorEnv):
             self.simulations["number"] = options.get("first", 0) + np.arange(
                 -count, 0
             )  # a start adds `count`
-        self.simulations["task"] = np.where(chosen, core.START, core.WAIT)
+        self.simulations["task"] = np.where(chosen, START, WAIT)
         observations, _, outcomes = self.play(np.zeros(count, np.int64), resetting=True)
         return observations, self._info(outcomes)
 
@@ -141,11 +142,11 @@ class DialogueVectorEnv(VectorEnv):
             raise InputError(f"give {count} action(s), each from 0 to {self._masks.shape[1] - 1}")
         if pauses:
             tasks = self.simulations["task"]
-            for copy in np.flatnonzero(tasks <= core.MOVE).tolist():
+            for copy in np.flatnonzero(tasks <= MOVE).tolist():
                 if self._user_class:
-                    self._let_own_user_speak(self._user_class, copy, tasks[copy] == core.START)
+                    self._let_own_user_speak(self._user_class, copy, tasks[copy] == START)
                 if self._text:
-                    self._text.transmit(self.simulations[copy], tasks[copy] == core.START)
+                    self._text.transmit(self.simulations[copy], tasks[copy] == START)
             self._run(actions, results, second_half)
         return results
 
@@ -168,9 +169,9 @@ class DialogueVectorEnv(VectorEnv):
             self.pool.terms.index,
             self._sets,
             parts,
-            *(self.seeking.arguments if self.seeking else ()),
+            *(self.seeking.arguments if self.seeking else (None, None)),
         )
-        self._advance = self._advance or specialised((seeker if self.seeking else core).advance, *arguments)
+        self._advance = self._advance or specialised(core.advance, *arguments)
         return self._advance(*arguments)
 
     def _let_own_user_speak(self, make_user: UserClass, copy: int, starting: bool) -> None:

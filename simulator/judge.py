@@ -75,8 +75,9 @@ def judge_leaving(goal: Record, evidence: Record, last_reply: Record, index: Ind
 
 
 @routine
-def reward(settings: Record, outcome: int) -> float:
-    """What the agent is paid for a turn that left the dialogue with this outcome."""
+def reward(simulation: Record, settings: Record) -> float:
+    """What the agent is paid for the last turn."""
+    outcome = simulation["outcome"]
     if outcome == Outcome.RUNNING.value:
         return settings["turn_reward"]
     if is_success(outcome):

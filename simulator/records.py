@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..agent.records import DIALOGUE, MAX_REFUSED, TURN
+from ..kb.clues import Soft
 from ..kb.compiled import Array, routine
 from ..kb.schema import MAX_SLOTS, MAX_TASKS
 from .settings import TRAITS
 
 MAX_WANTS = 72
 MAX_QUESTIONS = 16
+START, MOVE, WASTE, WAIT = range(4)  # what a dialogue does in a step
 
 
 class Outcome(IntEnum):
@@ -101,3 +103,12 @@ class World(NamedTuple):
     settings: Array  # [1] SETTINGS
     goals: Array  # [goals] GOAL
     confusions: Array  # [tracked slots, ops, choices] the tokens that a value can be misheard as
+
+
+class Quest(NamedTuple):
+    """What a find task adds to the world."""
+
+    targets: Array  # [goals] the row
+    sayings: Array  # [goals, slots, sayings, 2] a token, or two for a range; NO_TOKEN if it is not known
+    soft: Soft
+    views: Array  # [copies, facts] the last observations

@@ -11,7 +11,8 @@ from ..kb.index import ALL, NOT, Index
 from ..kb.lookup import NO_SLOT, row_meets
 from .agenda import append_act, has_more, pop, say, strike, volunteer
 from .chance import below, happens
-from .steering import ANY_ORDER, attend_to, steers, swap_want
+from .records import START, World
+from .steering import ANY_ORDER, attend_to, steers, swap_want, take_a_stand
 
 _ONLY_GREETS = 0.1
 _SAYS_DONT_KNOW = 0.15
@@ -258,7 +259,7 @@ def _change_mind(simulation: Record, terms: Array) -> None:
 
 
 @routine
-def open_dialogue(simulation: Record, index: Index) -> None:
+def _open_dialogue(simulation: Record, index: Index) -> None:
     """Make the agenda from the goal, in a random order, and say the first items."""
     user, terms = simulation["user"], index.terms
     goal, agenda = user["goal"], user["agenda"]
@@ -291,8 +292,7 @@ def open_dialogue(simulation: Record, index: Index) -> None:
 
 
 @routine
-def respond(simulation: Record, index: Index) -> None:
-    """Put the user's reaction to the agent's reply in `said`."""
+def _respond(simulation: Record, index: Index) -> None:
     user, said, kind = simulation["user"], simulation["said"], simulation["dialogue"]["reply"]["kind"]
     said["count"] = 0
     deciding = kind == r.OFFER or kind == r.NOMATCH
@@ -316,3 +316,14 @@ def respond(simulation: Record, index: Index) -> None:
     if simulation["turns"] >= user["traits"]["patience"] and not accepts:
         said["count"] = 0
         say(simulation, r.BYE)
+
+
+@routine
+def speak(simulation: Record, world: World, index: Index) -> None:
+    """Put the user's first words, or their reaction to the agent's reply, in `said`."""
+    if simulation["task"] != START:
+        _respond(simulation, index)
+        return
+    if len(index.task_rows) > 1:
+        take_a_stand(simulation, index, world.settings[0]["user_type"])
+    _open_dialogue(simulation, index)

@@ -1,6 +1,6 @@
 import pytest
 from helpers import make_domain
-from rejoinder.agent import finding
+from rejoinder.agent import core
 from rejoinder.kb import clues, soft
 
 FILMS = """\
@@ -33,6 +33,6 @@ def films(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def uncompiled_turns(monkeypatch):
     """Small tables need no machine code, and the env's tests run the same routines compiled."""
-    for module, name in ((finding, "_apply"), (clues, "_add_clue"), (soft, "_look_up")):
+    for module, name in ((core, "apply"), (clues, "_add_clue"), (soft, "_look_up")):
         kernel = getattr(module, name)
         monkeypatch.setattr(module, name, getattr(kernel, "py_func", kernel))

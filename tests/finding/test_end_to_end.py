@@ -3,7 +3,7 @@ import pytest
 import torch
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
-from rejoinder.agent.finding import RowSummary
+from rejoinder.agent.summary import RowSummary
 from rejoinder.kb.soft import soft_table
 from rejoinder.nlu.language import English
 from rejoinder.nlu.spotting import Candidate, Spotter

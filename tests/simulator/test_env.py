@@ -70,8 +70,9 @@ def test_one_seed_gives_one_transcript_at_any_batch_size(restaurants):
 
 def test_a_new_domain_compiles_nothing(bistro, tmp_path):
     DialogueEnv(bistro).reset()
+    compiled = list(core.advance.signatures)
     DialogueVectorEnv(3, make_domain(tmp_path, "a,b\nx,y\n", {"a": {}, "b": {}})).reset()
-    assert len(core.advance.signatures) == 1
+    assert core.advance.signatures == compiled
 
 
 @pytest.mark.parametrize(
