@@ -83,8 +83,12 @@ def _decoded(terms: Terms, kind: int, slot: int, value: int, confidence: float) 
 def offered_values(domain: Domain, rows: Mapping[int, int], wishes: Iterable[Constraint]) -> a.Row:
     """The cells of each task's row, and those tasks' details."""
     given = {wish.slot: wish.values[0] for wish in wishes}
-    cells: a.Row = {name: cell for row in rows.values() for name, cell in domain.rows.values(row).items()}
-    return cells | {name: given.get(name) for name in domain.details if rows.keys() & domain.owners[name]}
+    details = {name: given.get(name) for name in domain.details if rows.keys() & domain.owners[name]}
+    return _cells(domain, rows) | details
+
+
+def _cells(domain: Domain, rows: Mapping[int, int]) -> a.Row:
+    return {name: cell for row in rows.values() for name, cell in domain.rows.values(row).items()}
 
 
 def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
@@ -99,12 +103,7 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
     known = {task: row for task, row in enumerate(standing) if row != NO_ROW}
     shown = {task: row for task, row in known.items() if covers >> task & 1 and kind in (r.OFFER, r.BOOK)}
     values, key = offered_values(domain, shown, stated), KEY_JOINT.join(map(domain.rows.key, shown.values()))
-    cells = (
-        {name: cell for row in known.values() for name, cell in domain.rows.values(row).items()}
-        if asked
-        else {}
-    )
-    cells |= values
+    cells = (_cells(domain, known) if asked else {}) | values
     answers: list[a.AgentAct] = [a.Answer(name, cells[name]) for name in asked if name in cells]
     matches, again = int(reply["matches"]), bool(reply["again"])
     task = domain.tasks[reply["task"]].name if domain.is_composite else None

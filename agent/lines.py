@@ -24,21 +24,21 @@ class _Question(Struct):
     context: list[Any] | None = None
 
 
-Message = TypeVar("Message", _Line, _Question)
+Message = TypeVar("Message", bound=Struct)
 
 
-def _decoded(line: bytes, kind: type[Message], remedy: str) -> Message:
+def decoded(line: bytes, kind: type[Message], remedy: str) -> Message:
     if len(line) > MAX_LINE_BYTES:
         raise InputError(f"a line holds at most {MAX_LINE_BYTES} bytes; send a shorter one")
     try:
         return msgspec.json.decode(line, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{str(error).replace('$.', '')}; {remedy}") from None
+        raise InputError(f"{str(error).replace('$.', '')[:200]}; {remedy}") from None
 
 
 def read_question(line: bytes) -> tuple[str, list[AgentAct]]:
     """A text to parse, and the agent's acts before it. Raises InputError."""
-    question = _decoded(line, _Question, 'send one object a line, such as {"text": "hello", "context": []}')
+    question = decoded(line, _Question, 'send one object a line, such as {"text": "hello", "context": []}')
     return question.text, agent_acts(question.context or [])
 
 
@@ -52,7 +52,7 @@ def for_users(reply: dict[str, Any], domain: Domain) -> dict[str, Any]:
 
 def read_line(line: bytes) -> tuple[str | list[Any], bool]:
     """What the user said, and whether it opens a new conversation. Raises InputError."""
-    message = _decoded(line, _Line, _REMEDY)
+    message = decoded(line, _Line, _REMEDY)
     if message.acts is None and message.text is None and not message.new:
         raise InputError(f"the line has neither acts nor text; {_REMEDY}")
     if message.acts and message.text:

@@ -15,6 +15,7 @@ from .asides import listed_rows
 from .conversation import Conversation
 from .replies import Reply
 from .scripts import Check, Script, Step
+from .shorthand import briefly, formula
 from .state import State
 from .turns import Agent
 
@@ -57,7 +58,7 @@ def rehearse(script: Script, agent: Agent) -> Rehearsal:
         reply = conversation.send(said if is_typed else [said])
         facts = {
             "heard": _listed(list(map(briefly, reply.heard))),
-            "wishes": _listed(list(map(_formula, conversation.state.constraints))),
+            "wishes": _listed(list(map(formula, conversation.state.constraints))),
             "move": _move(reply.acts[-1], agent.domain),
             "notices": _listed([notice.kind for notice in reply.notices]),
         }
@@ -83,22 +84,6 @@ def rehearse(script: Script, agent: Agent) -> Rehearsal:
         if differences and not rehearsal.differences:
             rehearsal = Rehearsal(turns, differences, len(turns))
     return rehearsal
-
-
-def briefly(act: a.UserAct) -> str:
-    """An act in a few words: "price < 30", "pick 2"."""
-    if isinstance(act, a.Inform):
-        return _formula(Constraint(act.slot, act.value, act.op))
-    if isinstance(act, a.Ambiguous):
-        return "ambiguous " + " | ".join(sorted(reading.slot for reading in act.readings))
-    fields = a.to_json([act])[0]
-    return " ".join(
-        str(value) for name, value in fields.items() if name not in ("asked", "confidence", "entities")
-    )
-
-
-def _formula(wish: Constraint) -> str:
-    return f"{wish.slot} {wish.op} {' | '.join(map(spell, wish.values))}"
 
 
 def _listed(parts: Sequence[str]) -> str:

@@ -9,7 +9,8 @@ import msgspec
 from ..nlu.wording import Wording
 from ..training import load
 from ..training.transcripts import Sample, transcripts, written
-from .output import show, side_by_side
+from .figures import side_by_side
+from .output import show
 
 
 def run(options: Namespace) -> None:

@@ -9,11 +9,12 @@ import msgspec
 from ..training import Run, load
 from ..training.feedback import Findings, learn
 from ..training.feedback.improving import LEAST_DIALOGUES
-from ..training.feedback.off_policy import LEAST_EFFECTIVE_SIZE, Figure
+from ..training.feedback.off_policy import LEAST_EFFECTIVE_SIZE
+from ..training.summary import Estimate
 from .output import columns, show
+from .progress import Display
 from .records import database
 from .review import show_review
-from .train import Display
 
 _SPLIT = "rejoinder serve {run} --split {out}=0.1 --explore"
 _VERDICTS = {
@@ -70,9 +71,6 @@ def _show_fit(findings: Findings, run: Run) -> None:
 
 
 def _show_policies(findings: Findings) -> None:
-    def figure(found: Figure) -> str:
-        return f"{found.mean:.2f} ({found.low:.2f} to {found.high:.2f})"
-
     if len(findings.simulated) < 2:
         return
     old, new = findings.simulated.values()
@@ -81,7 +79,8 @@ def _show_policies(findings: Findings) -> None:
         before, after = getattr(old, name), getattr(new, name)
         rows.append([f"{label}, simulated", *(format(one, form) for one in (before, after, after - before))])
     if found := findings.estimate:
-        rows.append(["reward, off-policy", *map(figure, (found.old, found.new, found.gain))])
+        figures = (Estimate(one.mean, one.low, one.high) for one in (found.old, found.new, found.gain))
+        rows.append(["reward, off-policy", *(f"{figure:.2f}" for figure in figures)])
     show("", columns(rows))
     if found:
         size = f"{found.effective_size:.0f} of {found.dialogues:,}"

@@ -3,13 +3,10 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ..kb.errors import InputError
-
-if TYPE_CHECKING:
-    from ..training.measurement import Measurement, Part
 
 
 def show(*lines: str, colour: str = "") -> None:
@@ -36,22 +33,3 @@ def answer_lines(answer: Callable[[bytes], dict[str, Any]]) -> None:
 def columns(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def side_by_side(measurements: Mapping[str, "Measurement"]) -> str:
-    """Each policy's means, with 95% intervals."""
-    found = list(measurements.values())
-
-    def figure(measurement: "Measurement", name: str, form: str) -> str:
-        low, high = measurement.intervals[name]
-        return f"{getattr(measurement, name):{form}} ({low:{form}} to {high:{form}})"
-
-    def part(part: "Part") -> str:
-        return f"{part.success:.3f} of {part.dialogues}" if part.dialogues else "none played"
-
-    rows = [["", *measurements]]
-    for name, form in (("success", ".3f"), ("wrong_bookings", ".3f"), ("turns", ".2f"), ("reward", ".2f")):
-        rows.append([name.replace("_", " "), *(figure(measurement, name, form) for measurement in found)])
-    rows.append(["success, goal can be met", *(part(measurement.satisfiable) for measurement in found)])
-    rows.append(["success, goal cannot be met", *(part(measurement.unsatisfiable) for measurement in found)])
-    return f"{found[0].dialogues} dialogues on held-out goals, with 95% intervals:\n\n{columns(rows)}"

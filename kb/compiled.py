@@ -12,8 +12,9 @@ import numba
 import platformdirs
 from llvmlite.binding import Linkage
 from numba.core import config
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable
 
 Record: TypeAlias = Any  # one element of a structured array, changed in place
@@ -60,6 +61,15 @@ class Locator(UserProvidedCacheLocator):
         return Path(py_file).parent.name
 
 
+class _Cache(FunctionCache):
+    """Loads machine code without first importing all that Numba needs to compile, which takes 0.4 s."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def routine(function: Function) -> Function:
     """Let kernels call `function`. Called from Python it stays plain Python."""
     return cast(Function, register_jitable(pipeline_class=_RoutineCompiler, **_OPTIONS)(function))
@@ -80,7 +90,9 @@ def either(usual: Callable[..., Result], special: Callable[..., Result]) -> Call
     def chosen(extra: Any, *rest: Any) -> Result:
         return (without if extra is None else with_it)(extra, *rest)
 
-    @overload(chosen, jit_options=_OPTIONS | {"pipeline_class": _RoutineCompiler})
+    options: Any = _OPTIONS | {"pipeline_class": _RoutineCompiler}
+
+    @overload(chosen, jit_options=options)
     def _(extra: Any, *rest: Any) -> Any:
         return without if extra == numba.none else with_it
 
@@ -94,9 +106,9 @@ def kernel(function: Function) -> Function:
     settings.CACHE_DIR = _cache_folder(function.__module__.split(".")[1])
     settings.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:
-        return cast(
-            Function, numba.njit(cache=True, nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
-        )
+        dispatcher: Any = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
+        dispatcher._cache = _Cache(function)
+        return dispatcher
     finally:
         settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES = usual
 

@@ -2,12 +2,10 @@
 
 import copy
 from collections.abc import Mapping
-from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from msgspec.structs import replace
@@ -218,12 +216,9 @@ class Domain:
         slot, value = self.slots[constraint.slot], self.meaning(constraint.slot, constraint.values[0])
         return fits(value, slot) and not (slot.type == "date" and self._is_too_late(constraint.slot, value))
 
-    def today(self) -> date:
-        return datetime.now(ZoneInfo(self.spec.timezone)).date()
-
     def _is_too_late(self, name: str, day: Meaning) -> bool:
         """A past day will do for a detail that is compared with a column whose days are all past."""
-        today = self.today().toordinal()
+        today = self.spec.today().toordinal()
         if self.slots[name].past or float(day) >= today:
             return False
         link = self.bounds.get(name)
@@ -235,7 +230,7 @@ class Domain:
         table = read_task(written, self.path.parent)
         try:
             check_types(table, _with_stock_hidden(written))
-            bookable = only_bookable(table, written, self.today())
+            bookable = only_bookable(table, written, self.spec.today())
             self.unbookable += len(table) - len(bookable)
             return _rows(bookable, self.tasks[number], self._own_names[number])
         except InputError as error:

@@ -28,7 +28,7 @@ def row_now(domain: Domain, row: int) -> dict[str, int] | None:
     for table in _candidates(task, fixed, domain.path.parent):
         if not len(table := _alike(table, task, fixed)):
             continue
-        if not len(table := table.only(is_bookable(table, task, domain.today()))):
+        if not len(table := table.only(is_bookable(table, task, domain.spec.today()))):
             return None
         if not task.stock:
             return {}

@@ -1,6 +1,5 @@
 """Making a domain folder from a table: a copy of the data, and a commented domain.yaml."""
 
-import shutil
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -10,9 +9,10 @@ import yaml
 from msgspec.structs import replace
 
 from .constraints import read_goals
-from .domain import FILE_NAME, Domain
+from .copying import copy_file, file_name, placed_writings
+from .domain import FILE_NAME
 from .errors import InputError
-from .faq import document_files, paths_of, read_writings
+from .faq import read_writings
 from .inference import infer_task
 from .intake import Intake
 from .schema import FORMAT, QuestionsSpec, Slot, Source, Task
@@ -96,39 +96,11 @@ def init_domain(
     return task, notes
 
 
-def placed_writings(
-    spec: QuestionsSpec, faq: Path | None, documents: Path | None
-) -> tuple[QuestionsSpec, dict[str, Path]]:
-    """The settings for copies of an FAQ and of documents, and each copy's original by its name."""
-    files = {}
-    if faq:
-        files[name := file_name("faq", faq)] = faq
-        spec = replace(spec, faq=name)
-    if documents:
-        files |= {f"documents/{p.relative_to(documents).as_posix()}": p for p in document_files(documents)}
-        spec = replace(spec, documents="documents")
-    return spec, files
-
-
-def writings_to_copy(domain: Domain) -> tuple[QuestionsSpec, dict[str, Path]]:
-    return placed_writings(domain.spec.questions, *paths_of(domain))
-
-
-def copy_file(source: Path, place: Path) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, place)
-
-
 def _place(folder: Path, source: Path, stem: str) -> Path:
     """Where a file belongs in the domain's folder. One that is there already stays as it is."""
     if source.resolve().parent == folder.resolve():
         return folder / source.name
     return folder / file_name(stem, source)
-
-
-def file_name(stem: str, source: Path) -> str:
-    """A plain name for a copy of `source`, with the ending that tells its format."""
-    return stem + "".join(source.suffixes[-2 if source.suffix.lower() == ".gz" else -1 :]).lower()
 
 
 def _as_yaml(task: Task, questions: QuestionsSpec) -> str:

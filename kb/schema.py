@@ -1,9 +1,10 @@
 """What domain.yaml may say, and reading it."""
 
 import re
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 import yaml
@@ -113,6 +114,9 @@ class Spec(Section, frozen=True, kw_only=True):
     questions: QuestionsSpec = QuestionsSpec()
     tasks: tuple[Task, ...]
     links: tuple[str, ...] = ()
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezone)).date()
 
 
 def read_spec(path: Path) -> Spec:

@@ -15,11 +15,11 @@ from .answers import both_views, entry_pairs
 from .corpus import Subject, all_nouns, read_corpus
 from .detector_learning import learn_detector
 from .documents import sentence_pairs
-from .encoder import Encoder
+from .encoder import Encoder, unit
 from .keywords import stems
 from .learning import descend
 from .lexicon import synonyms
-from .matching import Pair, Pooling, fingerprints, unit
+from .matching import Pair, Pooling, fingerprints
 from .model import Arrays, Model, as_array
 from .pretrained import encoder_files, load_encoder
 

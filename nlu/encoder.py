@@ -22,11 +22,11 @@ class Encoded(NamedTuple):
 
     @property
     def sentence(self) -> NDArray[np.float32]:
-        return _unit(self.pieces.mean(0))
+        return unit(self.pieces.mean(0))
 
 
-def _unit(vector: Any) -> NDArray[np.float32]:
-    return vector / (np.linalg.norm(vector) + np.float32(1e-9))
+def unit(vectors: Any) -> NDArray[np.float32]:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
 
 
 class Encoder:
@@ -62,11 +62,11 @@ class Encoder:
 
     def phrase_vector(self, words: Sequence[str]) -> NDArray[np.float32]:
         """A rough meaning from the embeddings alone, a thousand times sooner than `sentences`."""
-        return self.word_vector(words[0]) if len(words) == 1 else _unit(sum(map(self.word_vector, words)))
+        return self.word_vector(words[0]) if len(words) == 1 else unit(sum(map(self.word_vector, words)))
 
     def _word_vector(self, word: str) -> NDArray[np.float32]:
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return _unit(
+        return unit(
             self.weights["words.scale"][ids] @ self.weights["words"][ids] / max(1, len(ids))
             - self.weights["words.mean"]
         )

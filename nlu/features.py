@@ -25,6 +25,7 @@ _ANY_TIME = Interval(0, 1440)
 SLOT_FACTS = len(_TYPES) + 5 + len(topics())
 CONTEXT_FACTS = len(_MOVES) + SLOT_FACTS
 WORD_BANDS = 8
+_RANKED_VALUES = 1000
 
 
 class Flag(IntEnum):
@@ -103,7 +104,7 @@ def word_class(word: str) -> str:
 
 def word_band(word: str) -> int:
     """How common a word is, from 0 to 7."""
-    return min(7, int(commonness(word))) if word[:1].isalpha() else 7
+    return min(WORD_BANDS - 1, int(commonness(word))) if word[:1].isalpha() else WORD_BANDS - 1
 
 
 def asked_slot(move: a.AgentAct | None) -> str | None:
@@ -135,7 +136,7 @@ class Features:
         self._word_flags = lru_cache(maxsize=1 << 14)(self._flags_of_word)
         self._entry_flags = lru_cache(maxsize=1 << 12)(self._flags_of_entry)
         self._ranks = {
-            name: {value: rank for rank, value in enumerate(profile.values[:1000])}
+            name: {value: rank for rank, value in enumerate(profile.values[:_RANKED_VALUES])}
             for name, profile in self.profiles.items()
             if profile.is_searchable and not profile.is_ordered
         }
@@ -241,7 +242,7 @@ class Features:
                 row = fit[self.places.get(slot, -1)]
                 if sense <= Sense.SYNONYM and is_whole:
                     row[Fit.VALUE if sense == Sense.VALUE else Fit.SYNONYM] = 1
-                    rank = self._ranks.get(slot, {}).get(value, 1000)
+                    rank = self._ranks.get(slot, {}).get(value, _RANKED_VALUES)
                     row[Fit.COMMON] = max(row[Fit.COMMON], 1 - math.log1p(rank) / 7)
                 elif sense <= Sense.SYNONYM and is_inside:
                     row[Fit.HOLDS_A_VALUE] = 1
@@ -251,7 +252,7 @@ class Features:
                     row[where + sense - Sense.OWN_NAME] = 1
                     if is_whole:
                         row[Fit.IS_WHOLE_NAME] = 1
-                        row[Fit.IS_OWN_NAME] += sense == Sense.OWN_NAME and not row[Fit.IS_OWN_NAME]
+                        row[Fit.IS_OWN_NAME] = max(row[Fit.IS_OWN_NAME], sense == Sense.OWN_NAME)
 
     def _fit_words(self, fit: Floats, words: list[str]) -> None:
         lexicon = self.lexicon

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .encoder import Encoded, Encoder
+from .encoder import Encoded, Encoder, unit
 from .features import Floats
 from .intents import token_vectors
 from .model import Arrays, as_lines
@@ -23,10 +23,6 @@ _QUESTION_WEIGHT = 1.5  # against the words of its answer
 _SHARPNESS, _NO_SUBJECT = 20, 0.45  # a text less like every subject than this is on none of them
 _SAME_SUBJECT, _OTHER_SUBJECT = 0.33, 0.22  # what is added to the cosine, or taken from it
 _CHUNK = 2000  # texts whose pieces are in memory at once
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
 
 
 def rarity(word: str) -> float:

@@ -132,7 +132,7 @@ class Wishes:
 
     def _read_days(self, said: tuple[str, ...], profile: Profile) -> Interval | None:
         """A day with no year is the next, unless the table's days are all past or all further ahead."""
-        today, days, order = self._domain.today(), self._days_of(profile), profile.slot.dates
+        today, days, order = self._domain.spec.today(), self._days_of(profile), profile.slot.dates
         latest = date.fromordinal(int(days[-1])) if days and days[-1] < today.toordinal() else date.max
         read = partial(read_date, said, day_first=order and order == "day-first", latest=latest)
         found = read(today)
@@ -180,7 +180,7 @@ class Wishes:
         """An upper bound on the age is a lower one on the year. So is a bare age."""
         if not (age := read_number(scan.words[span.start : span.stop])):
             return []
-        then = self._domain.today() - relativedelta(years=min(int(age.low), 100))
+        then = self._domain.spec.today() - relativedelta(years=min(int(age.low), 100))
         value = then.isoformat() if profile.slot.type == "date" else then.year
         return [Link(value, Way.QUANTITY, "<=" if OPS[span.role] in (">", ">=") else ">=")]
 

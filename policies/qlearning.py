@@ -47,13 +47,11 @@ class DQNSettings(QSettings):
     head_share: Share = 0.5  # of the transitions, that each head learns from
 
 
-def q_values(weights: Mapping[str, Tensor], batch: Packed, actions: Tensor) -> Tensor:
-    """[batch]: the state's value, plus the action's advantage over a mean of those allowed."""
-    return dueling(*forward(weights, batch, TORCH), batch.masks, actions)
-
-
 def dueling(advantages: Tensor, values: Tensor, masks: Tensor, actions: Tensor) -> Tensor:
-    """The mean leans to the best actions. A plain one would tie the value to poor ones, seldom tried."""
+    """[batch]: the state's value, plus the action's advantage over a mean of those allowed.
+
+    The mean leans to the best actions. A plain one would tie the value to poor ones, seldom tried.
+    """
     leaning = masked(advantages.detach() / _LEANING, masks).softmax(-1)
     return values + advantages.gather(-1, actions[..., None]).squeeze(-1) - (advantages * leaning).sum(-1)
 

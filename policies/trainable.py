@@ -110,13 +110,10 @@ def masked(scores: Any, masks: Any) -> Any:
     return scores + _FORBIDDEN * (1 - masks)
 
 
-def best_actions(scores: NDArray, masks: NDArray) -> NDArray[np.int64]:
-    return masked(scores, masks).argmax(1)
-
-
 def sample_actions(scores: NDArray, masks: NDArray, random: np.random.Generator) -> NDArray[np.int64]:
     """Draw from the softmax of the allowed actions' scores, by adding Gumbel noise."""
-    return best_actions(scores - np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20), masks)
+    noise = -np.log(random.standard_exponential(scores.shape, np.float32) + 1e-20)
+    return masked(scores + noise, masks).argmax(1)
 
 
 @contextmanager

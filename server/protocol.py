@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-from ..agent.lines import read_line
-from ..kb.errors import InputError
+from ..agent.lines import decoded, read_line
 
 MAX_MESSAGE_BYTES = 32 << 10
 Code: TypeAlias = Literal[
@@ -70,10 +69,7 @@ def message(
 
 
 def decode(frame: bytes, kind: type) -> Any:
-    try:
-        return msgspec.json.decode(frame, type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{str(error).replace('$.', '')[:200]}; see docs/serving.md") from None
+    return decoded(frame, kind, "see docs/serving.md")
 
 
 def read_id(frame: bytes) -> MessageId:

@@ -1,9 +1,7 @@
 """Noticing that a run or its table has changed, and judging whether its table is a mistake."""
 
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -58,7 +56,7 @@ class Watch:
                 found = path.stat()
                 stamps[path] = (found.st_ino, found.st_mtime_ns, found.st_size)
         if self._spec and any(map(follows_the_date, tasks)):
-            stamps[None] = datetime.now(ZoneInfo(self._spec.timezone)).date()
+            stamps[None] = self._spec.today()
         return stamps
 
 

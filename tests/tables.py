@@ -3,7 +3,7 @@
 import random
 
 from helpers import make_domain
-from rejoinder.agent.rehearsal import briefly
+from rejoinder.agent.shorthand import briefly
 
 _MODELS = {
     "Honda": "Jazz Civic Accord",

@@ -19,7 +19,6 @@ from ..policies.search import SearchSettings, tune_rule
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.records import is_success
 from .evaluation import Examiner
-from .finding import affordable
 from .learners import RULE
 from .recipe import Recipe
 from .run import CurvePoint, Manifest, Run
@@ -87,7 +86,7 @@ class Coach:
         self.report(Progress("Measuring on held-out goals", 0))
         test = dataclasses.replace(self.users, split="test", seed=0)
         measurements = {
-            name: test.play(candidate, self.scaled(affordable(test, _TEST_DIALOGUES))).measurement()
+            name: test.play(candidate, self.scaled(test.affordable(_TEST_DIALOGUES))).measurement()
             for name, candidate in (policies | {RULE: rule}).items()
         }
         settings = dataclasses.asdict(recipe.settings) if recipe.settings else {}
@@ -180,6 +179,6 @@ class Coach:
     def _validated(self, policy: Policy, trained_on: int = 0, failures: int = 0) -> CurvePoint:
         validation = dataclasses.replace(self.users, split="validation")
         found = validation.play(
-            policy, self.scaled(affordable(validation, _VALIDATION_DIALOGUES))
+            policy, self.scaled(validation.affordable(_VALIDATION_DIALOGUES))
         ).measurement()
         return CurvePoint(trained_on, found.success, found.turns, found.reward, failures)

@@ -20,9 +20,8 @@ from .assessment import NOISE_LEVELS
 from .benchmarks import benchmarks
 from .coach import Progress, check_device, check_effort
 from .evaluation import MAX_DIALOGUES, Examiner
-from .finding import affordable, rule_for
 from .folder import REPORT
-from .learners import RULE, default_policy
+from .learners import RULE, default_policy, rule_for
 from .recipe import recipe_for
 from .report import html_report
 from .summary import FIGURES, Summary
@@ -84,7 +83,7 @@ def compare(
         simulator=users.settings,
         user=user,
         noise=tuple(sorted({float(level) for level in noise or NOISE_LEVELS})),
-        dialogues=dialogues or affordable(users, _DIALOGUES),
+        dialogues=dialogues or users.affordable(_DIALOGUES),
         effort=effort,
         starter=starter,
     )

@@ -39,6 +39,13 @@ class Examiner:
         """The domain as these users meet it. A find task's simulator makes its own cut."""
         return self.domain if self.split == "test" or self.domain.task.finds else excerpt(self.domain)
 
+    def affordable(self, dialogues: int) -> int:
+        """A turn's cost grows with the rows, most of all in a find task, so long tables get fewer."""
+        rows = len(self.domain.rows) if self.split == "test" else 1  # the others use part of a long table
+        if self.domain.task.finds:
+            return round(dialogues * min(0.3, max(0.01, 3000 / rows)))
+        return round(dialogues * min(1, max(0.05, 50_000 / rows)))
+
     def env(self, copies: int) -> DialogueVectorEnv:
         """An env whose ended copies wait."""
         options: dict[str, Any] = {"split": self.split, "settings": self.settings, "user": self.user}

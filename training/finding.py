@@ -1,6 +1,6 @@
-"""The five policies of a find task, and what else sets its training apart. This imports no torch."""
+"""The five policies of a find task. This imports no torch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -8,35 +8,20 @@ import numpy as np
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.wrappers.vector import TransformObservation
 
-from ..agent.protocols import Listener, Policy
+from ..agent.protocols import Listener
 from ..kb.domain import Domain
 from ..nlu.language import English
 from ..nlu.model import Model
 from ..policies.asking import AskingRule, HardPolicy, hard_view
 from ..policies.learner import Checkpoint, Job, Learner, later
 from ..policies.network import REWARD_SCALE, NetworkPolicy, Weights, grown
-from ..policies.rule import RulePolicy
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.records import is_success
-from .evaluation import Examiner
 
 if TYPE_CHECKING:
     from ..policies.end_to_end import Judge
 
 _TRACKER = "cues"  # begins the names of the neural tracker's arrays
-
-
-def rule_for(domain: Domain, thresholds: Mapping[str, float] | None = None) -> Policy:
-    """The yardstick for this kind of domain."""
-    return AskingRule() if domain.task.finds else RulePolicy(thresholds)
-
-
-def affordable(users: Examiner, dialogues: int) -> int:
-    """A turn's cost grows with the rows, most of all in a find task, so long tables get fewer dialogues."""
-    rows = len(users.domain.rows) if users.split == "test" else 1  # the other splits use part of a long table
-    if users.domain.task.finds:
-        return round(dialogues * min(0.3, max(0.01, 3000 / rows)))
-    return round(dialogues * min(1, max(0.05, 50_000 / rows)))
 
 
 class _Gains(VectorWrapper):

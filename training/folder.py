@@ -11,10 +11,9 @@ import safetensors.numpy
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..kb.copying import copy_domain, writings_to_copy
 from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
-from ..kb.scaffold import copy_file, file_name, writings_to_copy
-from ..kb.table import from_anywhere
 from ..nlu.model import Arrays, Model
 from ..policies.rule import THRESHOLDS
 from .learners import RULE
@@ -147,31 +146,6 @@ def save(run: Run, folder: Path, report: str = "") -> Run:
         (old / name).rename(folder / name)
     shutil.rmtree(staging)
     return Run(run.domain, manifest, run.weights, run.language)
-
-
-def copy_domain(domain: Domain, folder: Path) -> None:
-    """Write the domain into a folder, with every file that it names."""
-    tasks = []
-    for number, task in enumerate(domain.spec.tasks, 1):
-        task = from_anywhere(task, domain.path.parent)
-        for field in ("goals",) if task.is_live else ("table", "goals"):
-            if source := getattr(task, field):
-                stem = f"{field}-{number}" if domain.is_composite else field
-                task = replace(task, **{field: file_name(stem, Path(source))})
-                shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
-        tasks.append(task)
-    sources = domain.spec.language.data
-    language = replace(
-        domain.spec.language, data=tuple(f"nlu-{place}.yml" for place in range(1, len(sources) + 1))
-    )
-    for source, name in zip(sources, language.data, strict=True):
-        shutil.copyfile(domain.path.parent / source, folder / name)
-    questions, writings = writings_to_copy(domain)
-    (folder / FILE_NAME).write_bytes(
-        msgspec.yaml.encode(replace(domain.spec, tasks=tuple(tasks), language=language, questions=questions))
-    )
-    for name, source in writings.items():
-        copy_file(source, folder / name)
 
 
 def _write(run: Run, folder: Path, report: str) -> Manifest:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from ..agent import acts as a
 from ..kb.domain import Domain
@@ -15,7 +16,7 @@ from ..policies.trainable import one_thread
 from ..simulator.settings import Settings, Typists
 from ..simulator.text import TextLevel, Typed
 from .evaluation import Examiner
-from .finding import rule_for
+from .learners import rule_for
 
 _DIALOGUES = 400
 
@@ -40,7 +41,7 @@ def build_language(
     scores, is_right = scored_values(turns)
     slope, shift = fit_platt(scores, is_right)
     calibration = recalibrated(reader.parser.calibration, slope, shift)
-    calibrated = _sigmoid(slope * _logit(scores) + shift)
+    calibrated = expit(slope * _logit(scores) + shift)
     return replace(model, tagger=model.tagger | {"calibration": calibration}), _error_model(
         turns, calibrated, is_right
     )
@@ -63,19 +64,14 @@ def fit_platt(scores: np.ndarray, is_right: np.ndarray) -> tuple[float, float]:
     inputs, usual = np.stack([_logit(scores), np.ones(len(scores))], 1), np.array([1.0, 0.0])
     weights, pull = usual.copy(), np.diag([20.0, 2.0])
     for _ in range(30):
-        chances = _sigmoid(inputs @ weights)
+        chances = expit(inputs @ weights)
         slope = inputs.T @ (chances - is_right) + pull @ (weights - usual)
         weights -= 0.3 * np.linalg.solve(inputs.T * (chances * (1 - chances)) @ inputs + pull, slope)
     return float(np.clip(weights[0], 0.3, 2)), float(np.clip(weights[1], -2, 2))
 
 
 def _logit(chances: np.ndarray) -> np.ndarray:
-    chances = chances.clip(1e-3, 1 - 1e-3)
-    return np.log(chances / (1 - chances))
-
-
-def _sigmoid(odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-odds))
+    return logit(chances.clip(1e-3, 1 - 1e-3))
 
 
 def _error_model(turns: Sequence[Typed], scores: np.ndarray, is_right: np.ndarray) -> Typists:

@@ -1,14 +1,18 @@
 """The learners by name: those built in, and those that installed packages register. This imports no torch."""
 
+from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Any
 
+from ..agent.protocols import Policy
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
+from ..policies.asking import AskingRule
 from ..policies.hierarchy import HierarchicalPolicy
 from ..policies.learner import Checkpoint, Learner, later
 from ..policies.mlp import MLPPolicy
 from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
+from ..policies.rule import RulePolicy
 from .finding import FINDERS
 
 ENTRY_POINTS = "rejoinder.learners"
@@ -40,6 +44,11 @@ BUILT_IN = FINDERS | {
     "ppo": _learner("ppo", policy=NetworkPolicy.fitted, grow=grown),
     ADOPTED: Learner(learn=lambda job: iter([Checkpoint(job.start or {}, 0, 1)]), policy=MLPPolicy.fitted),
 }
+
+
+def rule_for(domain: Domain, thresholds: Mapping[str, float] | None = None) -> Policy:
+    """The yardstick for this kind of domain."""
+    return AskingRule() if domain.task.finds else RulePolicy(thresholds)
 
 
 def default_policy(domain: Domain) -> str:

@@ -79,9 +79,13 @@ def interval(values: NDArray) -> tuple[float, float]:
     """The 95% interval of a mean: Wilson's for a share, else the normal one."""
     count, middle = len(values), float(values.mean())
     if values.dtype == bool:
-        shrink = 1 + _Z**2 / count
-        half = _Z * math.sqrt(middle * (1 - middle) / count + (_Z / count / 2) ** 2) / shrink
-        middle = (middle + _Z**2 / count / 2) / shrink
+        low, high = wilson(middle, count, _Z)
     else:
         half = _Z * float(values.std()) / math.sqrt(max(1, count - 1))
-    return round(middle - half, 5) + 0.0, round(middle + half, 5)
+        low, high = middle - half, middle + half
+    return round(low, 5) + 0.0, round(high, 5)
+
+
+def wilson(share: float, size: float, z: float) -> tuple[float, float]:
+    middle, half = share + z**2 / size / 2, z * math.sqrt(share * (1 - share) / size + (z / size / 2) ** 2)
+    return (middle - half) / (1 + z**2 / size), (middle + half) / (1 + z**2 / size)

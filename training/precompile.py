@@ -12,7 +12,7 @@ from ..kb.terms import Terms
 from ..nlu.language import English
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.population import goal_pool
-from .finding import rule_for
+from .learners import rule_for
 
 
 def main() -> None:

@@ -6,18 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from .summary import FIGURES, Estimate, Summary
+from .templating import templates_in
 from .transcripts import REASONS
 
-_PAGES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_PAGES = templates_in(Path(__file__).with_name("templates"))
 _PAGES.filters["figure"] = format
 
 

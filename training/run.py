@@ -17,8 +17,7 @@ from ..policies.network import Weights
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
 from .evaluation import Examiner
-from .finding import rule_for
-from .learners import find_learner
+from .learners import find_learner, rule_for
 from .measurement import Measurement
 
 FORMAT = 1

@@ -11,12 +11,8 @@ from numpy.typing import ArrayLike
 from .assessment import Assessment
 from .measurement import Measurement
 
-FIGURES = {
-    "success": ".3f",
-    "wrong_bookings": ".3f",
-    "turns": ".2f",
-    "reward": ".2f",
-}  # and how to print each
+# With how to print each.
+FIGURES = {"success": ".3f", "wrong_bookings": ".3f", "turns": ".2f", "reward": ".2f"}
 
 
 class Estimate(NamedTuple):
@@ -33,6 +29,10 @@ class Estimate(NamedTuple):
     def is_clear(self) -> bool:
         """Whether the interval leaves out 0."""
         return (self.low or 0) > 0 or (self.high or 0) < 0
+
+
+def over_dialogues(measurement: Measurement, name: str) -> Estimate:
+    return Estimate(getattr(measurement, name), *measurement.intervals[name])
 
 
 def over_seeds(values: ArrayLike) -> Estimate:
@@ -73,7 +73,7 @@ class Summary:
     def figure(self, policy: str, noise: float, name: str) -> Estimate:
         found = self._measurements(policy, noise)
         if len(found) == 1:
-            return Estimate(getattr(found[0], name), *found[0].intervals[name])
+            return over_dialogues(found[0], name)
         return _possible(over_seeds([getattr(measurement, name) for measurement in found]), name)
 
     def difference(self, policy: str, other: str, noise: float, name: str) -> Estimate:

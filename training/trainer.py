@@ -25,7 +25,6 @@ from .assessment import NOISE_LEVELS, assess
 from .coach import Coach, Progress, check_device, check_effort
 from .evaluation import Examiner
 from .excerpt import excerpt
-from .finding import affordable
 from .folder import check_destination, load, save
 from .learners import ADOPTED, RULE, find_learner
 from .recipe import Recipe, recipe_for
@@ -102,7 +101,7 @@ def train(
         coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
         run = coach.trained(recipe)
         page = _report(
-            run, users, coach.scaled(affordable(dataclasses.replace(users, split="test"), _REPORT_DIALOGUES))
+            run, users, coach.scaled(dataclasses.replace(users, split="test").affordable(_REPORT_DIALOGUES))
         )
         return save(dataclasses.replace(run, language=language), Path(out), page)
 

@@ -1,15 +1,16 @@
 """Simulated dialogues written out, to see why they went as they did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..agent.acts import AgentAct, Book, Inform, Offer, UserAct, to_json
+from ..agent.acts import AgentAct, Book, Offer, UserAct
 from ..agent.codec import read_reply, read_turn
 from ..agent.protocols import Policy
-from ..kb.constraints import Constraint, Goal
+from ..agent.shorthand import briefly, formula
+from ..kb.constraints import Goal
 from ..nlu.wording import Wording
 from ..simulator.population import read_goal
 from ..simulator.records import Outcome, is_success
@@ -89,30 +90,16 @@ class Sample(NamedTuple):
 
 def written(transcript: Transcript, wording: Wording) -> Sample:
     goal = transcript.goal
-    wishes = [*map(_formula, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
+    wishes = [*map(formula, goal.constraints), *(f"to learn the {name}" for name in goal.requests)]
     wishes += [f"the {goal.preference.value}est {goal.preference.slot}"] if goal.preference else []
     lines = [("goal", "; ".join(wishes))]
     for exchange in transcript.exchanges:
         if exchange.agent:
             lines.append(("agent", wording.say(exchange.agent)))
-        said, heard = _in_brief(exchange.said), _in_brief(exchange.heard)
+        said, heard = ("; ".join(map(briefly, acts)) or "nothing" for acts in (exchange.said, exchange.heard))
         if exchange.said:
             lines.append(
                 ("user", (exchange.text or said) + (f"   [heard: {heard}]" if heard != said else ""))
             )
     verdict = "succeeded" if transcript.success else "failed"
     return Sample(f"Dialogue {transcript.number} {verdict}: {REASONS[transcript.outcome]}.", lines)
-
-
-def _formula(wish: Constraint) -> str:
-    return f"{wish.slot} {wish.op} {', '.join(map(str, wish.values))}"
-
-
-def _in_brief(acts: Sequence[UserAct]) -> str:
-    parts = [
-        _formula(Constraint(act.slot, act.value, act.op))
-        if isinstance(act, Inform)
-        else " ".join(map(str, to_json([act])[0].values()))
-        for act in acts
-    ]
-    return "; ".join(parts) or "nothing"

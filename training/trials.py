@@ -11,13 +11,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..kb.copying import copy_domain
 from ..kb.domain import Domain, load_domain
 from ..simulator.own_user import user_class
 from ..simulator.settings import Settings
 from .assessment import Assessment, assess
 from .coach import Coach, check_device
 from .evaluation import Examiner
-from .folder import copy_domain, save
+from .folder import save
 from .recipe import recipe_for
 
 FORMAT = 1

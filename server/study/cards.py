@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -44,7 +44,7 @@ def _with_near_dates(goal: Goal, domain: Domain, draw: random.Random) -> Goal:
     def near(wish: Constraint) -> Constraint:
         if wish.slot not in domain.details or domain.slots[wish.slot].type != "date":
             return wish
-        return Constraint(wish.slot, (date.today() + timedelta(draw.randrange(90, 180))).isoformat())
+        return Constraint(wish.slot, (domain.spec.today() + timedelta(draw.randrange(90, 180))).isoformat())
 
     return replace(goal, constraints=tuple(map(near, goal.constraints)))
 

@@ -1,19 +1,12 @@
-"""The study's pages. Every value that goes into one is escaped."""
+"""The study's pages."""
 
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ...training.templating import templates_in
 
 _HERE = Path(__file__).parent
-_PAGES = Environment(
-    loader=FileSystemLoader([_HERE / "templates", _HERE.parent / "static"]),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_PAGES = templates_in(_HERE / "templates", _HERE.parent / "static")
 
 
 def render(template: str, **fields: Any) -> str:

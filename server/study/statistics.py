@@ -9,6 +9,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from scipy import stats
 
+from ...training.measurement import wilson
+
 ALPHA = 0.05
 _POWER_Z = stats.norm.ppf(1 - ALPHA / 2) + stats.norm.ppf(0.8)
 
@@ -39,8 +41,7 @@ def estimate(sample: Sample, is_share: bool = False) -> Estimate:
     if not is_share:
         return Estimate(mean, (mean - t * error, mean + t * error))
     size = min(len(sample.values), mean * (1 - mean) / error**2) if error > 1e-9 else len(everyone)
-    middle, half = mean + t**2 / size / 2, t * math.sqrt(mean * (1 - mean) / size + (t / size / 2) ** 2)
-    return Estimate(mean, ((middle - half) / (1 + t**2 / size), (middle + half) / (1 + t**2 / size)))
+    return Estimate(mean, wilson(mean, size, t))
 
 
 def difference(one: Sample, other: Sample) -> Difference:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from helpers import NO, YES, Chat, Eager, RandomPolicy, act, agent_for, inform
 from rejoinder.agent import acts as a
-from rejoinder.agent.rehearsal import briefly
+from rejoinder.agent.shorthand import briefly
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
 from rejoinder.policies.views import as_views, current_task

@@ -6,7 +6,7 @@ import pytest
 from helpers import BISTRO, BISTRO_SLOTS, YES, Eager, inform, make_domain
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent.acts import Request
-from rejoinder.agent.rehearsal import briefly
+from rejoinder.agent.shorthand import briefly
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
 from rejoinder.nlu.wording import usual_templates
@@ -60,7 +60,7 @@ def test_a_refused_value_leaves_the_good_one(agent, slot, values):
 def test_today_is_not_past_and_a_birthday_may_be(tmp_path):
     details = {"day": {"type": "date"}, "date_of_birth": {"type": "date"}}
     domain = make_domain(tmp_path, BISTRO, BISTRO_SLOTS, {"timezone": "Pacific/Kiritimati"}, details=details)
-    conversation, today = Conversation(Agent(domain, Eager(), English(domain))), domain.today()
+    conversation, today = Conversation(Agent(domain, Eager(), English(domain))), domain.spec.today()
     conversation.send([inform("day", str(today)), inform("date_of_birth", "1990-01-13")])
     conversation.send([inform("day", str(today - timedelta(1)))])
     assert held(conversation) == {"day": str(today), "date_of_birth": "1990-01-13"}

@@ -5,12 +5,12 @@ import pytest
 import sqlalchemy as sa
 import yaml
 from helpers import YES, act, inform
+from rejoinder.kb.copying import copy_domain
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.intake import Intake
 from rejoinder.kb.rereading import row_now
 from rejoinder.kb.scaffold import init_domain
-from rejoinder.training.folder import copy_domain
 from serving import eventually, move, notices
 
 PASSWORD = "s3cr3t/word"
