@@ -4,12 +4,13 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
+from filelock import FileLock
 from llvmlite.binding import Linkage
 from numba.core import config
 from numba.core.caching import FunctionCache, UserProvidedCacheLocator
@@ -27,12 +28,21 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 
 class _RoutineCompiler(Compiler):
-    """Leaves optimising to the kernel. Numba would do it anew at every level of calls."""
+    """Leaves optimising and machine code to the kernel. Numba would do both at every level of calls."""
 
     def __init__(self, typing_context: Any, target_context: Any, _library: Any, *rest: Any) -> None:
         library = target_context.codegen().create_library("routine")
         library._optimize_final_module = lambda: None
+        library._finalize_final_module = lambda: setattr(library, "_finalized", True)
         super().__init__(typing_context, target_context, library, *rest)
+        state: Any = self.state
+        state.targetctx = state.targetctx.subtarget(get_executable=_no_executable)
+
+
+def _no_executable(library: Any, *_: Any) -> Any:
+    """Numba knows a routine by a built-in function of its own, which nothing calls."""
+    library.finalize()
+    return object().__sizeof__
 
 
 class _KernelCompiler(Compiler):
@@ -69,6 +79,12 @@ class _Cache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
 
+    def compiled_once(self, compile_or_load: Callable[[Any], Result], signature: Any) -> Result:
+        """A process waits for code that another is compiling, which is sooner than starting again."""
+        name = hashlib.sha256(f"{self._impl.filename_base} {signature}".encode()).hexdigest()[:16]
+        with FileLock(Path(self.cache_path, f"{name}.lock")):
+            return compile_or_load(signature)
+
 
 def routine(function: Function) -> Function:
     """Let kernels call `function`. Called from Python it stays plain Python."""
@@ -102,12 +118,15 @@ def either(usual: Callable[..., Result], special: Callable[..., Result]) -> Call
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the machine code on disk."""
     settings: Any = config
+    if settings.DISABLE_JIT:
+        return function
     usual = settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES
     settings.CACHE_DIR = _cache_folder(function.__module__.split(".")[1])
     settings.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:
         dispatcher: Any = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
         dispatcher._cache = _Cache(function)
+        dispatcher.compile = partial(dispatcher._cache.compiled_once, dispatcher.compile)
         return dispatcher
     finally:
         settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES = usual

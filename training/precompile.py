@@ -8,6 +8,7 @@ from ..agent import Agent, Conversation, nearest
 from ..agent.moves import action_count
 from ..agent.observation import observation_size
 from ..kb.domain import load_domain
+from ..kb.search import matching_rows
 from ..kb.terms import Terms
 from ..nlu.language import English
 from ..simulator.env import DialogueVectorEnv
@@ -24,6 +25,7 @@ def main() -> None:
     if not domain.task.finds:
         goal_pool(domain, "validation").satisfiable()
     Conversation(Agent(domain, rule, English(domain))).send("hello")
+    matching_rows(domain, ())
     nearest.warm_up(Terms(domain))
 
 
