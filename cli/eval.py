@@ -17,11 +17,18 @@ def run(options: Namespace) -> None:
     loaded = load(options.run)
     examiner = loaded.examiner(options.noise, options.user, options.seed, options.text)
     dialogues = (2000 if options.text else 10_000) if options.dialogues is None else options.dialogues
-    played = examiner.play(loaded.policy, dialogues)
-    shown = list(transcripts(examiner, loaded.policy, played, max(0, options.show)))
-    measurement = played.measurement()
+    name, with_rule = loaded.manifest.policy, not options.json
+    if options.text:
+        from ..training.typists import play_typed
+
+        played = play_typed(loaded, examiner, dialogues, with_rule)
+    else:
+        played = {key: examiner.play(policy, dialogues) for key, policy in loaded.policies(with_rule).items()}
+    shown = list(transcripts(examiner, loaded.policy, played[name], max(0, options.show)))
+    measurements = {key: one.measurement() for key, one in played.items()}
+    measurement = measurements[name]
     if options.json:
-        line = {"policy": loaded.manifest.policy, **msgspec.to_builtins(measurement)}
+        line = {"policy": name, **msgspec.to_builtins(measurement)}
         if shown:
             line["transcripts"] = [
                 msgspec.to_builtins(t) | {"outcome": t.outcome.name.lower()} for t in shown
@@ -30,15 +37,10 @@ def run(options: Namespace) -> None:
         return
     for transcript in shown:
         show(*_lines(written(transcript, Wording(loaded.domain))), "")
-    measurements = {loaded.manifest.policy: measurement}
-    if loaded.policy is not loaded.rule:
-        measurements["rule"] = examiner.play(loaded.rule, dialogues).measurement()
     show(side_by_side(measurements))
     if measurement.failures:
-        reasons = ", ".join(
-            f"{name.replace('_', ' ')} {share:.2%}" for name, share in measurement.failures.items()
-        )
-        show("", f"Why {loaded.manifest.policy} failed: {reasons}.")
+        reasons = (f"{why.replace('_', ' ')} {share:.2%}" for why, share in measurement.failures.items())
+        show("", f"Why {name} failed: {', '.join(reasons)}.")
 
 
 def _lines(sample: Sample) -> Iterator[str]:

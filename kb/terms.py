@@ -1,5 +1,6 @@
 """Constraints as tokens: compiled code holds the token, and the spelling stays here."""
 
+import copy
 import math
 from typing import TypeAlias, get_args
 
@@ -25,6 +26,14 @@ class Terms:
         self._tokens: dict[tuple[str, str, str], int] = {}
         self._identities: dict[object, int] = {}
         self._part_count = 0
+
+    def copy(self) -> "Terms":
+        """One with the same tokens, which grows apart from this one."""
+        twin, index = copy.copy(self), self.index
+        twin.constraints, twin._tokens = self.constraints.copy(), self._tokens.copy()
+        twin.index = index._replace(terms=index.terms.copy(), parts=index.parts.copy())
+        twin._identities = self._identities.copy()
+        return twin
 
     def token(self, constraint: Constraint) -> int:
         """The token of a constraint. Raises InputError if its slot cannot take it."""

@@ -76,13 +76,13 @@ class DialogueVectorEnv(VectorEnv):
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
         check_split(split)
-        # Text adds to the pool's terms, so it gets a pool of its own.
+        # Text changes the pool's terms, so it gets its own.
         if self.domain.task.finds:
             self.seeking = Seeking(self.domain, split, self.settings, num_envs, is_shared=not text)
             self.pool = self.seeking.pool
         else:
-            self.seeking = None
-            self.pool = pool or (GoalPool if text else goal_pool)(self.domain, split)
+            self.seeking, pool = None, pool or goal_pool(self.domain, split)
+            self.pool = pool.with_own_terms() if text else pool
         self._text = text and text.channel(self.pool.terms)
         record = settings_record(
             (self.seeking or self).settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP

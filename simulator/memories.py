@@ -1,5 +1,6 @@
 """Users who half remember one row: what each knows of it, and the ways in which they will say it."""
 
+import copy
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -179,6 +180,12 @@ class SeekerPool:
 
     def _tokens(self, wishes: Sequence[Constraint]) -> list[int]:
         return [self.terms.token(wish) for wish in wishes]
+
+    def with_own_terms(self) -> "SeekerPool":
+        twin = copy.copy(self)
+        twin.terms = self.terms.copy()
+        twin.clues = Clues(self.table, twin.terms)
+        return twin
 
     def satisfiable(self) -> NDArray[np.bool_]:
         """The row is always in the table."""

@@ -1,5 +1,6 @@
 """A domain's goals, split for training, validation and test, in the form that compiled code reads."""
 
+import copy
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import get_args
@@ -42,6 +43,11 @@ class GoalPool:
         self.confusions = np.array(
             [[[self.terms.token(wish) for wish in pool] for pool in ops] for ops in pools]
         )
+
+    def with_own_terms(self) -> "GoalPool":
+        twin = copy.copy(self)
+        twin.terms = self.terms.copy()
+        return twin
 
     def satisfiable(self) -> NDArray[np.bool_]:
         """Whether some row meets each goal as it is drawn, before any wish is given up."""

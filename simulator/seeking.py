@@ -11,7 +11,7 @@ from ..kb.clues import Soft
 from ..kb.constraints import Split
 from ..kb.domain import Domain
 from ..kb.errors import InputError
-from .memories import SeekerPool, seeker_pool
+from .memories import seeker_pool
 from .records import Quest
 from .seeker import reward_at
 from .settings import Seekers, Settings, Traits
@@ -34,7 +34,8 @@ class Seeking:
         usual = {n: ends for n, ends in _USUAL_TRAITS.items() if getattr(traits, n) == getattr(Traits(), n)}
         own = {name: getattr(seekers, name) for name in _OWN_SETTINGS}
         self.settings = replace(settings, traits=replace(traits, **usual), **own)
-        self.pool = (seeker_pool if is_shared else SeekerPool)(domain, split, seekers)
+        pool = seeker_pool(domain, split, seekers)
+        self.pool = pool if is_shared else pool.with_own_terms()
         self._by_place = np.array([reward_at(own, place) for place in range(r.MAX_LISTED + 1)])
         self._work = self.pool.table.workspace()
         self._views = np.zeros((copies, sizes(domain.index)[0]), np.float32)

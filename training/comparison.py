@@ -19,9 +19,9 @@ from ..simulator.settings import Settings, settings_from
 from .assessment import NOISE_LEVELS
 from .benchmarks import benchmarks
 from .coach import Progress, check_device, check_effort
-from .evaluation import MAX_DIALOGUES, Examiner
+from .evaluation import Examiner, check_dialogues
 from .folder import REPORT
-from .learners import RULE, default_policy, rule_for
+from .learners import RULE, default_policy
 from .recipe import recipe_for
 from .report import html_report
 from .summary import FIGURES, Summary
@@ -58,8 +58,8 @@ def compare(
     check_effort(effort, 0)
     if not 1 <= seeds <= MAX_SEEDS or (workers is not None and workers < 1):
         raise InputError(f"give from 1 to {MAX_SEEDS} seeds, and 1 worker or more")
-    if dialogues is not None and not 1 <= dialogues <= MAX_DIALOGUES:
-        raise InputError(f"cannot play {dialogues} dialogues; give a number from 1 to {MAX_DIALOGUES:,}")
+    if dialogues is not None:
+        check_dialogues(dialogues)
     name = domain if isinstance(domain, str) and domain in benchmarks() else None
     if name:
         if noise or dialogues or user or settings:
@@ -95,8 +95,6 @@ def compare(
         report(
             Progress(f"Training {len(waiting)} run(s)" + (f"; {kept} are done already" if kept else ""), 0)
         )
-        if not ray:
-            users.play(rule_for(users.domain), 1)  # compiles here, and not in every worker
         for done, (result, run) in enumerate(on_ray(waiting, ray) if ray else on_cores(waiting, workers), 1):
             policy, seed = result.assessment.policy, result.assessment.seed
             path = _result_path(folder, policy, seed)

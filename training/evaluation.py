@@ -23,6 +23,11 @@ MAX_DIALOGUES = 10_000_000
 _COPIES = 256
 
 
+def check_dialogues(count: int) -> None:
+    if not 1 <= count <= MAX_DIALOGUES:
+        raise InputError(f"cannot play {count} dialogues; give a number from 1 to {MAX_DIALOGUES:,}")
+
+
 @dataclass(frozen=True)
 class Examiner:
     """A fixed population of users. The seed and a dialogue's number fix its user, for every policy."""
@@ -53,16 +58,15 @@ class Examiner:
             copies, self.met, autoreset_mode=AutoresetMode.DISABLED, text=self.text, **options
         )
 
-    def play(self, policy: Policy, dialogues: int) -> Played:
-        """Play dialogues 0 to `dialogues - 1`, each to its end."""
-        if not 1 <= dialogues <= MAX_DIALOGUES:
-            raise InputError(f"cannot play {dialogues} dialogues; give a number from 1 to {MAX_DIALOGUES:,}")
+    def play(self, policy: Policy, dialogues: int, first: int = 0) -> Played:
+        """Play so many dialogues, from the one numbered `first` on, each to its end."""
+        check_dialogues(dialogues)
         if self.seed < 0:
             raise InputError(f"the seed is {self.seed}; give one of 0 or more")
         env = self.env(min(dialogues, _COPIES))
         outcomes, turns, goals = np.zeros((3, dialogues), np.int64)
         returns, copies = np.zeros(dialogues), env.num_envs
-        observations, _ = env.reset(seed=self.seed)
+        observations, _ = env.reset(seed=self.seed, options={"first": first})
         numbers, running = np.arange(copies), np.ones(copies, bool)
         while running.any():
             actions = np.zeros(copies, np.int64)

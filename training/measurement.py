@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 from msgspec import Struct
@@ -43,6 +44,10 @@ class Played:
     turns: NDArray[np.int64]
     returns: NDArray[np.float64]
     satisfiable: NDArray[np.bool_]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Played"]) -> "Played":
+        return cls(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(cls)))
 
     @property
     def successes(self) -> NDArray[np.bool_]:

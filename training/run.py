@@ -17,7 +17,7 @@ from ..policies.network import Weights
 from ..simulator.own_user import UserClass
 from ..simulator.settings import Settings
 from .evaluation import Examiner
-from .learners import find_learner, rule_for
+from .learners import RULE, find_learner, rule_for
 from .measurement import Measurement
 
 FORMAT = 1
@@ -67,6 +67,10 @@ class Run:
         if self.weights is None:
             return self.rule
         return find_learner(self.manifest.policy).policy(self.weights, self.domain)
+
+    def policies(self, with_rule: bool = True) -> dict[str, Policy]:
+        """Its policy by name, and then the rule."""
+        return {self.manifest.policy: self.policy} | ({RULE: self.rule} if with_rule else {})
 
     @cached_property
     def agent(self) -> Agent:

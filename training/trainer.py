@@ -17,10 +17,11 @@ from ..kb.errors import InputError
 from ..kb.faq import writings_of
 from ..nlu.labelled import read_labelled
 from ..nlu.language import English
+from ..nlu.model import Model
 from ..nlu.pretrained import encoder_files, load_encoder
 from ..policies.mlp import arrays_of
 from ..simulator.own_user import UserClass, user_class
-from ..simulator.settings import Settings, Traits, settings_from
+from ..simulator.settings import Settings, Traits, Typists, settings_from
 from .assessment import NOISE_LEVELS, assess
 from .coach import Coach, Progress, check_device, check_effort
 from .evaluation import Examiner
@@ -63,56 +64,53 @@ def train(
     earlier = None if from_run is None else load(from_run)
     if earlier and settings is None:
         settings = structs.replace(earlier.manifest.simulator, typists=None)
-    users = Examiner(load_domain(domain), settings_from(settings), "train", user and user_class(user), seed)
-    share = _CARRYING_ON if earlier and earlier.weights else 1
-    recipe = (
-        policy
-        if isinstance(policy, Recipe)
-        else recipe_for(policy, users.domain, effort * share, from_scratch, earlier)
-    )
-    check_device(device)
-    check_destination(Path(out), users.domain)
-    domain, language = users.domain, None
-    English(excerpt(domain)).check()
-    labelled, writings = read_labelled(domain), writings_of(domain)
+    domain, share = load_domain(domain), _CARRYING_ON if earlier and earlier.weights else 1
+    users = Examiner(domain, settings_from(settings), "train", user and user_class(user), seed)
     learns_language = not (acts_only or domain.spec.language.parser)
     with _precompiling(learns_language, domain.task.finds):
-        if learns_language:
-            encoder = load_encoder(encoder_files(domain.spec.language.encoder, domain.path.parent))
-            from .hearing import build_language
-
-            for note in labelled.notes:
-                report(Progress(note, 0))
-            language, typists = build_language(
-                excerpt(domain), labelled, encoder, effort, seed, lambda *now: report(Progress(*now))
-            )
-            if (
-                users.settings.traits == Traits() and not users.settings.typists
-            ):  # the owner's own noise stands
-                users = dataclasses.replace(users, settings=structs.replace(users.settings, typists=typists))
-        if domain.spec.questions.faq or domain.spec.questions.documents:
-            from ..nlu.answer_learning import learn_answers
-            from ..policies.trainable import one_thread
-
-            with one_thread():
-                language = learn_answers(
-                    domain, writings, language, seed, lambda *now: report(Progress(*now))
-                )
-        coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
-        run = coach.trained(recipe)
-        page = _report(
-            run, users, coach.scaled(dataclasses.replace(users, split="test").affordable(_REPORT_DIALOGUES))
+        if not isinstance(policy, Recipe):
+            policy = recipe_for(policy, domain, effort * share, from_scratch, earlier)
+        check_device(device)
+        check_destination(Path(out), domain)
+        language, typists = _language_side(
+            domain, learns_language, effort, seed, lambda *now: report(Progress(*now))
         )
+        if users.settings.traits == Traits() and not users.settings.typists:  # the owner's own noise stands
+            users = dataclasses.replace(users, settings=structs.replace(users.settings, typists=typists))
+        coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
+        run, test = coach.trained(policy), dataclasses.replace(users, split="test")
+        page = _report(run, users, coach.scaled(test.affordable(_REPORT_DIALOGUES)))
         return save(dataclasses.replace(run, language=language), Path(out), page)
+
+
+def _language_side(
+    domain: Domain, with_parser: bool, effort: float, seed: int, report: Callable[[str, float], None]
+) -> tuple[Model | None, Typists | None]:
+    """The parser and the answers to side questions, if the domain needs them, and the parser's errors."""
+    English(excerpt(domain)).check()
+    labelled, writings, model, typists = read_labelled(domain), writings_of(domain), None, None
+    if with_parser:
+        encoder = load_encoder(encoder_files(domain.spec.language.encoder, domain.path.parent))
+        from .hearing import build_language
+
+        for note in labelled.notes:
+            report(note, 0)
+        model, typists = build_language(excerpt(domain), labelled, encoder, effort, seed, report)
+    if domain.spec.questions.faq or domain.spec.questions.documents:
+        from ..nlu.answer_learning import learn_answers
+        from ..policies.trainable import one_thread
+
+        with one_thread():
+            model = learn_answers(domain, writings, model, seed, report)
+    return model, typists
 
 
 def _report(run: Run, users: Examiner, dialogues: int) -> str:
     from .report import html_report
 
-    policies = {run.manifest.policy: (run.policy, run.manifest.curve)} | {RULE: (run.rule, [])}
     found = [
-        assess(name, policy, users, NOISE_LEVELS, dialogues, curve)
-        for name, (policy, curve) in policies.items()
+        assess(name, policy, users, NOISE_LEVELS, dialogues, [] if name == RULE else run.manifest.curve)
+        for name, policy in run.policies().items()
     ]
     return html_report(run.domain.task.name, Summary(found))
 
