@@ -6,6 +6,6 @@ Reading           reader > parser > tagger (features, recurrent) > spans (slot_c
 Side questions    side_questions > clauses, detection, row_names; answers > matching, documents
 Replying          wording, phrases
 Writing as users  lessons > speaker > fragments > drafts, with grammar, amounts and labels
-Learning          teaching > learning, into a model; pretrained and encoder
+Learning          teaching > learning, into a model; pretrained, encoder and graph
 Owners' intents   labelled, intents, intent_learning
 """

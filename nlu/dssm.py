@@ -5,6 +5,7 @@ Unlike the paper's, one tower serves mentions and values, and the other values o
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -23,16 +24,21 @@ _SHARPNESS, _BATCH = 10, 128
 
 def _trigrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Trigram numbers of [texts, words + 2, letters], padded with 0, and which of [texts, words] exist."""
-    split_texts = [
-        [f"#{word[:_MOST_LETTERS]}#" for word in split(text)[:_MOST_WORDS]] or ["#_#"] for text in texts
-    ]
-    ids = np.zeros((len(texts), max(map(len, split_texts)) + 2, _MOST_LETTERS), np.int64)
-    for rows, words in zip(ids, split_texts, strict=True):
-        for row, word in zip(rows[1:], words, strict=False):
-            row[: len(word) - 2] = [
-                zlib.crc32(word[n : n + 3].encode()) % (_TRIGRAMS - 1) + 1 for n in range(len(word) - 2)
-            ]
+    sizes, found = [], []
+    for text in texts:
+        sizes.append(len(words := split(text)[:_MOST_WORDS] or ["_"]))
+        found += map(_trigrams_of, words)
+    ids = np.zeros((len(texts), max(sizes) + 2, _MOST_LETTERS), np.int64)
+    ids[:, 1:-1][np.arange(max(sizes)) < np.c_[sizes]] = found
     return ids, ids[:, 1:-1, 0] > 0
+
+
+@lru_cache(maxsize=1 << 14)
+def _trigrams_of(word: str) -> np.ndarray:
+    marked, ids = f"#{word[:_MOST_LETTERS]}#", np.zeros(_MOST_LETTERS, np.int64)
+    starts = range(len(marked) - 2)
+    ids[: len(starts)] = [zlib.crc32(marked[n : n + 3].encode()) % (_TRIGRAMS - 1) + 1 for n in starts]
+    return ids
 
 
 def _tower(words: Any, exists: Any, weights: Any, library: Any) -> Any:

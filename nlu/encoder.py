@@ -4,12 +4,14 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from .graph import graph_of
 from .model import Arrays
 
 _MOST_PIECES = 128
@@ -34,7 +36,7 @@ class Encoder:
 
     def __init__(self, weights: Arrays, threads: int = 1) -> None:
         self.weights, self.width, self._threads = weights, weights["words"].shape[1], threads
-        self.word_vector = lru_cache(maxsize=1 << 13)(self._word_vector)
+        self.word_vector = lru_cache(maxsize=1 << 13)(lambda word: self.word_vectors([word])[0])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         split = [self._tokenizer.encode(text) for text in texts]
@@ -64,12 +66,13 @@ class Encoder:
         """A rough meaning from the embeddings alone, a thousand times sooner than `sentences`."""
         return self.word_vector(words[0]) if len(words) == 1 else unit(sum(map(self.word_vector, words)))
 
-    def _word_vector(self, word: str) -> NDArray[np.float32]:
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return unit(
-            self.weights["words.scale"][ids] @ self.weights["words"][ids] / max(1, len(ids))
-            - self.weights["words.mean"]
-        )
+    def word_vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """[words, width]: the mean embedding of each word's pieces, less that of all pieces."""
+        w, split = self.weights, self._tokenizer.encode
+        pieces = [split(word, add_special_tokens=False).ids or [0] for word in words]
+        sizes, ids = np.array(list(map(len, pieces))), list(chain.from_iterable(pieces))
+        sums = np.add.reduceat(w["words"][ids] * w["words.scale"][ids, None], sizes.cumsum() - sizes)
+        return unit(sums / sizes[:, None].astype(np.float32) - w["words.mean"])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -90,42 +93,4 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
-        return onnxruntime.InferenceSession(_graph(self.weights), options, ["CPUExecutionProvider"])
-
-
-def _graph(weights: Arrays) -> bytes:
-    """The transformer, from the runtime's fused operators."""
-    from onnx import TensorProto, helper, numpy_helper
-
-    nodes, heads = [], int(weights["heads"][0])
-    epsilon = float(weights.get("epsilon", [1e-12])[0])
-
-    def node(
-        operator: str, *inputs: str, outputs: int = 1, domain: str = "com.microsoft", **settings: Any
-    ) -> Any:
-        names = [f"{len(nodes)}.{place}" for place in range(outputs)]
-        nodes.append(helper.make_node(operator, inputs, names, domain=domain, **settings))
-        return names if outputs > 1 else names[0]
-
-    def linear(inputs: str, name: str) -> str:
-        return node("DynamicQuantizeMatMul", inputs, name, f"{name}.scale", "", f"{name}.bias")
-
-    def normalised(inputs: str, skip: str, name: str) -> str:
-        return node("SkipLayerNormalization", inputs, skip, name, f"{name}.bias", epsilon=epsilon)
-
-    state = node("LayerNormalization", "inputs", "norm", "norm.bias", domain="", epsilon=epsilon)
-    for layer in range(sum(name.endswith(".attend") for name in weights)):
-        parts = node("Split", linear(state, f"{layer}.attend"), outputs=3, domain="", axis=2, num_outputs=3)
-        attended = linear(node("MultiHeadAttention", *parts, num_heads=heads), f"{layer}.mix")
-        state = normalised(attended, state, f"{layer}.mix_norm")
-        widened = node("Gelu", linear(state, f"{layer}.widen"))
-        state = normalised(linear(widened, f"{layer}.narrow"), state, f"{layer}.narrow_norm")
-    used = sorted({name for one in nodes for name in one.input} & set(weights))
-    ends = [
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3)] for name in ("inputs", state)
-    ]
-    graph = helper.make_graph(
-        nodes, "encoder", ends[0], ends[1], [numpy_helper.from_array(weights[n], n) for n in used]
-    )
-    versions = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()
+        return onnxruntime.InferenceSession(graph_of(self.weights), options, ["CPUExecutionProvider"])

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.adamw import adamw  # the class would import torch's compiler, which takes a second
 
 from .encoder import Encoder
 from .features import (
@@ -28,6 +29,8 @@ from .model import Arrays, as_array, as_lines
 
 Item = TypeVar("Item")
 _WIDTH, _HIDDEN, _CHOICE = 96, 96, 64
+_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.98, "weight_decay": 0.02, "eps": 1e-8}
+_ADAMW |= {"fused": True, "amsgrad": False, "maximize": False}
 _UNKNOWN = -100  # torch leaves such targets out of a loss
 # Large tables have a row named after almost any word, so plain words are sometimes flagged as if they were
 # values.
@@ -101,17 +104,17 @@ def descend(
     network: nn.Module, losses: Iterable[Tensor], steps: int, learning_rate: float
 ) -> Iterator[float]:
     """Take a step for each loss, and yield the share done. The rate rises quickly, then falls to nothing."""
-    optimiser = torch.optim.AdamW(
-        network.parameters(), learning_rate, (0.9, 0.98), weight_decay=0.02, fused=True
-    )
+    weights = list(network.parameters())
+    moments = {weight: (*torch.zeros(2, *weight.shape), torch.zeros(())) for weight in weights}
     for step, loss in enumerate(losses, 1):
-        optimiser.param_groups[0]["lr"] = learning_rate * min(
-            step / (0.05 * steps), 1.5 * (1 - step / (steps + 1)), 1
-        )
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
-        optimiser.step()
+        nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
+        used = ((weight, weight.grad, *moments[weight]) for weight in weights if weight.grad is not None)
+        moved, slopes, means, squares, counts = map(list, zip(*used, strict=True))
+        rate = learning_rate * min(step / (0.05 * steps), 1.5 * (1 - step / (steps + 1)), 1)
+        with torch.no_grad():
+            adamw(moved, slopes, means, squares, [], counts, lr=rate, **_ADAMW)
         yield step / steps
 
 

@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 from random import Random
 from typing import cast
 
-import numpy as np
-
 from ..agent import acts as a
 from ..kb.constraints import Constraint, Op
 from ..kb.schema import Direction, Slot, SlotType
@@ -63,7 +61,7 @@ def _shares(*tables: str) -> tuple[list[str], list[float]]:
 @lru_cache(maxsize=1)
 def _uncommon_words(encoder: Encoder) -> tuple[list[str], Floats]:
     found = english_words()[1200:]
-    return found, np.array([encoder.word_vector(word) for word in found])
+    return found, encoder.word_vectors(found)
 
 
 class Lessons:

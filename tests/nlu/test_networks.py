@@ -1,7 +1,9 @@
 import itertools
 
 import numpy as np
+import pytest
 import torch
+import wordfreq
 from rejoinder.nlu.dssm import embed, learn_dssm
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.grammar import rules
@@ -10,6 +12,7 @@ from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.nlu.linking import Linker, Nearest, Way
 from rejoinder.nlu.model import widened
 from rejoinder.nlu.recurrent import Recurrent
+from rejoinder.nlu.tokens import commonness, frequencies
 from rejoinder.training.hearing import fit_platt
 
 
@@ -73,3 +76,9 @@ def test_held_out_wording_shares_no_sentence_with_training():
 
     assert len(sentences("test")) > 100
     assert not sentences("train") & (sentences("test") | sentences("validation"))
+
+
+def test_word_frequencies_are_read_as_their_package_reads_them():
+    assert list(frequencies()) == list(wordfreq.iter_wordlist("en", "large"))
+    for word in ("the", "veggie", "biryani"):
+        assert commonness(word) == pytest.approx(wordfreq.zipf_frequency(word, "en", "large"))
