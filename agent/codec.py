@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
+from ..kb.keys import KEY_JOINT
 from ..kb.lookup import NO_ROW, NO_SLOT
-from ..kb.rows import KEY_JOINT
 from ..kb.terms import Terms
 from . import acts as a
 from . import records as r

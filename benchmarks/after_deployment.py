@@ -53,7 +53,7 @@ class Trial:
 
     def logs(self, count: int) -> Logs:
         with open_database(self.database).connect() as connection:
-            return read_logs(list(logs.newest(connection))[:count], logs.layouts(connection), self.old)
+            return read_logs(logs.newest(connection)[:count], logs.layouts(connection), self.old)
 
     def trained_directly(self) -> Policy:
         """From the served weights, on the true users and for longer. `train` itself does less well."""

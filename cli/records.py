@@ -36,7 +36,7 @@ def guarded(engine: sa.Engine) -> Iterator[sa.Engine]:
 
 def save(engine: sa.Engine, report: Callable[[sa.Connection], Iterable[Record]], path: Path) -> None:
     with engine.connect() as connection:
-        show(f"Wrote {export(lambda: report(connection), path)} records to {path}.")
+        show(f"Wrote {export(report(connection), path)} records to {path}.")
 
 
 def list_newest(

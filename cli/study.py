@@ -72,6 +72,6 @@ def _report(options: Namespace) -> None:
 
 def _export(options: Namespace) -> None:
     payments = _results(options).payments()
-    export(lambda: payments, options.file)
+    export(payments, options.file)
     counts = [sum(payment["pay"] == verdict for payment in payments) for verdict in ("yes", "check", "no")]
     show("Wrote {}: {} to pay, {} flagged to check first, {} not finished.".format(options.file, *counts))

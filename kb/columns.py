@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import count, islice
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
 import msgspec
@@ -85,7 +86,8 @@ class ColumnMaker:
         self.is_binary = False  # whether it was given bytes, which it leaves out
 
     def add_text(self, cells: Sequence[Any]) -> None:
-        self._codes.append(np.fromiter(map(self._seen.__getitem__, cells), np.int32, len(cells)))
+        codes = itemgetter(*cells)(self._seen) if len(cells) > 1 else map(self._seen.__getitem__, cells)
+        self._codes.append(np.fromiter(codes, np.int32, len(cells)))
 
     def add(self, cells: Sequence[Any]) -> None:
         kinds = set(map(type, cells))

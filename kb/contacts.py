@@ -15,10 +15,12 @@ _DAY_OR_RANGE = re.compile(
 )
 _DIALLED = re.compile(r"(\(?\+?[\d ./()\u2010-\u2015-]+?)(?: ?(?:x|ext\.?|extension) ?\d{1,6})?")
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15
+_ENOUGH_DIGITS = re.compile(rf"\d(?:\D{{0,3}}\d){{{_FEWEST_DIGITS - 1}}}")  # a quick first look
 
 
 def digits(text: str) -> str:
-    return "".join(str(int(digit)) for digit in re.findall(r"\d", text))
+    found = re.sub(r"\D+", "", text)
+    return found if found.isascii() else "".join(str(int(digit)) for digit in found)
 
 
 def is_email(text: str) -> bool:
@@ -54,7 +56,7 @@ def some_phone(country: str) -> str:
 
 def phones_in(text: str) -> Iterator[re.Match[str]]:
     """The runs of digits that look like a phone number, and not like a day, an amount or a range."""
-    for run in DIGIT_RUN.finditer(text):
+    for run in DIGIT_RUN.finditer(text) if _ENOUGH_DIGITS.search(text) else ():
         is_amount = re.fullmatch(r"[1-9]\d{0,7}|[1-9]\d*0000|[1-9]\d{0,2}([ .]\d{3})*[ .]000", run[0])
         if len(digits(_DAY_OR_RANGE.sub("", run[0]))) >= _FEWEST_DIGITS and not is_amount:
             yield run

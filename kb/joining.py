@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from .constraints import Op
 from .errors import InputError, suggest
-from .rows import KEY_JOINT
+from .keys import KEY_JOINT
 from .schema import MAX_SLOTS, ORDERED_TYPES, Order, Slot, Task
 
 MIRRORED: dict[Op, Op] = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

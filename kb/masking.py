@@ -50,6 +50,8 @@ class Mask:
 
     def __call__(self, thing: Any) -> Any:
         """A text, or JSON with every text in it masked."""
+        if isinstance(thing, str):
+            return self._text(thing)
         if isinstance(thing, dict):
             return {
                 key: value if key in ("act", "slot", "key") else self(value) for key, value in thing.items()
@@ -57,8 +59,8 @@ class Mask:
         if isinstance(thing, list | tuple):
             return [self(value) for value in thing]
         if isinstance(thing, int) and self._known and self._known.fullmatch(str(thing)):
-            thing = str(thing)  # a phone number that was sent as a JSON number
-        return self._text(thing) if isinstance(thing, str) else thing
+            return self._text(str(thing))  # a phone number that was sent as a JSON number
+        return thing
 
     def _text(self, text: str) -> str:
         text = EMAIL.sub("[email]", text) if "@" in text else text
@@ -66,4 +68,4 @@ class Mask:
             text = f"{text[: run.start()]}[phone]{text[run.end() :]}"
         if self._known:
             text = self._known.sub(lambda found: f"[{self._kinds[(found.lastindex or 1) - 1]}]", text)
-        return _INTRODUCED.sub(r"\1 [name]", text)
+        return _INTRODUCED.sub(r"\1 [name]", text) if "name" in text.lower() else text

@@ -17,14 +17,7 @@ from .schema import Slot, Task
 from .table import Column, Table
 from .values import day_and_month, is_blank, meaning
 
-KEY_JOINT = " + "  # between the names of tasks that are booked together, and between the keys of their rows
 _NO_LIMIT = 2**62
-
-
-def keys_in(key: str, task: str) -> list[str]:
-    """The key of each row in an offer or a booking, given the name of its task or tasks."""
-    keys = key.split(KEY_JOINT)
-    return keys if [part.rpartition(":")[0] for part in keys] == task.split(KEY_JOINT) else [key]
 
 
 class Rows:
@@ -146,10 +139,11 @@ def _without_blanks(column: Column, slot: Slot) -> Column:
 
 def _cell_hashes(name: str, column: Column) -> NDArray[np.uint64]:
     """A row's hash is the sum of these, so the order of columns and empty cells do not change it."""
-    digests = (
-        hashlib.blake2b(f"{name}\0{text}".encode(), digest_size=8).digest() for text in column.spellings[1:]
-    )
-    return np.frombuffer(bytes(8) + b"".join(digests), "<u8")[column.codes]
+    start, digests = hashlib.blake2b(f"{name}\0".encode(), digest_size=8).copy, [bytes(8)]
+    for text in map(str.encode, column.spellings[1:]):
+        (cell := start()).update(text)
+        digests.append(cell.digest())
+    return np.frombuffer(b"".join(digests), "<u8")[column.codes]
 
 
 def stock_counts(column: Column, task: Task) -> NDArray[np.int64]:

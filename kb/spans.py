@@ -27,7 +27,7 @@ class ColumnIndex:
             order = np.argsort(numbers, kind="stable")
             texts, numbers = [texts[place] for place in order.tolist()], numbers[order]
         self._texts, self._is_date = texts, slot.type == "date"
-        self._numbers: list[float] = numbers[~np.isnan(numbers)].tolist()
+        self.numbers: list[float] = numbers[~np.isnan(numbers)].tolist()
         place = dict(zip(texts, count()))
         filled = np.flatnonzero(column.codes)
         groups = np.array([0, *map(place.__getitem__, normals[1:])])[column.codes[filled]]
@@ -37,7 +37,7 @@ class ColumnIndex:
         self.ranks = np.full(len(column.codes), EMPTY, np.int32)
         self.ranks[filled] = np.maximum.accumulate(edges[:-1] * is_first)[groups]
         self.filled: Span = (self._edges[0], self._edges[-1])
-        self.parsed: Span = (self._edges[0], self._edges[len(self._numbers)])
+        self.parsed: Span = (self._edges[0], self._edges[len(self.numbers)])
         self.members: Mapping[Meaning, Span] = {}
         self.words: Mapping[Meaning, Span] = {}
         if slot.type == "list":
@@ -49,10 +49,10 @@ class ColumnIndex:
     def equal(self, value: Meaning) -> Span:
         """The rows equal to `value`. If there are none, the empty span lies where they would be."""
         if isinstance(value, str):
-            return self._spelt_among(len(self._numbers), len(self._texts), value)
+            return self._spelt_among(len(self.numbers), len(self._texts), value)
         is_day = self._is_date and value % 1 == 0  # it covers all its hours
-        stop = bisect_left(self._numbers, value + 1) if is_day else bisect_right(self._numbers, value)
-        return self._edges[bisect_left(self._numbers, value)], self._edges[stop]
+        stop = bisect_left(self.numbers, value + 1) if is_day else bisect_right(self.numbers, value)
+        return self._edges[bisect_left(self.numbers, value)], self._edges[stop]
 
     def span(self, op: int, value: Meaning) -> Span:
         """The rows that are equal to `value`, or that lie on one side of it."""
@@ -69,7 +69,7 @@ class ColumnIndex:
         if isinstance(value, str):
             return self.equal(value)
         return self._spelt_among(
-            bisect_left(self._numbers, value), bisect_right(self._numbers, value), normal(text)
+            bisect_left(self.numbers, value), bisect_right(self.numbers, value), normal(text)
         )
 
     def _spelt_among(self, first: int, stop: int, text: str) -> Span:

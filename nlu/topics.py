@@ -114,8 +114,8 @@ class Profile:
         if self.is_ordered:
             return self.slot.type
         kind = cast(SlotType, "".join(self.topic.types[:1]) if self.slot.use == "search" else "text")
-        has_digits = any(map(str.isdigit, "".join(self.values[:5])))
-        return kind if kind in ("time", "date") or (kind == "number" and has_digits) else None
+        has_digits = kind == "number" and any(map(str.isdigit, "".join(self.values[:5])))
+        return kind if kind in ("time", "date") or has_digits else None
 
     @property
     def is_searchable(self) -> bool:
@@ -131,6 +131,8 @@ class Profile:
         """The distinct values of an ordered column, ascending."""
         if not (self.domain and self.is_ordered):
             return []
+        if self.is_searchable and not self.slot.synonyms:
+            return list(dict.fromkeys(self.domain.columns[self.name].numbers))
         meanings = {self.domain.meaning(self.name, value) for value in self.values}
         return sorted(number for number in meanings if isinstance(number, float))
 

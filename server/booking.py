@@ -13,7 +13,7 @@ import msgspec
 
 from ..agent import State
 from ..agent import acts as a
-from ..kb.rows import KEY_JOINT
+from ..kb.keys import KEY_JOINT
 from ..store import bookings
 from ..store.bookings import Booking, SoldOut, Status
 from ..store.database import PATIENCE_SECONDS

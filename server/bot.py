@@ -14,7 +14,7 @@ from ..agent.acts import Hello, ReqMore
 from ..agent.insight import explain, move_names
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from ..agent.replies import Decision, History
-from ..kb.rows import keys_in
+from ..kb.keys import keys_in
 from ..kb.search import matching_rows
 from ..nlu.language import English
 from ..training import Run

@@ -5,8 +5,8 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 from ..kb.errors import InputError
+from ..kb.keys import keys_in
 from ..kb.rereading import row_now
-from ..kb.rows import keys_in
 from ..store.conversations import Conflict
 from .draft import Draft
 from .monitoring import log

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ..kb.rows import KEY_JOINT, keys_in
+from ..kb.keys import KEY_JOINT, keys_in
 from . import outbox
 from .database import lock
 from .tables import bookings, now

@@ -8,14 +8,12 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from sqlalchemy import event, exc
 
 from ..kb.errors import InputError
 
 DEFAULT_ADDRESS = "sqlite:///rejoinder.db"
+REVISION = "0002"  # the latest in migrations/
 PATIENCE_SECONDS = 5
 _FORMS = "write it as sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
 
@@ -27,13 +25,10 @@ def open_database(address: str, *, create: bool = True) -> sa.Engine:
         raise InputError(f"there is no database {url.database}; give the server's own with --database")
     try:
         engine = _engine(url)
-        _migrate(engine)
+        if not _is_up_to_date(engine):
+            _migrate(engine)
     except (ImportError, exc.NoSuchModuleError) as error:
         raise InputError(f"{url} needs a driver ({error}); install rejoinder's `postgres` extra") from None
-    except CommandError:
-        raise InputError(
-            f"{url} belongs to a newer release or to another program; upgrade, or use a new one"
-        ) from None
     except exc.DBAPIError as error:
         raise InputError(f"cannot use {url} ({cause(error)}); check --database") from None
     return engine
@@ -93,7 +88,19 @@ def _set_pragmas(connection: Any, _: Any) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _is_up_to_date(engine: sa.Engine) -> bool:
+    """Asking Alembic would take longer than most commands do."""
+    with engine.connect() as connection:
+        if not sa.inspect(connection).has_table("alembic_version"):
+            return False
+        return connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == REVISION
+
+
 def _migrate(engine: sa.Engine) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     if engine.dialect.name == "sqlite":
         with engine.connect() as connection:  # or rebuilding a table would delete the rows that refer to it
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
@@ -102,6 +109,10 @@ def _migrate(engine: sa.Engine) -> None:
             lock(connection, "migrations")
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", f"{__package__}:migrations")
-            command.upgrade(config, "head")
+            command.upgrade(config, REVISION)
+    except CommandError:
+        raise InputError(
+            f"{engine.url} belongs to a newer release or to another program; upgrade, or use a new one"
+        ) from None
     finally:
         engine.dispose()

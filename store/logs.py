@@ -1,11 +1,11 @@
 """What learning reads: the newest conversations, with the policy's decisions and what came of them."""
 
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from ..kb.pieces import uncollected
 from .privacy import detail_kinds, masked
 from .tables import bookings, conversations, runs, turns
 
@@ -22,7 +22,8 @@ def layouts(connection: sa.Connection) -> dict[str, dict[str, Any]]:
     return {run.id: run.features for run in connection.execute(runs.select())}
 
 
-def newest(connection: sa.Connection) -> Iterator[Logged]:
+@uncollected()
+def newest(connection: sa.Connection) -> list[Logged]:
     used = conversations.select().where(conversations.c.turns > 0)
     used = used.order_by(conversations.c.updated_at.desc()).limit(MOST_CONVERSATIONS)
     found = {conversation.id: conversation for conversation in connection.execute(used)}
@@ -35,6 +36,8 @@ def newest(connection: sa.Connection) -> Iterator[Logged]:
     rows = connection.execute(
         said.order_by(turns.c.conversation, turns.c.number).execution_options(yield_per=1000)
     )
-    for conversation, own in groupby(rows, lambda turn: turn.conversation):
-        if conversation in found:  # or it began while this was reading
-            yield Logged(found[conversation], masked(list(own), kinds))
+    return [
+        Logged(found[conversation], masked(list(own), kinds))
+        for conversation, own in groupby(rows, lambda turn: turn.conversation)
+        if conversation in found  # or it began while this was reading
+    ]

@@ -49,7 +49,8 @@ def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
 
 def masked(said: Sequence[sa.Row], kinds: Mapping[str, str]) -> list[Any]:
     """One conversation's turns, masked in all that quotes the user. The agent's acts stay as they are."""
-    mask, found = mask_for(said, kinds), [SimpleNamespace(**turn._asdict()) for turn in said]
+    found = [SimpleNamespace(**dict(zip(said[0]._fields, turn, strict=True))) for turn in said]
+    mask = mask_for(found, kinds)
     for turn in found:
         turn.said, turn.heard = mask(turn.said), mask(turn.heard)
         if turn.reply:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from ..columns import ColumnMaker, Table, check_size
+from ..columns import MAX_ROWS, ColumnMaker, Table, check_size
 from ..errors import InputError
 from .grid import PREVIEW_ROWS, filled, from_grid
 from .text import blocks, empty, opened
@@ -35,6 +35,9 @@ def read_delimited(path: Path, encoding: str | None) -> Table:
 
 def _check_length(file: IO[str], path: Path) -> None:
     """Counting the lines outside quotes refuses a huge file far sooner than reading its cells would."""
+    if sum(block.count("\n") for block in blocks(file)) <= MAX_ROWS:
+        return
+    file.seek(0)
     lines = in_quotes = 0
     for block in blocks(file):
         pieces = block.split('"')

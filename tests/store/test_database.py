@@ -131,7 +131,7 @@ def test_an_event_is_leased_to_one_sender_at_a_time(engine):
 def test_no_exported_cell_is_a_formula_however_a_spreadsheet_splits_it(tmp_path):
     draw = random.Random(0)
     texts = ["".join(draw.choices('=+-@\t\r\n;," a', k=draw.randint(1, 6))) for _ in range(2000)]
-    export(lambda: [{"text": text, "number": -1} for text in texts], tmp_path / "out.csv")
+    export([{"text": text, "number": -1} for text in texts], tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))[1:]
     assert [(text.replace("'", ""), number) for text, number in rows] == [(text, "-1") for text in texts]

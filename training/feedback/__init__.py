@@ -39,7 +39,7 @@ def learn(
     check_destination(Path(out), old.domain)
     report(Progress("Reading the logs", 0))
     with database.connect() as connection:
-        conversations, layouts = list(store_logs.newest(connection)), store_logs.layouts(connection)
+        conversations, layouts = store_logs.newest(connection), store_logs.layouts(connection)
     reviewed, read = review(conversations, old), read_logs(conversations, layouts, old)
     del conversations
     new, findings = Improver(old, read, effort, seed, wrong_bookings, report).improved()
@@ -49,4 +49,4 @@ def learn(
 
 def review_logs(run: str | PathLike[str], database: sa.Engine) -> Review:
     with database.connect() as connection:
-        return review(list(store_logs.newest(connection)), load(run))
+        return review(store_logs.newest(connection), load(run))

@@ -1,0 +1,9 @@
+"""The key of a booking that holds a row of each of several tasks."""
+
+KEY_JOINT = " + "  # between the names of tasks that are booked together, and between the keys of their rows
+
+
+def keys_in(key: str, task: str) -> list[str]:
+    """The key of each row in an offer or a booking, given the name of its task or tasks."""
+    keys = key.split(KEY_JOINT)
+    return keys if [part.rpartition(":")[0] for part in keys] == task.split(KEY_JOINT) else [key]
