@@ -19,7 +19,7 @@ from .review import show_review
 _SPLIT = "rejoinder serve {run} --split {out}=0.1 --explore"
 _VERDICTS = {
     "too_little_data": "Too little data: it takes {least} dialogues held by {run}, and there are {own}.",
-    "no_gain": "Do not promote: no policy was found that earns clearly more without more wrong bookings.",
+    "no_gain": "Do not promote: no policy was found that earns clearly more with fewer wrong bookings.",
     "worse": "Do not promote: the logs show that the new policy would do worse.",
     "unsupported": "Do not promote yet: the logs cannot judge the new policy. That takes traffic served with "
     "--explore, and an effective sample size of {size}. Try it on a share:\n  " + _SPLIT,

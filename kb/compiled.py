@@ -15,7 +15,7 @@ from llvmlite.binding import Linkage
 from numba.core import config
 from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 from numba.core.compiler import Compiler
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import overload, register_jitable
 
 Record: TypeAlias = Any  # one element of a structured array, changed in place

@@ -29,6 +29,7 @@ from .users import Users, care_of, with_care
 LEAST_DIALOGUES = 100
 Verdict = Literal["too_little_data", "no_gain", "worse", "unsupported", "undecided", "promote"]
 _LEAST_GAIN = 0.25  # in reward; a smaller one is within the fit's own error
+_MARGIN = 0.85  # times the old wrong bookings, as a policy suits the fitted users better than the real ones
 _STAGES, _BLENDS, _MOST_CAUTION, _JUDGED = 5, 2, 40.0, 20_000
 _Learned: TypeAlias = Contender[ValuePolicy]
 _reward = attrgetter("reward")
@@ -69,7 +70,7 @@ class Improver:
     logs: Logs
     effort: float = 1.0
     seed: int = 0
-    wrong_bookings: float = 0  # the share to allow, if it is more than the old policy's
+    wrong_bookings: float = 0  # the share to allow, if that is more than the usual
     report: Callable[[Progress], None] = lambda _: None
 
     def improved(self) -> tuple[Run, Findings]:
@@ -94,7 +95,7 @@ class Improver:
         )
         users = with_care(fitted, found.care)
         held_out = logged.explored & (np.arange(len(logged)) % 4 > 0)  # or the estimate would flatter
-        allowed = max(old.wrong_bookings, self.wrong_bookings)
+        allowed = max(_MARGIN * old.wrong_bookings, self.wrong_bookings)
         tried = self._candidates(old, users, logged[~held_out], allowed)
         gaining = [one for one in tried if one.reward > old.reward + _LEAST_GAIN]
         new = max((one for one in gaining if one.wrong_bookings <= allowed), key=_reward, default=None)
