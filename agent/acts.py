@@ -286,7 +286,7 @@ def agent_acts(acts: Any) -> list[AgentAct]:
         return [msgspec.convert(_completed(act), AgentAct) for act in given]  # pyright: ignore
     except msgspec.ValidationError as error:
         cause = str(error).replace("$.", "")[:200]
-        raise InputError(f"in the agent's acts, {cause}; see docs/conversation.md") from None
+        raise InputError(f"in the agent's acts, {cause}; see docs/python.md") from None
 
 
 def _completed(act: dict[str, Any]) -> dict[str, Any]:
@@ -306,7 +306,7 @@ def _user_act(given: Any) -> UserAct:
         act = msgspec.convert(given, _USER_ACTS[name])
     except msgspec.ValidationError as error:
         cause = re.sub(r"\s+", " ", str(error).replace("$.", ""))[:200]
-        raise InputError(f"in the {name} act, {cause}; see docs/conversation.md") from None
+        raise InputError(f"in the {name} act, {cause}; see docs/python.md") from None
     if isinstance(act, Switch) and act.task is None:
         raise InputError('the switch act names no task; write it like {"act": "switch", "task": "hotel"}')
     if isinstance(act, Inform):

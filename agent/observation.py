@@ -1,6 +1,6 @@
 """What a policy sees: facts about the dialogue, then the same facts about each tracked slot, never values.
 
-Every number lies between 0 and 1. docs/simulator.md explains each. With several tasks, each has such a view
+Every number lies between 0 and 1. docs/python.md explains each. With several tasks, each has such a view
 of its own slots, followed by a few facts about the task.
 """
 

@@ -56,7 +56,7 @@ def _add_simulating(command: _Command) -> None:
     train.add_argument(
         "--policy",
         metavar="NAME",
-        help="dqn, bbqn, ppo, hrl, reinforce, rule and more, as in docs/policies.md",
+        help="dqn, bbqn, ppo, hrl, reinforce, rule and more, as in docs/commands.md",
     )
     train.add_argument(
         "--effort", type=float, metavar="X", help="train X times as long (default 1; 0.25 with --user)"
@@ -127,7 +127,7 @@ def _add_talking(command: _Command) -> None:
 
     test = command("test", "play scripted conversations, and fail if one breaks")
     test.add_argument("run", metavar="RUN")
-    test.add_argument("files", metavar="FILE", nargs="+", type=Path, help="see docs/testing.md")
+    test.add_argument("files", metavar="FILE", nargs="+", type=Path, help="see docs/commands.md")
     test.add_argument("--show", action="store_true", help="print every turn, with checks that it would pass")
 
 
@@ -203,9 +203,7 @@ def _add_learning(command: _Command) -> None:
     option("--out", metavar="NEW", required=True, help="the folder to write")
     option("--effort", type=float, default=1.0, metavar="X", help="train X times as long (default 1)")
     option("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result")
-    option(
-        "--wrong-bookings", type=float, default=0.0, metavar="P", help="allow this share, if more than RUN's"
-    )
+    option("--wrong-bookings", type=float, default=0.0, metavar="P", help="allow this share of the dialogues")
     for reading in (learn, review):
         reading.add_argument("run", metavar="RUN", help="the run that was served")
         _add_database(reading)

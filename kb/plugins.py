@@ -5,7 +5,7 @@ import importlib
 from .errors import InputError, suggest
 
 
-def find_class(name: str, role: str, method: str, page: str) -> type:
+def find_class(name: str, role: str, method: str) -> type:
     """The class that plays `role`, which must have `method`. Raises InputError."""
     module_name, _, class_name = name.partition(":")
     if not module_name or not class_name or module_name.startswith("."):
@@ -20,5 +20,5 @@ def find_class(name: str, role: str, method: str, page: str) -> type:
     if class_name not in classes:
         raise InputError(f"{module_name} has no class {class_name!r}; {suggest(class_name, classes)}")
     if not hasattr(classes[class_name], method):
-        raise InputError(f"{name} has no method {method}; see docs/{page}.md")
+        raise InputError(f"{name} has no method {method}; see docs/python.md")
     return classes[class_name]

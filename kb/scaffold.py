@@ -35,15 +35,15 @@ tasks:
     slots:
 {slots}{details}
 
-# What you have written for questions on the side. See docs/questions.md.
+# What you have written for questions on the side.
 {questions}
 
 # timezone: Europe/London  # for "tomorrow"; the default is UTC
 # currency: GBP
-# Example sentences, intents of your own and the bot's wording go under `language`. See docs/language.md.
+# Example sentences, intents of your own and the bot's wording go under `language`.
 """
 _FINDING = """
-    lookup: soft  # users half remember one row; see docs/finding.md
+    lookup: soft  # users half remember one row
     ending: ranking"""
 _DETAILS = """
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .answers import Answers
     from .reader import Reader
 
-_PARSER = ("parser", "parse", "language")
+_PARSER = ("parser", "parse")
 
 
 class English(Wording):

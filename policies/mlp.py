@@ -12,7 +12,7 @@ from ..kb.errors import InputError
 from .network import Weights
 
 _ACTIVATIONS: dict[str, Callable[[NDArray], NDArray]] = {"Tanh": np.tanh, "ReLU": lambda x: np.maximum(x, 0)}
-_REMEDY = "register a learner for it; see docs/policies.md"
+_REMEDY = "register a learner for it; see docs/python.md"
 
 
 class MLPPolicy:

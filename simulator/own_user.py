@@ -24,4 +24,4 @@ UserClass: TypeAlias = Callable[[Goal, random.Random], User]
 
 def user_class(name: str | UserClass) -> UserClass:
     """Find a class given as `module:Class`."""
-    return find_class(name, "user", "respond", "simulator") if isinstance(name, str) else name
+    return find_class(name, "user", "respond") if isinstance(name, str) else name

@@ -50,7 +50,7 @@ class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Seekers(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The users of a find task, and its rewards. docs/finding.md explains each."""
+    """The users of a find task, and its rewards. docs/python.md explains each."""
 
     known: Share | None = None  # this share of the columns, in place of each with the chance `care`
     most_matches: Amount = 10  # rows that the user's true memories may fit
@@ -97,7 +97,7 @@ def settings_from(given: Any) -> Settings:
     try:
         return msgspec.convert(msgspec.to_builtins(given or {}), Settings)
     except msgspec.ValidationError as error:
-        raise InputError(f"in the simulator's settings, {error}; see docs/simulator.md") from None
+        raise InputError(f"in the simulator's settings, {error}; see docs/python.md") from None
 
 
 def read_settings(path: Path) -> Settings:

@@ -3,6 +3,8 @@
 import json
 import operator
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 from rejoinder.agent import Agent, Conversation
@@ -201,3 +203,11 @@ class Blunt:
             case "nomatch":
                 return [act("bye")]
         return [NO]
+
+
+def page(name):
+    return (Path(__file__).parents[1] / name).read_text("utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)

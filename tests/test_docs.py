@@ -1,52 +1,96 @@
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from helpers import examples, page
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.kb.schema import LanguageSpec, Slot, Task, read_spec
-from rejoinder.simulator.settings import Settings, Traits, Typists, read_settings
+from rejoinder.cli import main
+from rejoinder.kb.schema import LanguageSpec, QuestionsSpec, Slot, Task, read_spec
+from rejoinder.simulator.settings import Seekers, Settings, Traits, Typists, read_settings
 from rejoinder.training import load
 
 ROOT = Path(__file__).parent.parent
+PAGES = ["README.md", "CHANGELOG.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+def test_the_tutorial_leads_to_a_bot_that_passes_its_script(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    for name, kind in (("restaurants.csv", "csv"), ("talks.txt", "text")):
+        Path(name).write_text(*examples("docs/tutorial.md", kind))
+    init, train, *others = (
+        shlex.split(n)[1:] for n in "".join(examples("docs/tutorial.md", "sh")).splitlines()
+    )
+    assert main(init) == 0
+    assert re.search(r"phone +text +show.*\ncost_price +number \(\$\) +hidden", capsys.readouterr().out)
+    domain, (details,) = Path("bistro/domain.yaml"), examples("docs/tutorial.md", "yaml")
+    domain.write_text(domain.read_text().replace("details:\n", f"details:\n{details}"))
+    assert [main(command) for command in ([*train, "--effort=0.03"], *others)] == [0, 0, 0]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/conversation.md", "docs/simulator.md"])
-def test_the_python_examples_run(page, run_folder, tmp_path, monkeypatch):
+def test_the_readmes_example_runs(run_folder, tmp_path, monkeypatch):
     shutil.copytree(run_folder, tmp_path / "bistro-run")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(blocks(page, "python")), names)
-    assert "reply" in names or "observation" in names
+    exec(*examples("README.md", "python"), names := {})
+    assert names["reply"].text
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(
+        "\n".join(code for code in examples("docs/python.md", "python") if "SB3Env" not in code), names := {}
+    )
+    assert names["reply"].done and names["observation"].any()
+    assert names["films"].rows.values(names["found"].rows.argmax())["year"] == "1995"
 
 
 def test_the_yaml_examples_load(tmp_path):
-    path = tmp_path / "example.yaml"
-    path.write_text(*blocks("docs/domain.md", "yaml"))
-    assert read_spec(path).tasks[0].details["people"].max == 10
-    path.write_text(blocks("docs/domain.md", "yaml")[0] + blocks("docs/language.md", "yaml")[0])
-    assert read_spec(path).language.replies == {"gift_cards": "Yes, at the counter."}
-    path.write_text(*blocks("docs/simulator.md", "yaml"))
+    path, (task, *_, language, questions, trip) = (
+        tmp_path / "example.yaml",
+        examples("docs/domain.md", "yaml"),
+    )
+    path.write_text(task + language + questions)
+    assert (spec := read_spec(path)).tasks[0].details["people"].max == 10
+    assert (spec.language.replies, spec.questions.caution) == ({"gift_cards": "Yes, at the counter."}, 0.1)
+    path.write_text(trip)
+    assert len(read_spec(path).links) == 3
+    usual, seekers = examples("docs/python.md", "yaml")
+    path.write_text(usual)
     assert read_settings(path).traits.patience == (8, 15)
+    path.write_text(seekers)
+    assert read_settings(path).finding.known == 0.5
 
 
 @pytest.mark.parametrize(
-    ("page", "sections"),
-    [("domain", (Task, Slot)), ("language", (LanguageSpec,)), ("simulator", (Settings, Traits, Typists))],
+    ("name", "sections"),
+    [("domain", (Task, Slot, LanguageSpec, QuestionsSpec)), ("python", (Settings, Traits, Typists, Seekers))],
 )
-def test_every_setting_is_documented(page, sections):
-    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+def test_every_setting_is_documented(name, sections):
     fields = {field for section in sections for field in section.__struct_fields__} - {"traits"}
-    assert {field for field in fields if f"`{field}`" not in text} == set()
+    assert {field for field in fields if f"`{field}`" not in page(f"docs/{name}.md")} == set()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_link_leads_somewhere(name):
+    prose = re.sub(r"(?s)```.*?```", "", page(name))
+    for target, anchor in re.findall(r"\]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", prose):
+        path = (ROOT / name).parent / target if target else ROOT / name
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings], target
+
+
+def test_messages_name_only_pages_that_exist():
+    sources = (path for folder in ROOT.glob("*/py.typed") for path in folder.parent.rglob("*.py"))
+    named = {name for path in sources for name in re.findall(r"docs/\w+\.md", path.read_text("utf-8"))}
+    assert named and named <= set(PAGES)
 
 
 def test_the_observations_size_is_documented():
-    sentence = f"{DIALOGUE_FACTS} facts about the dialogue, then {SLOT_FACTS} about"
-    assert sentence in (ROOT / "docs" / "simulator.md").read_text("utf-8")
+    assert f"{DIALOGUE_FACTS} facts about the dialogue, then {SLOT_FACTS} about" in page("docs/python.md")
 
 
 def test_the_example_user_gets_what_it_wants(run_folder, monkeypatch):

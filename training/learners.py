@@ -69,5 +69,5 @@ def find_learner(name: str) -> Learner:
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the policy {name!r} ({error}); install its package again") from None
     if not isinstance(learner, Learner):
-        raise InputError(f"{source.value}, the policy {name!r}, is not a Learner; see docs/policies.md")
+        raise InputError(f"{source.value}, the policy {name!r}, is not a Learner; see docs/python.md")
     return learner

@@ -35,9 +35,7 @@ def recipe_for(
     if name == RULE:
         return Recipe(name, settings=_changed(name, None, changes))
     if name == ADOPTED:
-        raise InputError(
-            f"only your own code trains an {name}, as docs/policies.md shows; name another policy"
-        )
+        raise InputError(f"only your own code trains an {name}, as docs/python.md shows; name another policy")
     learner, start = find_learner(name), None
     if not learner.suits(domain):
         raise InputError(f"the policy {name!r} is not for this kind of domain; use {default_policy(domain)}")
@@ -78,7 +76,7 @@ def _changed(name: str, settings: Any, changes: dict[str, Any]) -> Any:
         return msgspec.convert(usual | changes, type(settings), strict=False)
     except msgspec.ValidationError as error:
         cause = str(error).replace("$.", "")
-        raise InputError(f"in the settings of {name!r}, {cause}; see docs/policies.md") from None
+        raise InputError(f"in the settings of {name!r}, {cause}; see docs/commands.md") from None
 
 
 def _carried(name: str, learner: Learner, weights: Weights, earlier: Run, domain: Domain) -> Weights:

@@ -36,7 +36,7 @@ def on_ray(trials: Sequence[Trial], address: str) -> Finished:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:
         raise InputError(
-            f"cannot join the Ray cluster at {address} ({error}); see docs/comparing.md"
+            f"cannot join the Ray cluster at {address} ({error}); see docs/commands.md"
         ) from None
     try:
         gpus = int(trials[0].device.startswith("cuda"))

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import gymnasium
 import numpy as np
 import pytest
@@ -13,7 +10,7 @@ from rejoinder.nlu.language import English
 from rejoinder.policies.asking import AskingRule, hard_view
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.records import Outcome
-from rejoinder.simulator.settings import Seekers, Settings, read_settings
+from rejoinder.simulator.settings import Seekers, Settings
 from rejoinder.training import load, train
 from rejoinder.training.evaluation import Examiner
 from rejoinder.training.transcripts import transcript
@@ -86,13 +83,3 @@ def test_each_policy_trains_and_reloads(films, tmp_path, monkeypatch, policy):
     loaded = load(tmp_path / "run")
     assert loaded.manifest.policy == (policy or "rl-soft").partition(":")[0]
     assert loaded.evaluate(200) == trained.evaluate(200) and loaded.evaluate(200).success > 0.9
-
-
-def test_the_page_gives_every_setting_and_its_examples_run(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "finding.md").read_text("utf-8")
-    assert [field for field in Seekers.__struct_fields__ if f"| `{field}` |" not in page] == []
-    examples = dict(re.findall(r"```(python|yaml)\n(.*?)```", page, re.S))
-    exec(examples["python"], names := {})
-    assert names["films"].rows.values(names["found"].rows.argmax())["year"] == "1995"
-    (tmp_path / "paper.yaml").write_text(examples["yaml"])
-    assert read_settings(tmp_path / "paper.yaml").finding.known == 0.5

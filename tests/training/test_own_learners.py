@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import YES, act, inform
+from helpers import YES, act, examples, inform, page
 from rejoinder.cli import main
 from rejoinder.kb.errors import InputError
 from rejoinder.policies.learner import Checkpoint, Learner
@@ -26,10 +25,8 @@ from safetensors.numpy import load_file
 from stable_baselines3 import DQN
 from starlette.testclient import TestClient
 
-PAGE = (Path(__file__).parents[2] / "docs" / "policies.md").read_text("utf-8")
-(SB3_EXAMPLE, LEARNER), (PROJECT,) = (
-    re.findall(rf"```{kind}\n(.*?)```", PAGE, re.S) for kind in ("python", "toml")
-)
+(SB3_EXAMPLE,) = (code for code in examples("docs/python.md", "python") if "SB3Env" in code)
+PROJECT, LEARNER = page("examples/mimic/pyproject.toml"), page("examples/mimic/mimic.py")
 
 
 def booked_through_the_server(run):
