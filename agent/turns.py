@@ -139,10 +139,10 @@ class Agent:
         return turns
 
     def _unusable_details(self, turn: Record, state: State) -> Iterator[Notice]:
-        for kind, slot, token, _ in turn["acts"][: turn["count"]].tolist():
-            if kind == r.UNUSABLE:
-                value = None if token == r.NO_TOKEN else state.terms.constraints[token].value
-                yield Notice("unusable_detail", self.domain.names[slot], value)
+        acts = turn["acts"][: turn["count"]].tolist()
+        for slot, token in {slot: token for kind, slot, token, _ in acts if kind == r.UNUSABLE}.items():
+            value = None if token == r.NO_TOKEN else state.terms.constraints[token].value
+            yield Notice("unusable_detail", self.domain.names[slot], value)
 
     def _apply(
         self, event: int, state: State, number: int = 0, turns: np.ndarray = _NO_TURN

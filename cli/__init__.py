@@ -13,6 +13,9 @@ from .arguments import make_parser
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()
     options = parser.parse_args(arguments)
+    if options.version:
+        print(import_module("importlib.metadata").version("rejoinder"))
+        return 0
     if not options.command:
         parser.print_help()
         return 0

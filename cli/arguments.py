@@ -18,6 +18,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="rejoinder", description="From a table to a chatbot whose dialogue policy is learned."
     )
+    parser.add_argument("--version", action="store_true", help="print the release")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:

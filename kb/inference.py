@@ -12,7 +12,9 @@ from .constraints import Goal
 from .errors import InputError, brief
 from .roles import USES, Role, is_label, name_words, role_of
 from .schema import MAX_SLOTS, Order, Slot, Source, Task
+from .units import UNITS, conversion
 from .values import (
+    CURRENCIES,
     day_and_month,
     hours_and_minutes,
     is_blank,
@@ -31,6 +33,7 @@ _STAND_INS = {"tba", "tbc", "tbd", "poa", "unknown", "call", "ask", "on request"
 _NO_ANSWERS = ({"0", "1"}, {"t"}, {"f"})  # columns of these alone need not mean yes and no
 _CIRCUMSTANCE = re.compile(r"(\b(origin|departure|from|to|day|date|time|status)|\w city)$")  # names no row
 _RATING = re.compile(r"(?!.*\b(age|energy|power|load|ip|difficulty)\b)(\w+ )*(rating|review score)")
+_AVAILABILITY = re.compile(r"(is )?(in stock|available|stock|quantity|qty)|\w+ (left|available|in stock)")
 _NO_NOUNS = set(
     "full first last given family display short long common official original english local primary unique "
     "user file brand model company business trade nick the row record".split()
@@ -53,6 +56,7 @@ def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -
         use = "show" if column in requested and USES[roles[column]] == "hidden" else USES[roles[column]]
         slots[column] = replace(slot, use="search" if column in informed or column == name_column else use)
     notes = [*table.notes, *(note for n, slot in slots.items() for note in _doubts(n, samples[n], slot))]
+    notes += _unavailable(slots, samples)[:1]
     if private := [repr(n) for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
         notes.append(f"Hid what looks private: {', '.join(private)}. `use: show` lets users see a column.")
     details = {
@@ -94,7 +98,16 @@ def _infer_slot(name: str, table: Table, cells: Counter[str]) -> Slot:
     slot = _typed(cells, table.delimiter)
     if is_label(name) and not (slot and slot.type == "yes/no"):
         return Slot()
-    return slot or _listed(cells) or Slot()
+    return _with_named_unit(name, slot) if slot else _listed(cells) or Slot()
+
+
+def _with_named_unit(name: str, slot: Slot) -> Slot:
+    """Exports often keep the unit in the column's name, as in "Weight (kg)"."""
+    found = re.fullmatch(r"(.*\S)\s*[(\[](.+)[)\]]", name)
+    if slot.type != "number" or slot.unit or not found or found[2].lower() not in (*UNITS, *CURRENCIES, "%"):
+        return slot
+    label = found[1].replace("_", " ")
+    return replace(slot, unit=found[2], label=label if label.isupper() else label.lower())
 
 
 def _is_distinct(column: Column) -> bool:
@@ -162,6 +175,18 @@ def _doubts(name: str, cells: Counter[str], slot: Slot) -> list[str]:
     return notes
 
 
+def _unavailable(slots: dict[str, Slot], samples: dict[str, Counter[str]]) -> list[str]:
+    """Only the owner knows whether rows that are out of stock can be booked."""
+    conditions = {"yes/no": "= yes", "number": "> 0"}
+    return [
+        f"Rows with {brief(zero)} in {name!r} are offered too. "
+        f"`bookable: [{name} {conditions[slot.type]}]` leaves them out."
+        for name, slot in slots.items()
+        if slot.type in conditions and _AVAILABILITY.fullmatch(name_words(name))
+        if (zero := next((text for text in samples[name] if meaning(text, slot) == 0), None))
+    ]
+
+
 def _are_serial_dates(name: str, numbers: list[float]) -> bool:
     is_dated = bool(re.search(r"\b(date|day|when|since|until|from|start|end)s?\b|ed$", name_words(name)))
     return min(numbers) > (20_000 if is_dated else 40_000) and max(numbers) < (60_000 if is_dated else 48_000)
@@ -217,6 +242,9 @@ def _number_slot(cells: Counter[str], delimiter: str) -> Slot | None:
     for text, (_, unit) in quantities.items():
         units[unscaled(unit)[1]] += cells[text] if unit else 0
     unit = max(units, key=lambda unit: units[unit], default="") or None
+    if unit:  # of "512 GB" and "1 TB", the smaller
+        unit = min(units, key=lambda other, usual=unit: (conversion(other, usual) or 1, other != usual))
+        unit = unit.upper() if unit in ("mb", "gb", "tb") else unit
     if any(map(hours_and_minutes, cells)):
         unit = "min"
     marked = [number for number in digits if "," in number or "." in number]

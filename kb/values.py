@@ -9,6 +9,7 @@ from typing import TypeAlias
 from dateutil import parser as date_parser
 
 from .schema import Slot
+from .units import conversion, singular
 
 Value: TypeAlias = str | int | float | bool
 Meaning: TypeAlias = float | str  # a parsed value, or else normal text
@@ -141,17 +142,14 @@ def _number(text: str, slot: Slot) -> float | None:
         return 0.0 if text == "free" and re.fullmatch(_SIGN, own) else _NUMBER_WORDS.get(text)
     digits, unit = parts
     factor, unit = (1, unit) if unit == own else unscaled(unit)
-    fits = _singular(unit) == _singular(own) if own else unit in CURRENCIES
+    fits = singular(unit) == singular(own) if own else unit in CURRENCIES
+    if unit and not fits and (converted := conversion(unit, own)):
+        factor, fits = converted, True
     if (unit and not fits) or not _DIGITS[point].fullmatch(digits):
         return None
     number = float(digits.translate(_AS_PLAIN[point]))
     number = number if factor == 1 else round(number * factor, 6)
     return number if math.isfinite(number) else None
-
-
-def _singular(unit: str) -> str:
-    unit = unit.removesuffix(".")
-    return unit.removesuffix("s") if len(unit) > 2 else unit  # "ms" is not the plural of "m"
 
 
 def _time(text: str) -> float | None:

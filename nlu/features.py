@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agent import acts as a
+from ..kb.units import conversion
 from .encoder import Encoder
 from .lexicon import Lexicon, Scan, Sense
-from .quantities import MONEY, Interval, is_measure_of, may_be_date, read_number, read_time
+from .quantities import MONEY, Interval, may_be_date, read_number, read_time
 from .tokens import FUNCTION_WORDS, commonness, split, stem
 from .topics import TELLING_TOPICS, Profile, topics
 
@@ -282,12 +283,11 @@ class Features:
             if profile.slot.type == "number" and isinstance(amount := found["number"], Interval):
                 limits = profile.slot.min or 0, 30 if profile.slot.max is None else profile.slot.max
                 low, high = profile.usual_range or limits
-                row[Fit.IN_RANGE] = low <= amount.low <= high
-                row[Fit.NEAR_RANGE] = low / 2 <= amount.low <= 2 * high
+                unit = next((word for word in (*said[-1:], *words[last : last + 1]) if word.isalpha()), "")
+                size = amount.low * (conversion(unit, profile.slot.unit or "") or 1)
+                row[Fit.IN_RANGE], row[Fit.NEAR_RANGE] = low <= size <= high, low / 2 <= size <= 2 * high
                 is_money = profile.topic.name == "price" and not MONEY.keys().isdisjoint(beside)
-                if is_money or any(
-                    is_measure_of(word, unit) for word in beside for unit in profile.units[:1]
-                ):
+                if is_money or any(conversion(word, unit) for word in beside for unit in profile.units[:1]):
                     row[Fit.UNIT] = 1
             row[Fit.OTHER_UNIT] = has_unit and not row[Fit.UNIT]
 

@@ -14,6 +14,7 @@ _YES = re.compile(
     rf"{_POLITE}(go on|go ahead|why not|(send|submit|request) (it|(the|a|my) request)( off| in)?) ?{_POLITE}"
 )
 _MORE = re.compile(rf"{_POLITE}((show|give) (me|us) |any |some )?(some )?more( of them)? ?{_POLITE}")
+_LISTING = re.compile(rf"{_POLITE}(show( me| us)?|list)( all)?( the| your| some)? (?P<rows>\w+s) ?{_POLITE}")
 _WITHDRAWN = re.compile(
     rf"{_POLITE}(i (want|'d like) to )?(withdraw|cancel) (my|the|that) request ?{_POLITE}"
 )
@@ -28,9 +29,17 @@ def set_phrase(scan: Scan, move: a.AgentAct | None, profiles: Mapping[str, Profi
         return [a.Affirm()]
     if isinstance(move, a.Offer | a.Results) and _MORE.fullmatch(text.removesuffix(" ?")):
         return [a.Browse() if isinstance(move, a.Offer) else a.Alternatives()]
+    if (found := _LISTING.fullmatch(text)) and (tasks := _tasks_called(found["rows"], scan)):
+        is_composite = any(profile.domain and profile.domain.is_composite for profile in profiles.values())
+        return [*([a.Switch(task=tasks[0])] if is_composite and len(tasks) == 1 else []), a.Browse()]
     if _WITHDRAWN.fullmatch(text):
         return [a.Cancel()]
     return _reversed(move, profiles) if _REVERSED.search(text) and len(scan.words) < 10 else []
+
+
+def _tasks_called(word: str, scan: Scan) -> list[str]:
+    entries = (e for m in scan.mentions if scan.words[m.start : m.stop] == [word] for e in m.entries)
+    return list({entry.value for entry in entries if entry.sense == Sense.THING})
 
 
 def first_or_last(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.Prefer]:

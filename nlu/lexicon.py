@@ -126,6 +126,9 @@ class Lexicon:
                 entry for entry in self.entries.get(key(split(value)), ()) if entry.sense <= Sense.SYNONYM
             ]:
                 self._add(phrase, entry)
+            for name in (name for name, profile in self.profiles.items() if profile.is_ordered):
+                if not isinstance(domain.meaning(name, value), str):
+                    self._add(phrase, Entry(Sense.SYNONYM, name, value))
         for task in domain.tasks:
             for noun in row_nouns(domain, task):
                 for phrase in synonyms(noun) or [noun]:
@@ -209,6 +212,8 @@ class Lexicon:
         for value in (profile.values[place] for place in sorted(places)):
             for other in synonyms(value):
                 self._add(other, Entry(Sense.SYNONYM, name, value))
+        for word in profile.groups:
+            self._add(word, Entry(Sense.SYNONYM, name, word))
         owners: Mapping[str, Sequence[str]] = profile.slot.synonyms if profile.slot.use == "search" else {}
         for sense, given in ((Sense.VALUE, owners), (Sense.SYNONYM, profile.topic.words)):
             for value, others in given.items():

@@ -30,7 +30,7 @@ class Way(IntEnum):
 
 
 class Link(NamedTuple):
-    value: Value
+    value: Value | tuple[Value, ...]
     way: Way
     op: Op = "="
 

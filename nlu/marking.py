@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from .features import Floats
 from .labels import Role
-from .lexicon import Lexicon, Scan, Sense
-from .quantities import may_be_date, read_number
+from .lexicon import Lexicon, Mention, Scan, Sense
+from .parties import may_be_a_party
+from .quantities import MONTHS, may_be_date, read_number
 from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import topics
 
@@ -74,15 +75,7 @@ def overlooked(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> di
     words, found = scan.words, {}
     taken = {place for span in spans for place in range(*span)}
     naming = {n for m in scan.mentions if min(m.entries).sense > Sense.SYNONYM for n in range(*m[:2])}
-    values = [
-        mention[:2]
-        for mention in scan.mentions
-        if any(
-            e.sense <= Sense.SYNONYM and lexicon.profiles[e.slot].topic.name != "name"
-            for e in mention.entries
-        )
-        and not all(map(is_familiar, words[mention.start : mention.stop]))
-    ]
+    values = [mention[:2] for mention in scan.mentions if _is_a_value(scan, mention, lexicon)]
     singles = [
         (n, n + 1) for n in range(len(words)) if n not in naming and _is_telling(scan, n, taken, lexicon)
     ]
@@ -95,24 +88,39 @@ def overlooked(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> di
     return found
 
 
+def _is_a_value(scan: Scan, mention: Mention, lexicon: Lexicon) -> bool:
+    """Among many rows, almost any word names one. Among few, a name is meant, but not in "a joke"."""
+    start, stop, entries = mention
+    has_article = scan.words[max(0, start - 1) : start] in (["a"], ["an"], ["my"])
+    return not all(map(is_familiar, scan.words[start:stop])) and any(
+        one.topic.name != "name" or one.is_a_category or (one.has_few_values and not has_article)
+        for one in (lexicon.profiles[entry.slot] for entry in entries if entry.sense <= Sense.SYNONYM)
+    )
+
+
 def _is_telling(scan: Scan, place: int, taken: set[int], lexicon: Lexicon) -> bool:
-    """Whether a word is a part of some value, a part of the day, or a common wish that has no column here."""
+    """Whether a word is a part of some value, says when, or is a common wish that has no column here."""
     word, before = scan.words[place], scan.words[place - 1] if place else ""
     if word in _PARTS_OF_DAY:
         return place - 1 in taken and _is_timed(lexicon)
+    if may_be_a_party(scan.words, place) and any(p.topic.name == "people" for p in lexicon.profiles.values()):
+        return True
     if word[0].isdigit():  # "budget 1000"
         named = (e for m in scan.mentions if m.stop == place for e in m.entries if e.sense in _NAMING)
         return place - 1 not in taken and any(lexicon.profiles[e.slot].slot.type == "number" for e in named)
+    if word in MONTHS and before == "in":
+        return any(p.slot.type == "date" and p.is_searchable for p in lexicon.profiles.values())
     if word in ("today", "tomorrow"):
         is_dated = any(p.topic.name == "date" and p.is_searchable for p in lexicon.profiles.values())
         return is_dated and place - 1 in taken
     if not word.isalpha() or is_familiar(word):
         return False
-    holders = [lexicon.profiles[slot].topic for slot in lexicon.holders.get(stem(word), ())]
-    if any(topic.preposition == before != "" for topic in holders):
+    holders = [lexicon.profiles[slot] for slot in lexicon.holders.get(stem(word), ())]
+    if any(holder.topic.preposition == before != "" for holder in holders):
         return True
     stands_out = len(scan.words) <= 4 or scan.quote(place, place + 1)[1:].isupper()
-    if holders and commonness(word) < (4 if stands_out else 3):
+    rare = 4.5 if any(holder.is_a_category for holder in holders) else 4 if stands_out else 3
+    if holders and commonness(word) < rare:
         return True
     return word in _common_wishes() and (
         place + 1 in taken or place - 1 in taken or scan.is_thing(place + 1, place + 2)

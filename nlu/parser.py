@@ -162,10 +162,8 @@ class Parser:
             if not answer and isinstance(move, a.Request) and len(verdicts := labels & _VERDICTS) == 1:
                 if asked.slot.type == "yes/no":
                     answer = a.Inform(asked.name, "yes" if "affirm" in verdicts else "no", confidence=0.97)
-                elif verdicts == {"deny"} and not (
-                    acts or move.echo or move.heard or move.again or asked.is_detail
-                ):
-                    answer = a.DontCare(asked.name)  # "Do you have one in mind?" "No."
+                elif verdicts == {"deny"} and not acts and _is_no_preference(move, asked):
+                    answer = a.DontCare(asked.name)
             if answer:
                 labels, acts = labels - _VERDICTS - {"unsure"}, [answer, *acts]
         if acts:
@@ -185,6 +183,12 @@ def _labels(scan: Scan, chances: dict[str, float], move: a.AgentAct | None) -> s
     if "deny" in labels and not takes_a_no and _NO_MORE.search(scan.text.lower()):
         return labels - {"deny"} | {"unsure" if isinstance(move, a.Offer) else "dontcare"}
     return labels
+
+
+def _is_no_preference(move: a.Request, asked: Profile) -> bool:
+    """Whether a bare no answers the question, as it does "do you have one in mind?", and not its echo."""
+    takes_a_no = (asked.slot.ask or asked.topic.ask or "").startswith(("Do ", "Is ", "Any", "Are "))
+    return not (move.again or asked.is_detail) and (takes_a_no or not (move.echo or move.heard))
 
 
 def _names_a_row(scan: Scan) -> bool:

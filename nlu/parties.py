@@ -11,10 +11,25 @@ _COMPANIONS = """
     lady guy man men woman women folk relative other grandparent girlfriend boyfriend boss head body cover
 """
 _STEMS = frozenset(map(stem, _COMPANIONS.split()))
+_PARTY_FRAME = re.compile(r"\b(for|make (it|that))$")
+_AFTER_A_PARTY = frozenset(
+    ", . ! ? at between on in from by please instead then tonight today tomorrow".split()
+)
+LARGEST_PARTY = 12  # that no unit need follow
 
 
 def is_companion(word: str) -> bool:
     return stem(word) in _STEMS
+
+
+def may_be_a_party(words: list[str], place: int) -> bool:
+    """Whether the word here is a small number in the frame of "for two", "make it 3" or "2 plus a baby"."""
+    before, after = " ".join(words[max(0, place - 2) : place]), "".join(words[place + 1 : place + 2])
+    is_framed = _PARTY_FRAME.search(before) and (not after or after in _AFTER_A_PARTY)
+    if not (is_framed or others_beside(words, place, place + 1)):
+        return False
+    digits = in_digits((words[place],))
+    return digits.isdecimal() and 0 < int(digits) <= LARGEST_PARTY
 
 
 def others_beside(words: list[str], start: int, stop: int) -> int:

@@ -13,13 +13,13 @@ from ..agent.acts import Row
 from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
 from ..kb.schema import Task
+from ..kb.units import UNITS
 from ..kb.values import CURRENCIES, Value, items, spell, words
 from .topics import Profile, column_label
 
 _RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _PREPOSITION = re.compile(r"\{(at|on|from)\} ")
-_UNITS = "min mins minutes hours days km miles m cm mm kg g sqm sqft gb tb mb l ml cc hp bhp kw mpg".split()
 _LONGEST_DIARY = 3 * 365  # days
 _TIMES = {"leaving": "departure time", "arriving": "arrival time"}
 _SINGULARS = {"people": "person"}
@@ -32,7 +32,7 @@ def joined(parts: Sequence[str], word: str = "and") -> str:
 def _unit(profile: Profile) -> str | None:
     """The owner's unit, or the one that ends a name such as "size sqm"."""
     _, space, last = profile.label.rpartition(" ")
-    return profile.slot.unit or (last if space and last in _UNITS and profile.slot.type == "number" else None)
+    return profile.slot.unit or (last if space and last in UNITS and profile.slot.type == "number" else None)
 
 
 def _shared_words(values: Sequence[Value]) -> str:

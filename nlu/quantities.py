@@ -11,6 +11,7 @@ from dateutil.relativedelta import relativedelta
 from text_to_num import alpha2digit
 
 from ..kb.schema import Slot
+from ..kb.units import conversion, singular
 from ..kb.values import meaning
 
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -28,13 +29,6 @@ MONEY = {
 }
 _MULTIPLES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "lakh": 1e5, "lac": 1e5, "million": 1e6, "mil": 1e6}
 _MULTIPLES |= {"crore": 1e7, "cr": 1e7, "billion": 1e9, "bn": 1e9, "dozen": 12, "hundred": 100}
-_MEASURES = [
-    {"min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60},
-    {"km": 1, "kilometre": 1, "kilometer": 1, "mile": 1.609344},
-    {"day": 1, "night": 1, "week": 7},
-    {"kg": 1, "kilo": 1, "g": 0.001, "gram": 0.001, "lb": 0.45359237},
-    {"gb": 1, "tb": 1000},
-]
 _PARTS_OF_DAY = {"morning": (5, 12), "lunchtime": (11.5, 14), "afternoon": (12, 17), "evening": (17, 24)}
 _PARTS_OF_DAY |= {"night": (19, 24), "tonight": (17, 24)}
 _DAY_WORDS = {
@@ -95,7 +89,7 @@ def _number(text: str, unit: str | None, decimal: str) -> Interval | None:
         return Interval(start, start + 9)
     number += 0.5 * (" and a half" in text)
     for word in after:
-        number *= _MULTIPLES.get(word.removesuffix("s"), 1) * _conversion(word, unit or "")
+        number *= _MULTIPLES.get(word.removesuffix("s"), 1) * (conversion(word, unit or "") or 1)
     return Interval(round(number, 6), round(number, 6))
 
 
@@ -105,19 +99,6 @@ def is_an_age(words: Sequence[str], start: int, stop: int) -> bool:
     return bool(re.search(r"\b\d\d? (years?|yrs?) (old|ago)|(last|past) \d\d? years", around))
 
 
-def is_measure_of(word: str, unit: str) -> bool:
-    return any(_singular(word) in measure and _singular(unit) in measure for measure in _MEASURES)
-
-
-def _conversion(word: str, unit: str) -> float:
-    word, unit = _singular(word), _singular(unit)
-    return next((m[word] / m[unit] for m in _MEASURES if word in m and unit in m), 1)
-
-
-def _singular(unit: str) -> str:
-    return unit.casefold().removesuffix("s")
-
-
 def read_time(words: Sequence[str], usual: Interval, hint: Sequence[str] = ()) -> Interval | None:
     """A clock time or a part of the day. Without am or pm, `hint` decides, or else what is `usual`."""
     text = in_digits(tuple(words)).replace("noon", "12 pm" if "afternoon" not in words else "noon")
@@ -125,7 +106,7 @@ def read_time(words: Sequence[str], usual: Interval, hint: Sequence[str] = ()) -
         re.sub(r"\bhalf (?=\d)", "half past ", text).replace("midday", "12 pm").replace("midnight", "12 am")
     )
     if len(found := _CLOCK.findall(text)) != 1:
-        hours = next((_PARTS_OF_DAY[word] for word in map(_singular, words) if word in _PARTS_OF_DAY), None)
+        hours = next((_PARTS_OF_DAY[word] for word in map(singular, words) if word in _PARTS_OF_DAY), None)
         return Interval(hours[0] * 60, min(hours[1] * 60, 1439)) if hours and not found else None
     offset, side, hour, minute = found[0]
     if int(hour) > 24 or int(minute or 0) > 59:

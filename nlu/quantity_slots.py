@@ -8,18 +8,19 @@ import numpy as np
 from .features import Fit, Floats
 from .labels import OPS, Role
 from .lexicon import Scan
+from .parties import LARGEST_PARTY, may_be_a_party
 from .quantities import is_an_age, read_number
 from .tagger import Tagged
 from .topics import Profile
 
 _CLOCK = re.compile(r"\d:\d\d|\b([ap]m|noon|midday|midnight|clock|morning|afternoon|evening)\b")
+_TO_A_CLOCK_TIME = re.compile(r"(and|to|or|-) \d\d?(:\d\d)? [ap]m\b")
 _YEAR = re.compile(r"19\d\d|20[0-4]\d|(the )?(19|20)?\d0 '?s")
 _WHEN = {"after", "before", "since", "from", "in", "until"}
 _ARRIVING = re.compile(r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in)|reach\w*|lands?)\b")
 _LEAVING = re.compile(r"\b(leav\w+|depart\w*|set off)\b")
 _DAYS, _SUMS = {"today", "tomorrow", "tonight"}, {"lakh", "lakhs", "lac", "crore", "grand"}
 _AT = {"at", "after", "before"}
-_LARGEST_PARTY = 12  # that "for" alone is taken to count
 _COUNTED = ("people", "count", "nights")
 
 
@@ -32,6 +33,7 @@ class QuantitySlots:
         self._counts = np.isin(topics, _COUNTED)
         self._years = ~self._details & ((topics == "year") | (kinds == "date"))
         self._days, self._prices = kinds == "date", topics == "price"
+        self._parties = self._details & (topics == "people")
         self._has_age = "age" in topics
         self._leaving, self._arriving = topics == "leaving", topics == "arriving"
 
@@ -50,7 +52,8 @@ class QuantitySlots:
         has_cue = fits[best, Fit.ASKED] or fits[best, Fit.UNIT] or fits[best, Fit.INSIDE : near].any()
         is_guess = best == len(fits) - 1 or not has_cue
         is_hour = is_guess and said.isdecimal() and float(said) <= 24 and not _AT.isdisjoint(before[-1:])
-        if _CLOCK.search(said) or (is_hour and self._times.any()):
+        opens_a_range = said.isdecimal() and _TO_A_CLOCK_TIME.match(" ".join(scan.words[span.stop :][:3]))
+        if _CLOCK.search(said) or ((is_hour or opens_a_range) and self._times.any()):
             return self._of_a_time(scan, span, fits[:, Fit.READABLE] > 0)
         if self._years.any() and not self._has_age and is_an_age(scan.words, span.start, span.stop):
             return _shared(span, self._years)
@@ -70,6 +73,9 @@ class QuantitySlots:
             return self._days
         if is_unplaced and not _SUMS.isdisjoint(scan.words[span.start : span.stop + 3]):
             return self._prices
+        is_unlikely = is_unplaced or (self._numbers[best] and span.slots[best] < 0.9)
+        if is_unlikely and self._parties.any() and may_be_a_party(scan.words, span.stop - 1):
+            return self._parties
         if (with_unit := self._numbers & (fits[:, Fit.UNIT] > 0)).sum() == 1:
             return with_unit
         if not self._numbers[best] or self._details[best]:
@@ -79,7 +85,7 @@ class QuantitySlots:
             return details
         number = read_number(said.split()) if before[-1:] == ["for"] and said.isalnum() else None
         is_party = (
-            number and number.low <= _LARGEST_PARTY and not (self._counts[best] or fits[best, Fit.STATED])
+            number and number.low <= LARGEST_PARTY and not (self._counts[best] or fits[best, Fit.STATED])
         )
         return self._counts & is_in_range if is_party else None
 

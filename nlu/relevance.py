@@ -7,6 +7,7 @@ import numpy as np
 from .encoder import Encoder
 from .features import Floats
 from .lexicon import Scan
+from .parties import is_companion
 from .tagger import Tagged
 from .tokens import is_familiar
 
@@ -18,7 +19,7 @@ def unfamiliar_words(scan: Scan, spans: Sequence[Tagged]) -> int:
     """How many words neither the lexicon nor the tagger has a use for."""
     used = {place for found in (*spans, *scan.mentions) for place in range(found.start, found.stop)}
     return sum(
-        word.isalpha() and place not in used and not is_familiar(word)
+        word.isalpha() and place not in used and not (is_familiar(word) or is_companion(word))
         for place, word in enumerate(scan.words)
     )
 

@@ -12,6 +12,7 @@ from ..kb.domain import Domain
 from ..kb.schema import ORDERED_TYPES, Direction, Slot, SlotType, Task
 from ..kb.search import common_values
 from ..kb.values import CURRENCIES, normal, words
+from .quantities import WEEKDAYS
 from .tokens import ENGLISH, FUNCTION_WORDS, commonness
 
 # A value of one of these shows by itself what it is a value of.
@@ -23,7 +24,8 @@ TELLING_TOPICS = frozenset(
 )
 _ROW_NOUNS = "restaurant hotel movie film car flight train".split()  # said of any row, even if only some are
 _SHORT_UNITS = {"seats": "seater", "bedrooms": "bed", "bathrooms": "bath", "beds": "bedroom"}
-_MANY_VALUES = 8
+_MANY_VALUES, _FEW_VALUES = 8, 100
+_DAY_NUMBERS = {day[:size].rstrip("s"): n for n, day in enumerate(WEEKDAYS) for size in (3, 4, 5, 9)}
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
 _OF_KINDS = {"name": "guest", "email": "email", "phone": "phone", "party": "people"}
 _CATEGORIES = ("origin", "destination", "city", "place", "brand", "date", "time")
@@ -148,6 +150,33 @@ class Profile:
         if not (self.domain and self.slot.type == "text" and len(self.values) == 1):
             return False
         return len(self.domain.rows) > 3 and bool(self.domain.rows.columns[self.name].codes.all())
+
+    @property
+    def has_few_values(self) -> bool:
+        """So few that one of them is hardly said by chance."""
+        return self.is_searchable and self.slot.type in ("text", "list") and len(self.values) <= _FEW_VALUES
+
+    @property
+    def is_a_category(self) -> bool:
+        """Whether its few values recur, so that even one word of them is telling."""
+        return self.has_few_values and bool(self.domain and 2 * len(self.values) <= len(self.domain.rows))
+
+    @cached_property
+    def weekdays(self) -> dict[int, str]:
+        """The table's word for each day from Monday, which is 0, if its values are days of the week."""
+        if self.topic.name != "date" or self.is_ordered or len(self.values) > 3 * len(WEEKDAYS):
+            return {}
+        days = [_DAY_NUMBERS.get(normal(value).rstrip("s.")) for value in self.values]
+        return {} if None in days else dict(zip(days[::-1], self.values[::-1], strict=True))  # pyright: ignore
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """Words that stand for any of several values."""
+        parts = {"weekday": range(5), "weekend": range(5, 7)} if self.weekdays else {}
+        return {
+            word: tuple(self.weekdays.get(day, WEEKDAYS[day].title()) for day in days)
+            for word, days in parts.items()
+        }
 
     @property
     def is_continuous(self) -> bool:

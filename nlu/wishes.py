@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from ..agent import acts as a
 from ..kb.constraints import Op
 from ..kb.schema import Direction
-from ..kb.values import Value, meaning, words
+from ..kb.values import Value, meaning
 from .features import Fit
 from .free_text import whole_name
 from .labels import OPS, Role
@@ -66,6 +66,7 @@ class Wishes:
         link = self._linker.link(scan, span.start, span.stop, profile)
         if link.way in (Way.UNLISTED, Way.GUESSED) and (weekday := self._weekday(scan, span, profile)):
             link = Link(weekday, Way.QUANTITY)
+        link = link._replace(value=profile.groups.get(str(link.value), link.value))
         if op != "!=" or link.op != "contains":
             return [link._replace(op="!=") if op == "!=" else link]
         holders = self._lexicon.values_with(scan.words[span.start : span.stop], profile.name)
@@ -102,13 +103,11 @@ class Wishes:
 
     def _weekday(self, scan: Scan, span: Tagged, profile: Profile) -> str | None:
         """The table's word for "tomorrow", if its days are the days of the week."""
-        if profile.topic.name != "date" or not all(
-            word.removesuffix("s") in WEEKDAYS for v in profile.values for word in words(v)
-        ):
+        days = self._read(scan, span, profile) if profile.weekdays else None
+        if not days or days.low != days.high:
             return None
-        days = self._read(scan, span, profile)
-        name = WEEKDAYS[date.fromordinal(int(days.low)).weekday()] if days and days.low == days.high else None
-        return name and next(iter(self._named(name, profile)), name.title())
+        day = date.fromordinal(int(days.low)).weekday()
+        return profile.weekdays.get(day, WEEKDAYS[day].title())
 
     def _read(self, scan: Scan, span: Tagged, profile: Profile) -> Interval | None:
         said, after, slot = scan.words[span.start : span.stop], scan.words[span.stop :], profile.slot
@@ -159,7 +158,11 @@ class Wishes:
         is_a_year = profile.slot.type == "date" and found.high - found.low in (364, 365)
         if is_a_year and op == "=" and self._domain.task.finds:
             return [Link(date.fromordinal(int(found.low)).year, Way.QUANTITY)]
-        if is_point and span.role == Role.ABOUT and profile.is_continuous:
+        if (
+            is_point
+            and span.role == Role.ABOUT
+            and (profile.is_continuous or found.low not in profile.numbers)
+        ):
             slack = {"time": 45, "date": 2}.get(
                 profile.slot.type, 2 if profile.topic.name == "year" else 0.15 * abs(found.low)
             )

@@ -316,7 +316,8 @@ class _Reply:
                     source=notice.source,
                 )
             case "human":
-                return say("human", contact=spec.contact) if spec.contact else say("no_human")
+                text = say("human", contact=spec.contact) if spec.contact else say("no_human")
+                return text + "." * text[-1:].isalnum()
             case "intent":
                 is_alone = self._is_repeated and len(self._notices) == 1
                 return spec.language.replies.get(str(notice.value)) or (say("no_reply") if is_alone else "")

@@ -88,6 +88,7 @@ class Draft:
     def start_afresh(self) -> None:
         """Forget a booking that is no more, but not a search that has begun since."""
         if self.state.is_booked:
+            self.state = replace(self.agent.start(), sentences=self.state.sentences)
             self.hear([a.Restart()])
         else:
             self.carry_on()

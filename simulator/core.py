@@ -39,7 +39,7 @@ def _start(simulation: Record, world: World, index: Index) -> None:
     for trait in range(TRAIT_COUNT):
         low, high = settings["traits"][trait, 0], settings["traits"][trait, 1]
         person["traits"]["all"][trait] = low + (high - low) * uniform(simulation)
-    person["scored"] = not happens(simulation, settings["unscored"])
+    person["fed_up"], person["scored"] = 0, not happens(simulation, settings["unscored"])
     if settings["share"] > 0 and happens(simulation, settings["share"]):
         hear_as_measured(simulation, settings)
     for slot in range(index.plan[0]["slot_count"]):
@@ -65,7 +65,7 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
         book(dialogue, index)
         simulation["outcome"] = judge.judge_booking(goal, evidence, reply, index, sets)
     elif dialogue["heard"][r.BYE] and simulation["turns"]:
-        simulation["outcome"] = judge.judge_leaving(goal, evidence, reply, index, sets)
+        simulation["outcome"] = judge.judge_leaving(simulation["user"], evidence, reply, index, sets)
 
 
 @routine

@@ -64,14 +64,12 @@ def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index,
 
 
 @routine
-def judge_leaving(goal: Record, evidence: Record, last_reply: Record, index: Index, sets: Array) -> int:
+def judge_leaving(user: Record, evidence: Record, last_reply: Record, index: Index, sets: Array) -> int:
     if last_reply["kind"] != r.NOMATCH:
         return Outcome.USER_LEFT.value
-    return (
-        Outcome.FALSE_NO_MATCH.value
-        if can_be_met(goal, evidence, index, sets)
-        else Outcome.HONEST_NO_MATCH.value
-    )
+    if not can_be_met(user["goal"], evidence, index, sets):
+        return Outcome.HONEST_NO_MATCH.value
+    return Outcome.USER_LEFT.value if user["fed_up"] else Outcome.FALSE_NO_MATCH.value
 
 
 @routine

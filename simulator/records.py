@@ -61,6 +61,7 @@ USER = np.dtype(
         ("traits", TRAITS),
         ("scored", "u1"),
         ("browsed", "u1"),
+        ("fed_up", "u1"),  # the user left for lack of patience, with more to say
         ("said_no_more", "u1"),
         ("second_thought", "i8"),  # the want that is still to replace the first
         ("change_turn", "i8"),

@@ -314,6 +314,7 @@ def _respond(simulation: Record, index: Index) -> None:
         _answer_nomatch(simulation, index)
     accepts = kind == r.OFFER and said["acts"][0]["kind"] == r.AFFIRM
     if simulation["turns"] >= user["traits"]["patience"] and not accepts:
+        user["fed_up"] = said["acts"][0]["kind"] != r.BYE
         said["count"] = 0
         say(simulation, r.BYE)
 

@@ -2,7 +2,7 @@
 
 import random
 
-from helpers import make_domain
+from helpers import examples, make_domain
 from rejoinder.agent.shorthand import briefly
 
 _MODELS = {
@@ -66,6 +66,25 @@ def flights(folder):
     slots["fare"]["unit"] = "€"
     details = {"passengers": {"type": "number", "whole": True, "min": 1, "max": 9}}
     return make_domain(folder, [row(number) for number in range(900)], slots, name="flights", details=details)
+
+
+def classes(folder):
+    draw = random.Random(0)
+    choices = {
+        "class": ["Hatha Yoga", "Vinyasa Yoga", "Pilates", "Spin", "Boxing"],
+        "instructor": ["Maya Patel", "Tom Reed", "Li Wei"],
+        "day": "Mon Tue Wed Thu Fri Sat Sun".split(),
+        "starts": ["7:00 AM", "9:30 AM", "6:00 PM"],
+    }
+    rows = [{name: draw.choice(values) for name, values in choices.items()} for _ in range(120)]
+    return make_domain(folder, rows, {n: {} for n in choices} | {"starts": {"type": "time"}}, name="classes")
+
+
+def tutorial(folder):
+    slots = {name: {} for name in ("name", "cuisine", "area")} | {"rating": {"type": "number"}}
+    slots["price"] = {"type": "number", "unit": "$"}
+    details = {"people": {"type": "number", "max": 8}, "time": {"type": "time"}}
+    return make_domain(folder, *examples("docs/tutorial.md", "csv"), slots, details=details)
 
 
 def odd_names(folder):

@@ -97,7 +97,8 @@ def check_destination(folder: Path, domain: Domain) -> None:
         is_editable = name not in (MANIFEST, WEIGHTS, LANGUAGE) and (folder / name).is_file()
         if is_editable and (now := _digest(folder / name)) != written and now not in map(_digest, sources):
             raise InputError(
-                f"{folder / name} has edits that would be lost: move it away, or choose another --out"
+                f"{folder / name} has edits that would be lost: make them in the domain too, "
+                f"train {folder} itself, or choose another --out"
             )
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder.resolve().parent).close()  # fail now, not after training

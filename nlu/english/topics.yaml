@@ -311,6 +311,7 @@ creator:
   types: text, list
   columns: director, author, artist, writer, composer, designer, instructor, teacher, tutor, doctor, host, chef
   nouns: who, directed, written, wrote, made, teaches, taught
+  questions: who teaches, who is teaching, who directed, who wrote, who runs, who leads
   ask: Is there a particular {label} you would like?
   say: by {value}
   samples: &people Ana Silva, John Carter, Mei Lin, Omar Haddad, Kate Bell, Luis Ortega, Nora Quinn, Raj Mehta, Eva Novak

@@ -2,6 +2,7 @@ import pytest
 from rejoinder.kb.columns import Column, Table
 from rejoinder.kb.inference import infer_task
 from rejoinder.kb.schema import MAX_SLOTS, Source
+from rejoinder.kb.values import meaning
 
 ROWS = range(80)
 NAMES, KINDS = [f"Thing {n}" for n in ROWS], ["red", "blue"] * 40
@@ -79,3 +80,29 @@ def test_of_too_many_columns_the_emptiest_are_hidden():
     full = {f"c{n}": KINDS for n in range(MAX_SLOTS - 1)}
     slots = inferred({"sparse": ["red", ""] * 40, **full, "name": NAMES}).slots
     assert [name for name, slot in slots.items() if slot.use == "hidden"] == ["sparse"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected", "numbers"),
+    [
+        ("storage", ["1 TB", "2 TB", "1 TB", "512 GB"], ("GB", None), [1000, 2000, 1000, 512]),
+        ("weight", ["1.2 kg", "800 g"], ("g", None), [1200, 800]),
+        ("RAM (GB)", ["8", "16"], ("GB", "RAM"), [8, 16]),
+        ("Price ($)", ["8", "16"], ("$", "price"), [8, 16]),
+        ("Price (adult)", ["8", "16"], (None, None), [8, 16]),
+    ],
+)
+def test_units_convert_and_may_stand_in_the_name(name, cells, expected, numbers):
+    slot = inferred({"name": NAMES, name: cells * (80 // len(cells))}).slots[name]
+    assert (slot.type, slot.unit, slot.label) == ("number", *expected)
+    assert [meaning(cell, slot) for cell in cells] == numbers
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "condition"),
+    [("In Stock", FLAGS, "In Stock = yes"), ("seats_left", ["0", "4"] * 40, "seats_left > 0")],
+)
+def test_the_owner_hears_of_rows_that_look_sold_out(name, cells, condition):
+    table = Table({"name": Column.of(NAMES), name: Column.of(cells)})
+    (note,) = infer_task("test", table, Source(table="t.csv"), [])[1]
+    assert f"`bookable: [{condition}]`" in note

@@ -50,6 +50,7 @@ def bistro_with(folder, rasa=None, **language):
 def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
     examples = ['somewhere [uptown]{"entity": "area", "value": "North"}']
+    examples += ['it should cost [a tenner]{"entity": "price", "value": "10"}']
     domain = bistro_with(folder, RASA, examples=examples, replies={"lost_property": "Ask at the bar."})
     train(domain, folder / "run", policy="rule", effort=0.1)
     (folder / "nlu.yml").unlink()
@@ -74,6 +75,10 @@ def test_an_intent_with_a_reply_changes_no_slot_and_the_question_stands(taught):
     assert [wish.value for wish in conversation.state.constraints] == ["Thai"]
 
 
+def test_an_owners_synonym_can_stand_for_a_number(taught):
+    assert list(map(brief, taught.agent.parse("for a tenner", []))) == ["price = 10"]
+
+
 def test_talk_about_the_table_has_no_intent_and_uses_the_owners_synonyms(taught):
     assert list(map(brief, taught.agent.parse("desi food uptown", []))) == [
         "cuisine = Indian",
@@ -83,7 +88,7 @@ def test_talk_about_the_table_has_no_intent_and_uses_the_owners_synonyms(taught)
 
 
 def test_a_run_keeps_the_owners_data(taught):
-    assert len(read_labelled(taught.domain).sentences) == 10
+    assert len(read_labelled(taught.domain).sentences) == 11
 
 
 def test_rasa_files_as_windows_saves_them(tmp_path):

@@ -90,7 +90,9 @@ def test_a_user_cancels_only_after_saying_yes_and_can_choose_which_booking(serve
     assert user.say(NO)["acts"][0]["reference"] == older
     assert notices(user.say(NO)) == ["booking_kept"] and statuses() == ["done", "done"]
     user.say(act("cancel")), user.say(NO)
-    assert user.send(text="yes")["booking"] == {"reference": older, "status": "cancelled"}
+    reply = user.send(text="yes")
+    assert reply["booking"] == {"reference": older, "status": "cancelled"}
+    assert notices(reply) == ["booking_cancelled"]
     assert statuses() == ["cancelled", "done"]
 
 

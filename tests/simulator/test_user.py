@@ -89,6 +89,10 @@ def test_a_user_leaves_at_an_honest_no_unless_willing_to_relax(bistro):
     goal = wanting(("cuisine", "Italian"), ("area", "South"))
     assert Script(bistro, goal).finish() == Outcome.HONEST_NO_MATCH
     assert Script(bistro, goal, relaxing=1).finish() == Outcome.RIGHT_BOOKING
+    relaxed = Script(bistro, goal, relaxing=1)
+    relaxed.finish()
+    hurried = (Script(bistro, goal, relaxing=1, patience=n) for n in range(1, relaxed.simulation["turns"]))
+    assert {script.finish() for script in hurried} == {Outcome.USER_LEFT}  # the last has relaxed in vain
 
 
 def test_a_user_runs_out_of_patience_sooner_when_asked_the_same_again(bistro):
