@@ -7,7 +7,7 @@ from .features import Floats
 from .labels import Role
 from .lexicon import Lexicon, Mention, Scan, Sense
 from .parties import may_be_a_party
-from .quantities import MONTHS, may_be_date, read_number
+from .quantities import MONTHS, in_digits, may_be_date, read_number
 from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import topics
 
@@ -119,7 +119,8 @@ def _is_telling(scan: Scan, place: int, taken: set[int], lexicon: Lexicon) -> bo
     if any(holder.topic.preposition == before != "" for holder in holders):
         return True
     stands_out = len(scan.words) <= 4 or scan.quote(place, place + 1)[1:].isupper()
-    rare = 4.5 if any(holder.is_a_category for holder in holders) else 4 if stands_out else 3
+    categories = " ".join(value for holder in holders if holder.is_a_category for value in holder.values)
+    rare = 4.5 if word.rstrip("s") in categories.casefold() else 4 if stands_out else 3
     if holders and commonness(word) < rare:
         return True
     return word in _common_wishes() and (
@@ -148,6 +149,8 @@ def _cut(scan: Scan, start: int, stop: int, lexicon: Lexicon) -> list[int]:
         return [stop - 1]
     if said[0].isdigit() and said[1:] in (["today"], ["tomorrow"], ["tonight"]):
         return [stop - 1]
+    if said[1:] == ["in", "the", "evening"] and in_digits((said[0],)) in ("1", "2", "3", "4"):
+        return [start + 1]  # too early to be the hour
 
     def holders(first: int, last: int) -> set[str]:
         slots = lexicon.holders.get(stem(scan.words[first]), ())

@@ -60,6 +60,7 @@ def heard(language, text, move=None):
         ("between 10 and 20 dollars", None, "price >= 10; price <= 20"),
         ("under €30", None, "unsearchable €30"),
         ("no, make it three", a.Confirm("people", 2, "="), "deny; people = 3"),
+        ("a table for two in the evening", None, "people = 2; time = “in the evening”"),
         ("anything but Thai", None, "cuisine != Thai"),
         ("not thai or indian", None, "cuisine != Thai,Indian"),
         ("Thai or Indian", asked("cuisine"), "cuisine = Thai,Indian"),
