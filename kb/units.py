@@ -6,7 +6,7 @@ _MEASURES = [
     {"km": 1, "kilometre": 1, "kilometer": 1, "mile": 1.609344},
     {"day": 1, "night": 1, "week": 7},
     {"kg": 1, "kilo": 1, "g": 0.001, "gram": 0.001, "lb": 0.45359237},
-    {"gb": 1, "tb": 1000, "mb": 0.001},
+    {"gb": 1, "gig": 1, "tb": 1000, "mb": 0.001},
     {"l": 1, "litre": 1, "liter": 1, "ml": 0.001},
 ]
 

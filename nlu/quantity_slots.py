@@ -20,7 +20,7 @@ _WHEN = {"after", "before", "since", "from", "in", "until"}
 _ARRIVING = re.compile(r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in)|reach\w*|lands?)\b")
 _LEAVING = re.compile(r"\b(leav\w+|depart\w*|set off)\b")
 _DAYS, _SUMS = {"today", "tomorrow", "tonight"}, {"lakh", "lakhs", "lac", "crore", "grand"}
-_AT = {"at", "after", "before"}
+_AT, _SHIFTS = {"at", "after", "before"}, {"earlier", "later"}
 _COUNTED = ("people", "count", "nights")
 
 
@@ -43,6 +43,9 @@ class QuantitySlots:
         if span.role == Role.ASK and scan.words[0] == "who" and self._numbers[best]:
             return _shared(span, np.zeros_like(self._numbers))
         if span.role not in OPS:  # "a later one"
+            is_of_a_row = scan.words[span.start] in _SHIFTS and scan.is_thing(span.stop, span.stop + 1)
+            if is_of_a_row and self._days[best] and self._leaving.any():  # "a later flight" keeps the day
+                return _shared(span, self._leaving)
             is_an_end = (self._leaving | self._arriving)[best] and span.role >= Role.PREFER
             return self._of_a_time(scan, span, self._times) if is_an_end else None
         if not fits[:, Fit.READABLE].any():
