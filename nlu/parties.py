@@ -24,12 +24,12 @@ def is_companion(word: str) -> bool:
 
 def may_be_a_party(words: list[str], place: int) -> bool:
     """Whether the word here is a small number in the frame of "for two", "make it 3" or "2 plus a baby"."""
+    digits = in_digits((words[place],))
+    if not (digits.isdecimal() and 0 < float(digits) <= LARGEST_PARTY):
+        return False
     before, after = " ".join(words[max(0, place - 2) : place]), "".join(words[place + 1 : place + 2])
     is_framed = _PARTY_FRAME.search(before) and (not after or after in _AFTER_A_PARTY)
-    if not (is_framed or others_beside(words, place, place + 1)):
-        return False
-    digits = in_digits((words[place],))
-    return digits.isdecimal() and 0 < int(digits) <= LARGEST_PARTY
+    return bool(is_framed or others_beside(words, place, place + 1))
 
 
 def others_beside(words: list[str], start: int, stop: int) -> int:

@@ -162,21 +162,21 @@ class Profile:
         return self.has_few_values and bool(self.domain and 2 * len(self.values) <= len(self.domain.rows))
 
     @cached_property
-    def weekdays(self) -> dict[int, str]:
-        """The table's word for each day from Monday, which is 0, if its values are days of the week."""
+    def weekdays(self) -> tuple[str, ...]:
+        """The seven days from Monday, as the table spells them, if its values are days of the week."""
         if self.topic.name != "date" or self.is_ordered or len(self.values) > 3 * len(WEEKDAYS):
-            return {}
+            return ()
         days = [_DAY_NUMBERS.get(normal(value).rstrip("s.")) for value in self.values]
-        return {} if None in days else dict(zip(days[::-1], self.values[::-1], strict=True))  # pyright: ignore
+        if not days or None in days:
+            return ()
+        return tuple(
+            self.values[days.index(n)] if n in days else day.title() for n, day in enumerate(WEEKDAYS)
+        )
 
     @cached_property
     def groups(self) -> dict[str, tuple[str, ...]]:
         """Words that stand for any of several values."""
-        parts = {"weekday": range(5), "weekend": range(5, 7)} if self.weekdays else {}
-        return {
-            word: tuple(self.weekdays.get(day, WEEKDAYS[day].title()) for day in days)
-            for word, days in parts.items()
-        }
+        return {"weekday": self.weekdays[:5], "weekend": self.weekdays[5:]} if self.weekdays else {}
 
     @property
     def is_continuous(self) -> bool:

@@ -15,7 +15,7 @@ from .labels import OPS, Role
 from .lexicon import Lexicon, Scan, Sense, synonym_groups
 from .linking import Link, Linker, Way
 from .parties import others_beside
-from .quantities import MONEY, WEEKDAYS, Interval, is_an_age, may_be_date, read_date, read_number, read_time
+from .quantities import MONEY, Interval, is_an_age, may_be_date, read_date, read_number, read_time
 from .tagger import Tagged
 from .tokens import key, split
 from .topics import Profile, topics
@@ -106,8 +106,7 @@ class Wishes:
         days = self._read(scan, span, profile) if profile.weekdays else None
         if not days or days.low != days.high:
             return None
-        day = date.fromordinal(int(days.low)).weekday()
-        return profile.weekdays.get(day, WEEKDAYS[day].title())
+        return profile.weekdays[date.fromordinal(int(days.low)).weekday()]
 
     def _read(self, scan: Scan, span: Tagged, profile: Profile) -> Interval | None:
         said, after, slot = scan.words[span.start : span.stop], scan.words[span.stop :], profile.slot
