@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-ray lint
 
 demo: .venv/.base
 	$(BIN)/rejoinder demo
@@ -11,6 +11,9 @@ test: export NUMBA_BOUNDSCHECK = 1
 test: .venv/.dev
 	$(BIN)/python -m rejoinder.training.precompile simulator films & $(BIN)/python -m rejoinder.training.precompile simulator; wait
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-ray: .venv/.dev
+	$(BIN)/pytest -q -m ray
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -147,6 +147,7 @@ def cluster():
             yield environment, nodes.stdout.readline().strip()
 
 
+@pytest.mark.ray
 def test_two_ray_nodes_share_the_trials_and_give_the_local_figures(shop, compared, cluster, tmp_path):
     environment, address = cluster
     flags = f"--policies rule --seeds 2 --noise 0 0.4 --dialogues 200 --effort 0.02 --ray {address}".split()
