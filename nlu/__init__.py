@@ -9,3 +9,8 @@ Writing as users  lessons > speaker > fragments > drafts, with grammar, amounts 
 Learning          teaching > learning, into a model; pretrained, encoder and graph
 Owners' intents   labelled, intents, intent_learning
 """
+
+import os
+
+# These libraries report their use to their makers, and read the switch only once, as they are imported.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")

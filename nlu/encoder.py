@@ -90,7 +90,7 @@ class Encoder:
     def _session(self) -> Any:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for Windows, which does not heed the variable
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         return onnxruntime.InferenceSession(graph_of(self.weights), options, ["CPUExecutionProvider"])
