@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 os.environ.setdefault(
@@ -6,7 +7,8 @@ os.environ.setdefault(
 )  # before Numba is imported; commands that tests start inherit it
 
 import pytest
-from helpers import BISTRO, BISTRO_SLOTS, make_domain
+import safetensors.numpy
+from helpers import BISTRO, BISTRO_SLOTS, RELEASED, make_domain
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.schema import LanguageSpec
 from rejoinder.nlu.model import Model
@@ -36,4 +38,13 @@ def run_folder(tmp_path_factory, bistro):
     """A short DQN run. Copy it before changing it."""
     folder = tmp_path_factory.mktemp("runs") / "bistro-run"
     train(bistro, folder, effort=0.03)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def released_run(tmp_path_factory, model):
+    """A default run of 0.4.0. Its encoder is too large to keep, so it is put back here."""
+    folder = shutil.copytree(RELEASED / "run-1-language", tmp_path_factory.mktemp("released") / "run")
+    arrays = model.flat() | safetensors.numpy.load_file(folder / "learned.safetensors")
+    (folder / "language.safetensors").write_bytes(safetensors.numpy.save(arrays))
     return folder

@@ -12,6 +12,7 @@ from rejoinder.agent import records as r
 from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 
+RELEASED = Path(__file__).with_name("released")
 BISTRO = """\
 name,cuisine,area,price,opens,features,phone
 Lotus,Thai,North,$20,6pm,"wifi, terrace",0101

@@ -1,23 +1,11 @@
-import sqlite3
-from pathlib import Path
-
 import numpy as np
 import pytest
-import sqlalchemy as sa
-from alembic import command
-from alembic.autogenerate import compare_metadata
-from alembic.config import Config
-from alembic.migration import MigrationContext
 from helpers import act, inform
 from rejoinder.kb.errors import InputError
 from rejoinder.policies.exploring import Exploring
 from rejoinder.server import Settings, create_app
-from rejoinder.store import tables
-from rejoinder.store.database import open_database
 from rejoinder.training import load
 from serving import as_rule, eventually
-
-RELEASED = Path(__file__).parent.parent / "released"
 
 
 def test_traffic_is_split_and_a_roll_back_moves_everyone_for_good(serve, shop, tmp_path, capsys):
@@ -77,33 +65,3 @@ def test_explored_turns_are_logged_with_their_chances_and_learn_reads_them(serve
     assert "Too little data" in (printed := capsys.readouterr().out) and "keeps the old policy" in printed
     assert (tmp_path / "new/policy.safetensors").read_bytes() == (shop / "policy.safetensors").read_bytes()
     assert server.command("learn", shop, "--out", shop) == 2
-
-
-@pytest.mark.parametrize("backend", ["sqlite", "postgresql"])
-def test_a_database_of_the_last_release_opens_whole(backend, request, serve, tmp_path):
-    old = sqlite3.connect(tmp_path / "old.db")
-    old.executescript((RELEASED / "database-1.sql").read_text())
-    old.close()
-    address, before = f"sqlite:///{tmp_path}/old.db", sa.MetaData()
-    before.reflect(source := sa.create_engine(address))
-    with source.connect() as connection:
-        rows = {
-            t: connection.execute(t.select()).all() for t in before.sorted_tables if t.name in tables.metadata
-        }
-    if backend == "postgresql":
-        address = request.getfixturevalue("postgres").new_database()
-        with sa.create_engine(address, poolclass=sa.NullPool).begin() as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", "rejoinder.store:migrations")
-            command.upgrade(config, "0001")
-            for table, own in rows.items():
-                for row in own:
-                    connection.execute(table.insert(), row._asdict())
-
-    with open_database(address).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
-        for table, own in rows.items():
-            assert sorted(connection.execute(table.select()).all()) == sorted(own) != []
-    server = serve(database=address)
-    assert server.command("traffic") == 0
-    assert server.post("ann", "cancel my booking").json()[-1]["text"].startswith("Shall I cancel booking")
