@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
-import yaml
 from msgspec import Meta, Struct
 
-from .errors import InputError, reading, suggest
+from .errors import InputError, suggest
+from .yaml_files import TextLoader, read_yaml, without_nulls
 
 FORMAT = 1
 MAX_SLOTS = 128
@@ -121,39 +121,17 @@ class Spec(Section, frozen=True, kw_only=True):
 
 def read_spec(path: Path) -> Spec:
     """Read and check a domain.yaml, apart from what only its table can tell."""
-    with reading(path):
-        text = path.read_text("utf-8-sig")
-    try:
-        document = yaml.load(text, _TextLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        problem = getattr(error, "problem", None) or "this is not YAML"
-        raise InputError(f"{where}: {problem}; mend the YAML there") from None
+    document = read_yaml(path, TextLoader)
     try:
         return _checked(document)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Leaves every scalar as text, so that a column named `no` or `007` keeps its name."""
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is set twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        # `details:` with nothing under it is an empty mapping.
-        return {
-            key: {} if value == "" else value for key, value in super().construct_mapping(node, deep).items()
-        }
-
-
 def _checked(document: Any) -> Spec:
     if not isinstance(document, dict):
         raise InputError("it holds no settings; write a new one with `rejoinder init`")
+    document = without_nulls(document, Spec)
     if document.get("format", str(FORMAT)) != str(FORMAT):
         raise InputError(
             f"format is {document['format']!r} and this release reads {FORMAT}; upgrade rejoinder"

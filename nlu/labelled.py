@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from ..agent.acts import MAX_VALUE_LENGTH, Entity
 from ..kb.domain import Domain
-from ..kb.errors import InputError, brief, reading, suggest
+from ..kb.errors import InputError, brief, suggest
 from ..kb.values import normal
+from ..kb.yaml_files import Null, TextLoader, read_yaml
 
 MAX_EXAMPLES = 200_000
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::([^()]+))?\)|(\{[^{}]*\})|\[(\{[^{}]*\})[^\]]*\])")
@@ -64,12 +63,7 @@ def read_labelled(domain: Domain) -> Labelled:
 
 
 def _read_file(path: Path, found: Labelled) -> None:
-    with reading(path):
-        text = path.read_text("utf-8-sig")
-    try:
-        document = yaml.load(text, yaml.CBaseLoader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML ({error}); mend it") from None
+    document = read_yaml(path, TextLoader)
     entries = document.get("nlu") if isinstance(document, dict) else None
     if not isinstance(entries, list):
         raise InputError(f"{path} has no `nlu` list; give a file of Rasa NLU training data")
@@ -93,6 +87,8 @@ def _read_file(path: Path, found: Labelled) -> None:
 
 def _examples(given: Any, where: str) -> list[str]:
     """Rasa writes them as one block of `- ` lines, or as a list of mappings with `text`."""
+    if isinstance(given, Null):
+        return []
     if isinstance(given, str):
         lines = [
             line.strip() for line in given.splitlines() if line.strip() and not line.strip().startswith("#")

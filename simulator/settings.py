@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from ..kb.errors import InputError, reading
+from ..kb.errors import InputError
+from ..kb.yaml_files import read_yaml, without_nulls
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 ShareRange: TypeAlias = tuple[Share, Share]
@@ -101,12 +102,7 @@ def settings_from(given: Any) -> Settings:
 
 
 def read_settings(path: Path) -> Settings:
-    with reading(path):
-        text = path.read_text("utf-8-sig")
-    try:
-        return settings_from(msgspec.yaml.decode(text))
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is not valid YAML ({error}); mend it") from None
+    return settings_from(without_nulls(read_yaml(path), Settings))
 
 
 TRAIT_COUNT = len(Traits.__struct_fields__)

@@ -9,6 +9,7 @@ import safetensors.numpy
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
+from ..kb.yaml_files import parse_yaml
 from ..policies.learner import Learner
 from ..policies.network import Weights, for_tasks, is_flat
 from .learners import ADOPTED, RULE, default_policy, find_learner
@@ -57,8 +58,8 @@ def recipe_for(
 def _parsed(policy: str) -> tuple[str, dict[str, Any]]:
     name, _, listed = policy.partition(":")
     try:
-        return name, msgspec.yaml.decode("{" + listed.replace("=", ": ") + "}", type=dict[str, Any])
-    except msgspec.DecodeError:
+        return name, msgspec.convert(parse_yaml("{" + listed.replace("=", ": ") + "}", name), dict[str, Any])
+    except (InputError, msgspec.ValidationError):
         raise InputError(
             f"cannot read the policy {brief(policy)}; write it as NAME or NAME:SETTING=VALUE,SETTING=VALUE"
         ) from None

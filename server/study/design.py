@@ -19,7 +19,8 @@ from msgspec.structs import replace
 from ...kb.bookable import follows_the_date
 from ...kb.constraints import Goal
 from ...kb.domain import Domain
-from ...kb.errors import InputError, reading
+from ...kb.errors import InputError
+from ...kb.yaml_files import read_yaml, without_nulls
 from ...store.studies import Plan
 from ...training import Run, load
 from ...training.evaluation import Examiner
@@ -165,11 +166,9 @@ def load_study(folder: str | PathLike[str]) -> Study:
         raise InputError(
             f"{folder} is not a study, as it has no {DESIGN}: make one with `rejoinder study create`"
         )
-    with reading(folder / SETTINGS):
-        text = (folder / SETTINGS).read_text("utf-8-sig")
     try:
-        settings = msgspec.yaml.decode(text, type=StudySettings)
-    except msgspec.DecodeError as error:
+        settings = msgspec.convert(without_nulls(read_yaml(folder / SETTINGS), StudySettings), StudySettings)
+    except msgspec.ValidationError as error:
         raise InputError(
             f"{folder / SETTINGS}: {str(error).replace('$.', '')}; see docs/studies.md"
         ) from None

@@ -109,7 +109,7 @@ def test_rasa_files_as_windows_saves_them(tmp_path):
         ("nlu: [{intent: a, examples: hello}]", {}, "does not start with '- '"),
         ("nlu: [{examples: '- hello'}]", {}, "is no intent"),
         ("nlu: [{intent: a, examples: '- [x]{entity}'}]", {}, "cannot read the entity"),
-        ("nlu: [", {}, "not valid YAML"),
+        ("nlu: [", {}, "mend the YAML"),
         ("nlu: []".encode("utf-16"), {}, "not UTF-8"),
         (None, {"examples": ["[Thai](cusine)"]}, "did you mean 'cuisine'"),
         (None, {"examples": ["Thai"]}, "marks no value"),
