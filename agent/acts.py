@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from types import UnionType
 from typing import Annotated, Any, TypeAlias, get_args
 
 import msgspec
@@ -262,6 +263,10 @@ _UNSAID = {
 
 def scored(reading: Inform | Prefer, confidence: float | None) -> Inform | Prefer:
     return msgspec.structs.replace(reading, confidence=confidence) if isinstance(reading, Inform) else reading
+
+
+def has(acts: Iterable[Act], kind: type | UnionType) -> bool:
+    return any(isinstance(act, kind) for act in acts)
 
 
 def to_json(acts: Iterable[Struct]) -> list[dict[str, Any]]:

@@ -27,7 +27,7 @@ def for_tracker(
     return on_task + [a.scored(act.readings[0], 0.5) for act in unasked if act]
 
 
-def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
+def answer_asides(acts: Sequence[a.UserAct], before: State, state: State) -> Iterator[Notice]:
     """`state` has heard the rest of the turn."""
     for act in acts:
         match act:
@@ -40,7 +40,8 @@ def answer_asides(acts: Sequence[a.UserAct], state: State) -> Iterator[Notice]:
             case a.Intent():
                 yield Notice("intent", value=act.name)
             case a.Cancel():
-                yield Notice("already_booked" if state.is_booked else "cancelled")
+                dropped = "cancelled" if before.has_search else "no_booking"
+                yield Notice("already_booked" if state.is_booked else dropped)
             case a.Help():
                 yield Notice("help", wishes=tuple(state.constraints))
             case a.Human():

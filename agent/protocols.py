@@ -23,6 +23,10 @@ class Listener(Protocol):
 
 
 class Language(Listener, Protocol):
+    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True) -> Sequence[ActLike]:
+        """`is_alone` is false if the reply held more than its question, so that "ok" may be to the rest."""
+        ...
+
     def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice], history: History) -> str: ...
 
     def answer(self, question: str, rows: Sequence[str]) -> Notice:

@@ -1,6 +1,6 @@
 """A conversation between turns, and its lasting form: JSON of slot names, spelt values and row keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
@@ -40,6 +40,7 @@ class State:
     sentences: dict[str, int] = field(default_factory=dict)  # how often the wording has used each
     stalls: int = 0  # turns in a row that brought the conversation no further
     questions: tuple[str, ...] = ()  # side questions that wait for a row
+    is_alone: bool = True  # the last reply held its question, and nothing else to acknowledge
 
     @property
     def constraints(self) -> list[Constraint]:
@@ -50,6 +51,12 @@ class State:
     @property
     def is_booked(self) -> bool:
         return bool(self.dialogues["tasks"]["booked"][0, 0])
+
+    @property
+    def has_search(self) -> bool:
+        """Whether the user has given a wish or seen a row."""
+        move = self.last_acts[-1] if self.last_acts else None
+        return bool(self.constraints) or isinstance(move, Offer | Results | NoMatch)
 
     @property
     def focus(self) -> int:
@@ -103,6 +110,7 @@ class _Saved(Struct):
     stalls: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     focus: str | None = None
     questions: tuple[str, ...] = ()
+    is_alone: bool = False
 
 
 def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]]:
@@ -156,6 +164,7 @@ def _saved(state: State) -> _Saved:
         stalls=state.stalls,
         focus=state.task_name,
         questions=state.questions,
+        is_alone=state.is_alone,
     )
 
 
@@ -185,9 +194,8 @@ def restore(document: Any, blank: State) -> State:
     dialogue["accepted"] = saved.accepted and isinstance(move, Offer)
     dialogue["focus"] = names.index(saved.focus) if saved.focus in names else 0
     _restore_reply(blank, move)
-    return State(
-        blank.dialogues, blank.terms, saved.last_acts, saved.sentences, saved.stalls, saved.questions
-    )
+    kept = ("last_acts", "sentences", "stalls", "questions", "is_alone")
+    return replace(blank, **{name: getattr(saved, name) for name in kept})
 
 
 def _restore_reply(state: State, move: AgentAct | None) -> None:

@@ -51,17 +51,18 @@ class Agent:
     def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
         """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
         if isinstance(said, str):
-            acts = self.parse(said, state.last_acts) or ([a.Unclear()] if said.strip() else [])
+            acts = self.parse(said, state.last_acts, state.is_alone)
+            acts = acts or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)
         acts = [with_linked_value(act, state) for act in addressed(acts, self.domain, state.focus)]
         return recalled(acts, state.last_acts, self.domain, state.stalls > 0)
 
-    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
+    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True) -> list[a.UserAct]:
         """The checked acts in a text, given the agent's last acts. Raises InputError."""
         if len(text) > a.MAX_VALUE_LENGTH:
             raise InputError(f"a message holds at most {a.MAX_VALUE_LENGTH} characters; send a shorter one")
-        return a.user_acts(self.language.parse(text, context))
+        return a.user_acts(self.language.parse(text, context, is_alone))
 
     def turn(self, state: State, said: str | Iterable[a.ActLike]) -> tuple[State, Reply]:
         """Reply to text or acts. Raises InputError for input that cannot be used."""
@@ -96,7 +97,12 @@ class Agent:
                 )
             acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
         state, answers = answer_questions(heard, state, self.language)
-        notices = [*answers, *answer_asides(heard, state), *notices, *acknowledge(heard, acts, self.domain)]
+        notices = [
+            *answers,
+            *answer_asides(heard, before, state),
+            *notices,
+            *acknowledge(heard, acts, self.domain),
+        ]
         state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
         if state.stalls >= _STUCK_AFTER:
             notices.append(Notice("stuck", wishes=tuple(state.constraints)))
@@ -176,13 +182,14 @@ class Agent:
         text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
         done |= self.domain.task.finds and isinstance(acts[-1], a.Results)
         reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)
-        acts, sentences = reply.acts, history.sentences
-        return State(state.dialogues, state.terms, acts, sentences, state.stalls, state.questions), reply
+        # Whoever has just turned an offer down may be saying "ok" to the end of it all.
+        has_refused = a.Deny() in heard and any(isinstance(act, a.Offer) for act in state.last_acts)
+        is_alone = not (notices or has_refused)
+        return replace(state, last_acts=reply.acts, sentences=history.sentences, is_alone=is_alone), reply
 
 
 def _copy(state: State) -> State:
-    dialogues = state.dialogues.view(np.uint8).copy().view(r.DIALOGUE)
-    return State(dialogues, state.terms, state.last_acts, state.sentences, state.stalls, state.questions)
+    return replace(state, dialogues=state.dialogues.view(np.uint8).copy().view(r.DIALOGUE))
 
 
 def _choices(before: State, after: State) -> list[Notice]:

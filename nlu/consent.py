@@ -1,61 +1,89 @@
-"""Guards on the acts that cannot be taken back. A doubt costs the user one turn, and a mistake far more."""
+"""The guard on what cannot be taken back. A doubt costs the user one turn, and a mistake far more.
 
-import re
-from collections.abc import Mapping, Sequence
+It decides by what is allowed: english/consent.txt must explain every word of a message. It reads only the
+text and the question, so it holds whatever the tagger makes of them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, TypeAlias
 
 from ..agent import acts as a
-from .lexicon import Scan, Sense
-from .quantities import may_be_date, read_number
-from .spans import Heard
-from .tokens import is_familiar
+from ..agent.protocols import Listener
+from ..kb.domain import Domain
+from .recogniser import Holes, Recogniser, plain_words
+from .restatement import restatements
 
-_RESERVATIONS = frozenset(
-    """not n't no nope nah never dont cant wont didnt isnt neither nor without hardly barely maybe
-    perhaps possibly probably likely guess suppose think reckon believe might may unsure doubt if
-    unless provided providing assuming whether depends pending subject conditional only but though
-    although however except until till once after before when later yet wait hold hang first kidding
-    joking jk lol psych almost nearly tempted tentatively said say saying kinda sorta sort kind ish
-    hmm hm what which where how why who or cancel stop forget""".split()
-)
-_IDIOMS = re.compile(r"\b(why not|no (problem|doubt|worries)|ca n't wait|(just|exactly|is|'s) what)\b")
-_REQUEST = re.compile(r"\b(can|could|will|would) you (please )?(go ahead and )?(book|reserve|make)\b[^?]*\??")
-_QUESTION = re.compile(
-    r"\?|^(would|does|did|is)\b|\bdo (i|you|they|we)\b|yeah (, )?right"
-    r"|\b(is|are|does|did|can|could|will|would|should|shall) (i|it|that|you|they|there|we|this)\b"
-)
-_WAY_OUT = re.compile(
-    r"cancel|stop|abort|never ?mind|forget|\boff\b|drop|undo|leave it|any ?more|longer|after all"
-    r"|start|again|reset|\bnew\b|fresh|scratch|clear|wipe|begin|redo|scrap|erase|ignore|\btop\b|square one"
-)
-_STAYING = re.compile(r"(n't|\bnot|dont|no need)( \w+){0,2} (cancel|restart|start|stop|reset)")
+Question: TypeAlias = Literal["book", "cancel", "message", "dismiss"]
+Verdict: TypeAlias = Literal["yes", "ok", "no"]
+_LONGEST_ANSWER = 200  # characters
+_HARMLESS = a.Hello | a.Thanks | a.Bye | a.Intent
 
 
-def is_clear_yes(scan: Scan, labels: Mapping[str, float], found: Sequence[Heard]) -> bool:
-    """The tagger must be sure, and no word may hedge, negate or ask. "Could you book it?" does not ask."""
-    text = _IDIOMS.sub("", " ".join(scan.words))
-    return (
-        labels["affirm"] > 0.7
-        and max(labels["unsure"], labels["deny"]) < 0.3
-        and _RESERVATIONS.isdisjoint(text.split())
-        and not _QUESTION.search(_REQUEST.sub("", text) if labels["book"] > 0.5 else text)
-        and not any(isinstance(heard.act, a.Question | a.Aside) for heard in found)
-        and not _has_unread_value(scan, found)
-    )
+@cache
+def _grammar() -> Recogniser:
+    return Recogniser("consent")
 
 
-def _has_unread_value(scan: Scan, found: Sequence[Heard]) -> bool:
-    """If the tagger passed over the number in "yes, for three", the offer for two must not be booked."""
-    read = {place for heard in found for place in range(heard.start, heard.stop)}
-    unread = [word for place, word in enumerate(scan.words) if place not in read and word != "one"]
-    values = (
-        m for m in scan.mentions if m.start not in read and any(e.sense == Sense.VALUE for e in m.entries)
-    )
-    has_value = any(
-        not is_familiar(word) for mention in values for word in scan.words[mention.start : mention.stop]
-    )
-    return has_value or any(read_number([word]) or ":" in word[1:] or may_be_date([word]) for word in unread)
+def verdict(text: str, question: Question, holes: Holes) -> Verdict | None:
+    """None unless the text is an answer and nothing else. An "ok" could also acknowledge something."""
+    if len(text) > _LONGEST_ANSWER:
+        return None
+    yes, ok, no, also, after = (f"{question}.{part}" for part in ("yes", "ok", "no", "also", "after"))
+    found = _grammar().explanations(plain_words(text), (yes, ok, no, also, after), holes)
+    if any(no in rules and rules <= {no, ok, also} for rules in found):
+        return "no"
+    if any(yes in rules and no not in rules for rules in found):
+        return "yes"
+    return "ok" if any(ok in rules and rules <= {ok, also} for rules in found) else None
 
 
-def is_clear_way_out(scan: Scan) -> bool:
-    """Whether a text that the tagger takes for a cancel or a restart says so. Either drops all the wishes."""
-    return bool(_WAY_OUT.search(text := " ".join(scan.words))) and not _STAYING.search(text)
+class Guard:
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+
+    def warm_up(self) -> None:
+        verdict("yse", "book", restatements(self._domain, {}))
+
+    def checked(
+        self, acts: Sequence[a.UserAct], text: str, context: Sequence[a.AgentAct], is_alone: bool
+    ) -> Sequence[a.UserAct]:
+        """The parser's acts, with a yes to an offer if and only if the text is agreement and nothing else."""
+        move, is_alone = context[-1] if context else None, is_alone and len(context) < 2
+        if (not is_alone or isinstance(move, a.Confirm)) and verdict(text, "dismiss", {}):
+            # "Never mind" is about what was just queried or explained, and not about the whole search.
+            return [a.Deny() if is_alone else a.Repeat()]
+        if not isinstance(move, a.Offer) or self._domain.task.finds:
+            return acts
+        answer = verdict(text, "book", restatements(self._domain, move.values))
+        if answer == "yes" or (answer == "ok" and (is_alone or move.partial)):
+            return [a.Affirm(), *(act for act in acts if self._changes_nothing(act, move))]
+        if answer or (a.Affirm() in acts and all(isinstance(act, _HARMLESS | a.Affirm) for act in acts)):
+            return [a.Unsure()]
+        return [act for act in acts if act != a.Affirm()]
+
+    def answer(
+        self, text: str, question: Question, is_alone: bool = True, about: a.Row | None = None
+    ) -> a.Affirm | a.Deny | a.Unsure | None:
+        """The answer to a question of the caller's own, or None if the text is more than an answer."""
+        holes = {hole: [plain_words(str(value))] for hole, value in (about or {}).items() if value}
+        weak = a.Affirm() if is_alone else a.Unsure()
+        return {"yes": a.Affirm(), "ok": weak, "no": a.Deny(), None: None}[verdict(text, question, holes)]
+
+    def _changes_nothing(self, act: a.UserAct, offer: a.Offer) -> bool:
+        if isinstance(act, a.Inform) and act.op == "=" and not isinstance(act.value, tuple):
+            offered, meaning = offer.values.get(act.slot), self._domain.meaning
+            return offered is not None and meaning(act.slot, offered) == meaning(act.slot, act.value)
+        return isinstance(act, _HARMLESS)
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """A parser with the guard after it."""
+
+    parser: Listener
+    guard: Guard
+
+    def parse(self, text: str, context: Sequence[a.AgentAct]) -> Sequence[a.UserAct]:
+        return self.guard.checked(a.user_acts(self.parser.parse(text, context)), text, context, True)

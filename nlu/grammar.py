@@ -41,13 +41,18 @@ class Grammar:
         raise KeyError(f"the rule {rule} needs more than {sorted(fillings)}")
 
 
+def read_rules(file: str) -> Rules:
+    found: Rules = {}
+    for block in (ENGLISH / f"{file}.txt").read_text("utf-8").split("\n= ")[1:]:
+        name, *lines = [line for line in block.splitlines() if line and not line.startswith("# ")]
+        found[name.strip()] = [[" ".join(way.split()) for way in _ways(line)] for line in lines]
+    return found
+
+
 @cache
 def rules(split: Split) -> Rules:
     """Held-out wording loses the templates that training has, except wordless ones and a rule's last."""
-    found: Rules = {}
-    for block in (ENGLISH / f"{split}.txt").read_text("utf-8").split("\n= ")[1:]:
-        name, *lines = [line for line in block.splitlines() if line and not line.startswith("# ")]
-        found[name.strip()] = [[" ".join(way.split()) for way in _ways(line)] for line in lines]
+    found = read_rules(split)
     if split == "train":
         return found
     trained = {way for templates in rules("train").values() for ways in templates for way in ways}

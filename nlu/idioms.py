@@ -10,9 +10,7 @@ from .tokens import is_familiar
 from .topics import Profile
 
 _POLITE = r"(?:(?:oh|ok|okay|alright|all right|well|fine|yes|yeah|sure|then|please|thanks|thank you) ?)*"
-_YES = re.compile(
-    rf"{_POLITE}(go on|go ahead|why not|(send|submit|request) (it|(the|a|my) request)( off| in)?) ?{_POLITE}"
-)
+_YES = re.compile(rf"{_POLITE}(go on|go ahead|why not) ?{_POLITE}")
 _MORE = re.compile(rf"{_POLITE}((show|give) (me|us) |any |some )?(some )?more( of them)? ?{_POLITE}")
 _LISTING = re.compile(rf"{_POLITE}(show( me| us)?|list)( all)?( the| your| some)? (?P<rows>\w+s) ?{_POLITE}")
 _WITHDRAWN = re.compile(

@@ -9,6 +9,7 @@ from ..agent.replies import Notice
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.plugins import find_class
+from .consent import Guard
 from .model import Model
 from .wording import Wording
 
@@ -26,15 +27,22 @@ class English(Wording):
         super().__init__(domain)
         self._model = model
 
-    def parse(self, text: str, context: Sequence[AgentAct]) -> Sequence[ActLike]:
-        return self._reader(text, context)
+    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True) -> Sequence[ActLike]:
+        acts = self._reader(text, context)
+        return self.guard.checked(acts, text, context, is_alone) if self.guard else acts
+
+    @cached_property
+    def guard(self) -> Guard | None:
+        """An owner's parser may be for another language, so it answers for its own yes."""
+        return None if self.domain.spec.language.parser else Guard(self.domain)
 
     def answer(self, question: str, rows: Sequence[str]) -> Notice:
         return self._answers.answer(question, rows) if self._answers else Notice("no_answer", value=question)
 
     def warm_up(self) -> None:
         """Load now what some user's turn would otherwise wait for. It takes a second or two."""
-        if not self.domain.spec.language.parser:
+        if self.guard:
+            self.guard.warm_up()
             self._built_in.warm_up()
         if self._answers:
             self._answers.warm_up()

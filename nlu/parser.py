@@ -8,7 +8,6 @@ from ..agent.asides import listed_rows
 from ..agent.records import MAX_ACTS
 from .choosing import after_choice
 from .commands import Formulas
-from .consent import is_clear_way_out, is_clear_yes
 from .contacts import Contacts
 from .features import Features, asked_slot
 from .free_text import could_be_a_name
@@ -24,6 +23,8 @@ from .tagger import Tagged, Tagger
 from .task_cues import TaskCues
 from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import Profile
+from .unused import unused_parts
+from .ways_out import is_clear_way_out
 from .wishes import Wishes
 
 _THRESHOLDS = {"restart": 0.8, "cancel": 0.8, "bye": 0.75, "human": 0.7}  # these cost more when wrong
@@ -46,6 +47,7 @@ class Parser:
         self._features, self._relevance = features, weights.get("relevance")
         self.calibration = weights.get("calibration", USUAL_CALIBRATION)
         self._spans = SpanReader(features, wishes, self.calibration)
+        self._finds = features.lexicon.domain.task.finds
         self._cues = TaskCues(features) if features.lexicon.domain.is_composite else None
 
     def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
@@ -64,7 +66,7 @@ class Parser:
         if self._cues and (same := self._cues.same_as_linked(scan, move)):
             return [same]
         asked = self._profiles.get(move.slot) if isinstance(move, a.Request) else None
-        if asked and (answer := self._whole_answer(scan, asked, labels, found)):
+        if answer := asked and self._whole_answer(scan, asked, labels, found):
             labels, found = set[str](), answer
         if (found or labels & _THRESHOLDS.keys()) and self._is_off_topic(scan, spans, found, move):
             return formulas[:MAX_ACTS]
@@ -77,6 +79,8 @@ class Parser:
             else ([], found)
         )
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
+        if any(isinstance(act, a.Inform | a.Prefer) for act in acts) and not (answer or self._finds):
+            acts += unused_parts(scan, spans, found)
         if not listed_rows(context) and (ends := first_or_last(scan, self._profiles)):
             acts = [
                 *(act for act in acts if not isinstance(act, a.Pick | a.Unsearchable) and act not in ends),
@@ -84,8 +88,6 @@ class Parser:
             ]
         if isinstance(move, a.Choose) and not labels & {"cancel", "restart", "bye"}:
             labels, acts = after_choice(scan, move, labels, acts, self._profiles)
-        if "affirm" in labels and isinstance(move, a.Offer) and not is_clear_yes(scan, chances, found):
-            labels = labels - {"affirm"} | (set() if acts else {"unsure"})
         labels, acts = self._in_context(labels, acts, move)
         first = [PLAIN_ACTS[name] for name in _OPENINGS if name in labels]
         last = [act for name, act in PLAIN_ACTS.items() if name in labels and name not in _OPENINGS]

@@ -21,6 +21,7 @@ _ARRIVING = re.compile(r"\b(arriv\w+|(get|be|gets|getting) (me |us )?(there|in)|
 _LEAVING = re.compile(r"\b(leav\w+|depart\w*|set off)\b")
 _DAYS, _SUMS = {"today", "tomorrow", "tonight"}, {"lakh", "lakhs", "lac", "crore", "grand"}
 _AT, _SHIFTS = {"at", "after", "before"}, {"earlier", "later"}
+_LEADS = {"for", "of", *_AT, *_WHEN}
 _COUNTED = ("people", "count", "nights")
 
 
@@ -81,6 +82,9 @@ class QuantitySlots:
             return self._parties
         if (with_unit := self._numbers & (fits[:, Fit.UNIT] > 0)).sum() == 1:
             return with_unit
+        is_bare = span.role == Role.IS and said.isdecimal() and not _LEADS.intersection(before[-1:])
+        if is_bare and (read_back := self._numbers & (fits[:, Fit.STATED] > 0)).sum() == 1:
+            return read_back  # with no unit and no name, it corrects the number that was just read back
         if not self._numbers[best] or self._details[best]:
             return None
         is_far_out = not fits[best, Fit.NEAR_RANGE] and span.role == Role.IS

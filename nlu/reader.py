@@ -75,7 +75,7 @@ class Reader:
                 context and isinstance(context[-1], a.Request) and _only_answers(acts, context[-1].slot, text)
             )
             return acts if is_answer else [intent]
-        # A yes comes from the tagger alone, which has guards that the owner's examples lack.
+        # A text that is only like the owner's examples of a yes confirms nothing.
         named = (
             [PLAIN_ACTS[intent.name]]
             if intent.name in PLAIN_ACTS and intent.name != "affirm" and not acts

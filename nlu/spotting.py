@@ -173,8 +173,9 @@ class NetworkEnglish(English):
         super().warm_up()
         self.parse("hello", [])
 
-    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
-        kept = [act for act in a.user_acts(super().parse(text, context)) if not self._is_for_the_network(act)]
+    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True) -> list[a.UserAct]:
+        heard = a.user_acts(super().parse(text, context, is_alone))
+        kept = [act for act in heard if not self._is_for_the_network(act)]
         settled = {getattr(act, "slot", None) for act in kept}
         has_business = any(not isinstance(act, a.Inform | a.Unsearchable | a.Unsure) for act in kept)
         own = [

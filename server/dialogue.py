@@ -1,26 +1,21 @@
 """One turn: the agent answers, unless the server has to step in to cancel or to take a message."""
 
-import asyncio
-import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
-from types import UnionType
 
+from ..agent import Reply, State
 from ..agent import acts as a
-from ..store import bookings, outbox
-from ..store.bookings import Booking
-from .booking import book, cancel
-from .draft import Draft, in_step
-from .monitoring import MESSAGES, NOT_UNDERSTOOD
+from ..agent.acts import has
+from ..store import bookings
+from .booking import book
+from .cancelling import answer_on_cancelling, offer_to_cancel, own_up_to_cancellation
+from .draft import Draft, in_step, off_the_loop
+from .messages import answer_on_messages
+from .monitoring import NOT_UNDERSTOOD
 from .slots import validated
 
 _STUCK_AFTER = 3  # turns in a row that lead nowhere
-_SHORT_ANSWER_WORDS = 3
-_READERS = ThreadPoolExecutor(thread_name_prefix="answers")
-_CANCELLING = re.compile(r"\bcancel\b(?: it\b| (?:my|the|that|this) (?:booking|request))?", re.IGNORECASE)
-_KEEPING = re.compile(r"\b(?:(?:keep|leave|book)(?: it)?|never ?mind)\b", re.IGNORECASE)
+_MANY_VALUES = 20  # with more, a turn may take tens of milliseconds
 
 
 async def answer(draft: Draft) -> Draft:
@@ -29,17 +24,14 @@ async def answer(draft: Draft) -> Draft:
     draft.desk.asked = draft.desk.about = None
     if draft.message.new:
         draft.state, asked = draft.agent.start(), None
-    if asked:
-        draft.heard = _as_an_answer(draft, asked)
-        is_answer = _says_yes(draft) or _has(draft.heard, a.Deny | a.Cancel | a.Unclear | a.Unsure | a.Repeat)
-        if asked == "confirm_cancel" and is_answer:
-            return await _on_cancelling(draft, about)
-        if asked != "confirm_cancel" and _on_messages(draft, asked):
-            return await draft.commit()
+    if asked == "confirm_cancel" and (answered := await answer_on_cancelling(draft, about)):
+        return answered
+    if asked in ("offer_message", "request_message") and await answer_on_messages(draft, asked):
+        return await draft.commit()
     await in_step()
-    draft.heard = draft.agent.understand(draft.state, draft.message.said)
+    draft.heard = await draft.understood(draft.state)
     await in_step()
-    if _has(draft.heard, a.Cancel) and await _offer_to_cancel(draft):
+    if has(draft.heard, a.Cancel) and await offer_to_cancel(draft):
         return await draft.commit()
     # The agent's last offer was not the last thing asked, so there can be no yes to it.
     heard = [a.Repeat() if asked and act == a.Affirm() else act for act in draft.heard]
@@ -48,113 +40,39 @@ async def answer(draft: Draft) -> Draft:
     return await _let_the_agent_answer(draft, heard)
 
 
-def _as_an_answer(draft: Draft, asked: str) -> list[a.UserAct]:
-    """Heard as if after an offer, where the parser takes only a clear yes for one, and never for a value."""
-    said = draft.message.said
-    if asked == "confirm_cancel" and isinstance(said, str):  # the parser knows cancelling only as a way out
-        said = _KEEPING.sub("no", _CANCELLING.sub("do it", said))
-    return draft.agent.understand(replace(draft.state, last_acts=(a.Offer({}, 1, ""),)), said)
-
-
 async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Draft:
-    offered = draft.state
-    move = offered.last_acts[-1] if offered.last_acts else None
-    if isinstance(move, a.Offer) and _has(heard, a.Affirm) and not draft.bot.is_available(move.key):
+    move = draft.state.last_acts[-1] if draft.state.last_acts else None
+    if isinstance(move, a.Offer) and has(heard, a.Affirm) and not draft.bot.is_available(move.key):
         draft.tell("sold_out")
         heard = [a.Alternatives() if act == a.Affirm() else act for act in heard]
-    if offered.questions or _has(heard, a.Ask):  # reading a document takes a hundred turns' time
-        state, reply = await asyncio.get_running_loop().run_in_executor(
-            _READERS, draft.agent.turn, offered, heard
-        )
-    else:
-        state, reply = draft.agent.turn(offered, heard)
+    booked = draft.state.is_booked and await draft.service.store.read(bookings.latest, draft.conversation)
+    if booked and booked.status == "cancelled":
+        own_up_to_cancellation(draft, booked)
+    offered = draft.state
+    state, reply = await _turn(draft, offered, heard)
+    if booked and booked.status == "unknown" and not state.is_booked:  # or it would say that it stands
+        state, reply = await _turn(draft, draft.blank_state(), heard)
     if reply.booking:
         draft.state = state
         return await book(draft, reply.booking, offered)
-    if _has(heard, a.Unclear):
+    if has(heard, a.Unclear):
         draft.afterwards.append(NOT_UNDERSTOOD.inc)
     # A program that sends only the task's acts gets only the task's acts back.
-    is_stuck = state.stalls >= _STUCK_AFTER and (draft.message.text or _has(draft.heard, a.Aside))
-    if _has(heard, a.Human) or is_stuck:
+    is_stuck = state.stalls >= _STUCK_AFTER and (draft.message.text or has(draft.heard, a.Aside))
+    if has(heard, a.Human) or is_stuck:
         draft.state, draft.decision = replace(state, stalls=0), reply.decision
-        if not _has(heard, a.Human):
+        if not has(heard, a.Human):
             draft.tell("stuck")
-        draft.give_contact()
-        draft.ask("offer_message")
+        draft.offer_a_person()
     else:
         draft.take(state, reply)
     return await draft.commit()
 
 
-async def _offer_to_cancel(draft: Draft) -> bool:
-    """Returns False if there is only a search to cancel, which the agent does itself."""
-    settings = draft.service.settings
-    standing = await draft.service.store.read(bookings.standing, draft.conversation)
-    if standing and settings.book_action and not (settings.cancel_action or settings.webhook):
-        draft.tell("cannot_cancel")  # the owner's system would never hear of it
-        draft.give_contact()
-        draft.ask("offer_message")
-    elif standing:
-        _ask_about(draft, standing[0])
-    elif draft.state.is_booked:
-        _nothing_to_cancel(draft)
-    return bool(draft.acts)
-
-
-async def _on_cancelling(draft: Draft, reference: str | None) -> Draft:
-    standing = await draft.service.store.read(bookings.standing, draft.conversation)
-    place = next((place for place, booking in enumerate(standing) if booking.reference == reference), None)
-    if place is None:
-        _nothing_to_cancel(draft)
-    elif _says_yes(draft):
-        return await cancel(draft, standing[place])
-    elif not _has(draft.heard, a.Deny):
-        _ask_about(draft, standing[place])
-    elif place + 1 < len(standing):
-        _ask_about(draft, standing[place + 1])
-    else:
-        draft.tell("booking_kept")
-        draft.carry_on()
-    return await draft.commit()
-
-
-def _ask_about(draft: Draft, booking: Booking) -> None:
-    draft.desk.about = booking.reference
-    draft.ask("confirm_cancel", reference=booking.shown_reference, title=booking.title)
-
-
-def _nothing_to_cancel(draft: Draft) -> None:
-    draft.tell("nothing_to_cancel")
-    draft.start_afresh()
-
-
-def _on_messages(draft: Draft, asked: str) -> bool:
-    """Returns False if the user has gone back to the task."""
-    text, heard = draft.message.text or "", draft.heard
-    is_bare_answer = len(text.split()) <= _SHORT_ANSWER_WORDS and _has(heard, a.Affirm | a.Deny | a.Cancel)
-    if asked == "request_message" and text.strip() and not is_bare_answer:
-        announced = bool(draft.service.settings.webhook)
-        fields = {"conversation": draft.conversation, "turn": draft.number, "text": text}
-        draft.steps.append(partial(outbox.add_message, **fields, announced=announced))
-        draft.afterwards.append(MESSAGES.inc)
-        draft.tell("message_taken")
-        draft.carry_on()
-    elif _has(heard, a.Inform):
-        return False
-    elif _has(heard, a.Deny) or (asked == "request_message" and _has(heard, a.Cancel)):
-        draft.tell("no_message")
-        draft.carry_on()
-    elif _has(heard, a.Affirm | a.Human):
-        draft.ask("request_message")
-    return bool(draft.acts)
-
-
-def _says_yes(draft: Draft) -> bool:
-    """A yes with a doubt or a wish in it cancels nothing."""
-    return _has(draft.heard, a.Affirm) and all(
-        isinstance(act, a.Affirm | a.Cancel | a.Thanks | a.Bye) for act in draft.heard
-    )
-
-
-def _has(acts: Sequence[a.UserAct], kind: type | UnionType) -> bool:
-    return any(isinstance(act, kind) for act in acts)
+async def _turn(draft: Draft, state: State, heard: Sequence[a.UserAct]) -> tuple[State, Reply]:
+    """Reading a document takes a hundred turns' time."""
+    wishes = [*state.constraints, *(act for act in heard if isinstance(act, a.Inform))]
+    values = sum(len(wish.value) if isinstance(wish.value, tuple) else 1 for wish in wishes)
+    if state.questions or has(heard, a.Ask) or values + len(heard) > _MANY_VALUES:
+        return await off_the_loop(draft.agent.turn, state, heard)
+    return draft.agent.turn(state, heard)

@@ -3,14 +3,17 @@
 import asyncio
 import copy
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
 
 from ..agent import Agent, BookingResult, Reply, State
 from ..agent import acts as a
 from ..agent.replies import Decision, History
+from ..nlu.consent import Question
+from ..nlu.language import English
 from ..policies.exploring import Exploring
 from ..store.conversations import Turn, finish_turn
 from ..store.live import Step
@@ -21,10 +24,20 @@ from .protocol import Message
 from .sentences import NOTICES, QUESTIONS, worded
 from .service import Service
 
+Result = TypeVar("Result")
+_WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
+_SHORT_MESSAGE = 120  # characters
+_VERDICTS = a.Affirm | a.Deny | a.Pick
+
 
 async def in_step() -> None:
     """Let the other turns under way catch up. A stage run for many in a row finds its code in the cache."""
     await asyncio.sleep(0)
+
+
+async def off_the_loop(work: Callable[..., Result], *arguments: Any) -> Result:
+    """For work that would hold up every other conversation."""
+    return await asyncio.get_running_loop().run_in_executor(_WORKERS, work, *arguments)
 
 
 class Desk(Struct, omit_defaults=True):
@@ -67,6 +80,37 @@ class Draft:
         changing = ("desk", "lines", "notices", "buttons", "extras", "steps", "afterwards")
         return replace(self, **{name: copy.copy(getattr(self, name)) for name in changing})
 
+    async def understood(self, state: State) -> list[a.UserAct]:
+        """The message's acts. Its yes, no or pick counts only if its sender had seen the question."""
+        understand, said = self.agent.understand, self.message.said
+        is_short = self.message.size <= _SHORT_MESSAGE
+        heard = understand(state, said) if is_short else await off_the_loop(understand, state, said)
+        if not (self.is_crossed and a.has(heard, _VERDICTS)):
+            return heard
+        if {"kind": "crossed"} not in self.notices:
+            self.tell("crossed")
+        return [act for act in heard if not isinstance(act, _VERDICTS)] or [a.Repeat()]
+
+    async def plain_answer(self, question: Question, about: a.Row | None = None) -> a.UserAct | None:
+        """Affirm, Deny or Unsure, if the message answers the server's own question and does nothing else."""
+        text, guard = self.message.text, cast(English, self.agent.language).guard
+        if text is not None and guard:
+            answer = guard.answer(text, question, self.state.is_alone, about)
+            return a.Unsure() if answer and self.is_crossed else answer
+        heard = await self.understood(self.at_a_question())
+        passing = a.Thanks | a.Bye | a.Cancel if a.has(heard, a.Affirm) else a.Thanks | a.Bye
+        answers = [act for act in heard if not isinstance(act, passing)]
+        return answers[0] if answers in ([a.Affirm()], [a.Deny()]) else None
+
+    def at_a_question(self) -> State:
+        """As after an offer, where a parser takes a yes for an answer and never for a value."""
+        return replace(self.state, last_acts=(a.Offer({}, 1, ""),))
+
+    @property
+    def is_crossed(self) -> bool:
+        """Whether the user sent the message before they had seen the last reply."""
+        return self.message.seen not in (None, self.number - 1)
+
     def hear(self, acts: Sequence[a.UserAct]) -> None:
         self.take(*self.agent.turn(self.state, acts))
 
@@ -88,10 +132,13 @@ class Draft:
     def start_afresh(self) -> None:
         """Forget a booking that is no more, but not a search that has begun since."""
         if self.state.is_booked:
-            self.state = replace(self.agent.start(), sentences=self.state.sentences)
+            self.state = self.blank_state()
             self.hear([a.Restart()])
         else:
             self.carry_on()
+
+    def blank_state(self) -> State:
+        return replace(self.agent.start(), sentences=self.state.sentences)
 
     def tell(self, kind: str, **fields: Any) -> None:
         self.lines.append(worded(NOTICES[kind], self.bot.domain.spec.language.booking).format(**fields))
@@ -101,15 +148,22 @@ class Draft:
         if contact := self.bot.domain.spec.contact:
             self.tell("contact", contact=contact)
 
+    def offer_a_person(self) -> None:
+        self.give_contact()
+        self.ask("offer_message")
+
     def ask(self, question: str, **fields: Any) -> None:
         """Put a question of the server's own in place of the agent's."""
         sentence, self.buttons = QUESTIONS[question]
         self.desk.asked, self.acts, self.done = question, [{"act": question, **fields}], False
+        self.state = replace(self.state, is_alone=True)
         self.lines.append(worded(sentence, self.bot.domain.spec.language.booking).format(**fields))
 
     async def commit(self) -> "Draft":
         """Raises Conflict, Unavailable, or the error of a step."""
         await in_step()
+        if len(self.lines) > 1:
+            self.state = replace(self.state, is_alone=False)
         turn = self._turn()
         if self.is_claimed:
             await self.service.store.commit(

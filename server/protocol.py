@@ -4,7 +4,7 @@ import secrets
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from ..agent.lines import decoded, read_line
 
@@ -35,6 +35,7 @@ class Message(Struct, frozen=True):
     size: int = 0  # in characters
     new: bool = False
     after: int | None = None  # the turn that it answers, if it must answer no other
+    seen: int | None = None  # the last turn that its sender had seen, if it may be heard after a later one
 
     @property
     def text(self) -> str | None:
@@ -53,6 +54,7 @@ class _Envelope(_Identified):
     rating: Annotated[int, Meta(ge=1, le=5)] | None = None
     label: Annotated[str, Meta(max_length=2000)] | None = None
     after: int | None = None
+    lenient: bool = False
 
 
 def message(
@@ -82,4 +84,5 @@ def read_frame(frame: bytes) -> Message | Rating:
     if envelope.rating:
         return Rating(envelope.rating)
     said, new = read_line(frame)
-    return message(envelope.id, said, envelope.label, new, envelope.after)
+    made = message(envelope.id, said, envelope.label, new, envelope.after)
+    return structs.replace(made, after=None, seen=made.after) if envelope.lenient else made

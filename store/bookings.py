@@ -103,6 +103,13 @@ def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
     return _bookings(connection.execute(found.order_by(bookings.c.turn.desc())))
 
 
+def latest(connection: sa.Connection, conversation: str) -> Booking | None:
+    """The conversation's last booking that was made, or may have been."""
+    made = bookings.c.status.in_([*_FOLLOWS["cancelled"], "cancelled"])
+    found = bookings.select().where(bookings.c.conversation == conversation, made)
+    return next(iter(_bookings(connection.execute(found.order_by(bookings.c.made_at.desc()).limit(1)))), None)
+
+
 def taken(connection: sa.Connection, task: str, row_key: str | None = None) -> Counter[str]:
     """How much of each row's stock the bookings hold. It may leave out all rows but those in `row_key`."""
     sums = sa.select(bookings.c.row_key, sa.func.sum(bookings.c.quantity)).group_by(bookings.c.row_key)

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from ..agent import acts as a
 from ..kb.domain import Domain
+from ..nlu.consent import Guard, Guarded
 from ..nlu.labelled import Labelled
 from ..nlu.model import Arrays, Model
 from ..nlu.spans import recalibrated
@@ -34,9 +35,8 @@ def build_language(
         model, reader = teach(domain, labelled, encoder, effort, seed, report)
     report("Measuring how well it hears (the first time, the simulator is compiled)", 0)
     turns: list[Typed] = []
-    users = Examiner(
-        domain, Settings(), "train", seed=seed, text=TextLevel(reader, "validation", turns.append)
-    )
+    typing = TextLevel(Guarded(reader, Guard(domain)), "validation", turns.append)
+    users = Examiner(domain, Settings(), "train", seed=seed, text=typing)
     users.play(rule_for(domain), max(20, round(_DIALOGUES * min(effort, 2))))
     scores, is_right = scored_values(turns)
     slope, shift = fit_platt(scores, is_right)

@@ -70,7 +70,7 @@ help:
   - I can help you find and book {thing}, and I can search by {columns}.
   - Tell me what you want by {columns}, and I will find {thing} for you.
   - I look for {thing} by {columns}. You can also ask for a list, start over or cancel.
-unsure: ["No hurry: I will go on when you say yes or no.", "Take your time, and give me a clear yes or no when you are ready.", Nothing is settled until you say so.]
+unsure: ["To be sure, I need a plain yes or no.", "Please say yes or no, or tell me what to change.", "I will go on only after a plain yes."]
 unsearchable: ["I can't search by “{text}”.", "I have no way to take “{text}” into account.", "“{text}” isn't something I can look for."]
 unanswerable: ["I have no information about “{text}”.", "I can't tell you about “{text}”.", "“{text}” isn't in my records."]
 from_document: ["“{sentence}” (from {source})"]
@@ -86,7 +86,8 @@ no_options: ["I have no {label} listed.", "The {label} isn't filled in anywhere.
 comparison: ["The {best} is {rows}.", "Of those, the {best} is {rows}.", "For the {best}, take {rows}."]
 no_comparison: ["I have no {label} to compare.", "I can't compare those by {label}.", "The {label} isn't listed for them."]
 unusable_detail: ["For the {label} I need {needed}.", "The {label} has to be {needed}.", "I can only take {needed} as the {label}."]
-cancelled: ["All right, that's cancelled, and nothing was booked.", "Okay, I have dropped that. Nothing was booked.", Cancelled.]
+cancelled: ["All right, I have dropped this search. That does not undo any booking.", "Okay, that search is dropped. It changes no booking."]
+no_booking: ["There is no booking here that I can cancel, so I have changed nothing."]
 already_booked: ["That is booked already, and I can't cancel it here.", "Sorry, I can't undo a booking.", The booking has been made and I can't take it back.]
 booking_refused: ["Sorry, that one could not be booked.", That one wasn't available after all., "I couldn't get that one, sorry."]
 booking_stands: ["Your booking stands as it is, and this is a new one.", "That booking is unchanged, and we are starting another.", "I'll keep that booking and begin a new one."]

@@ -16,7 +16,8 @@ nothing_left: [I have nothing more to offer., Everything is gone for now.]
 help:
   - I can help you find and request {thing}, and I can search by {columns}.
   - I look for {thing} by {columns}. You can also ask for a list, start over or cancel.
-cancelled: ["All right, that's cancelled, and no request was sent.", Cancelled.]
+cancelled: ["All right, I have dropped this search. That does not withdraw any request."]
+no_booking: ["There is no request here that I can withdraw, so I have changed nothing."]
 already_booked: ["The request has been sent, and I can't withdraw it here.", "Sorry, I can't take a request back."]
 booking_refused: ["Sorry, I can't take a request for that one.", That one wasn't available after all.]
 booking_stands: ["Your request stands as it is, and this is a new one.", "That request is unchanged, and we are starting another."]

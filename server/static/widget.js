@@ -8,6 +8,7 @@
   const givenToken = script.dataset.conversation; // a study's page chooses the conversation, and asks for the rating
   const REPLY_PATIENCE_MS = 20000;
   const MAX_TEXT = 2000;
+  const DOUBLE_TAP_MS = 600;
 
   /** What outlives a reload and is shared by tabs. A browser that blocks storage gets a chat all the same. */
   const memory = {
@@ -61,9 +62,19 @@
       this.socket.onclose = () => {
         this.isReady = false;
         this.view.setStatus("Reconnecting…");
+        if (!this.token) this.askWhy();
         this.after(Math.min(250 * 2 ** this.failures++, 10000) * (1 + Math.random()), () => this.connect());
       };
       this.after(REPLY_PATIENCE_MS, () => this.connect());
+    }
+
+    /** A browser hides why a socket was refused, and the owner has to learn that the site is not listed. */
+    async askWhy() {
+      const answer = await fetch(new URL("ws", script.src)).catch(() => null);
+      if (answer?.status !== 403) return;
+      clearTimeout(this.timer);
+      this.view.setStatus("Not connected");
+      this.view.alert.textContent = `This chat is not set up for this site. Its owner must serve it with --origin ${location.origin}`;
     }
 
     after(delay, action) {
@@ -129,7 +140,7 @@
       this.flush();
     }
 
-    welcome({ conversation, history, greeting, table }) {
+    welcome({ conversation, history, greeting, table, bookings }) {
       if (memory.get("token") !== this.asked) return this.connect(); // another tab got there first
       this.view.table = table;
       if (conversation !== this.token) {
@@ -141,12 +152,14 @@
         for (const key of ["turn", "rating"]) memory.set(key, null);
         memory.set("token", conversation);
         this.queue.filter((message) => !message.text).forEach((message) => this.forget(message));
+        this.queue.forEach((message) => (message.after = 0)); // what its sender saw is of another conversation
       }
       history.forEach((entry, place) => {
         if (entry.speaker !== "agent") return;
         this.queue.filter(({ id }) => id === entry.id).forEach((message) => this.forget(message));
         this.show(history[place - 1]?.speaker === "user" ? history[place - 1].text : "", entry);
       });
+      bookings?.forEach((booking) => this.view.restamp(booking));
       memory.set("turn", this.turn);
       this.view.setStatus("");
       [this.isReady, this.failures] = [true, 0];
@@ -210,9 +223,10 @@
       this.rating = element("div", { class: "rating", role: "group", "aria-label": "Rate this chat" });
       this.alert = element("p", { class: "alert", role: "alert" });
       this.scroller = element("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Messages" });
-      this.scroller.append(this.log, this.unsent, this.rating, this.choices);
+      this.controls = element("fieldset", { role: "none" }, this.log, this.unsent, this.rating, this.choices);
+      this.scroller.append(this.controls);
       const field = { "aria-label": "Your message", placeholder: "Type a message", enterkeyhint: "send" };
-      this.input = element("input", { ...field, autocomplete: "off", dir: "auto" });
+      this.input = element("input", { ...field, autocomplete: "off", dir: "auto", oninput: () => this.noteTyping() });
       this.panel = element(
         "section",
         { class: "panel", role: container ? "region" : "dialog", "aria-label": title, lang: "en" },
@@ -273,19 +287,34 @@
       if (!this.log.querySelector(".booked") || confirm(warning)) this.link.restart();
     }
 
+    /** A text answers what was on show when its first letter was typed, and not what came meanwhile. */
+    noteTyping() {
+      this.seen = this.input.value ? (this.seen ?? this.link.turn) : null;
+    }
+
     submit(event) {
       event.preventDefault();
       const text = this.input.value.trim().toWellFormed();
       this.alert.textContent = text.length > MAX_TEXT ? `A message holds at most ${MAX_TEXT} characters.` : "";
       if (!text || this.alert.textContent) return;
-      this.input.value = "";
-      this.link.send({ text });
+      this.link.send({ text, after: this.seen ?? this.link.turn, lenient: true });
+      [this.input.value, this.seen] = ["", null];
     }
 
     press({ title, acts, text }, turn) {
       this.alert.textContent = "";
+      this.pressedAt = performance.now();
       this.link.send(acts ? { acts, label: title, after: turn } : { text, after: turn });
       this.focus();
+    }
+
+    /** The second tap of a double tap must not land on a button that has just taken the first one's place. */
+    holdBack() {
+      const wait = (this.pressedAt ?? -Infinity) + DOUBLE_TAP_MS - performance.now();
+      if (wait <= 0) return;
+      this.controls.disabled = true;
+      clearTimeout(this.holding);
+      this.holding = setTimeout(() => (this.controls.disabled = false), wait);
     }
 
     setStatus(text) {
@@ -343,7 +372,7 @@
           said && bubble("user", said),
           bubble("agent", lead),
           images.map(({ image }) => element("img", { src: image, alt: "Attached picture", referrerpolicy: "no-referrer" })),
-          move.values && this.card(move.values, reply.booking),
+          move.values && this.card(move.values, move.act === "book" && reply.booking),
           rows.length > 0 && element("div", { class: "picks" }, this.picks),
           question && bubble("agent", question),
         ),
@@ -356,6 +385,8 @@
         }),
       );
       this.showRating(reply.done);
+      this.holdBack();
+      if (reply.booking) this.restamp(reply.booking);
       script.dispatchEvent(new CustomEvent("rejoinder:reply", { bubbles: true, detail: reply }));
     }
 
@@ -407,6 +438,16 @@
         rows,
         facts(this.table.details.filter((name) => (values[name] ?? null) !== null), "facts details"),
       );
+    }
+
+    /** A booking's card says so once it is cancelled, whoever did that. */
+    restamp({ reference, status }) {
+      for (const card of status === "cancelled" ? this.log.querySelectorAll(".booked") : []) {
+        const stamp = card.querySelector(".stamp");
+        if (stamp.lastChild.textContent !== reference) continue;
+        card.classList.replace("booked", "cancelled");
+        stamp.replaceChildren(icon("close"), "Cancelled ", stamp.lastChild);
+      }
     }
 
     /** A listed row, with the columns that tell it from the others first. */

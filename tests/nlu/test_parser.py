@@ -6,13 +6,12 @@ import pytest
 from helpers import make_domain
 from rejoinder.agent import Agent
 from rejoinder.agent import acts as a
-from rejoinder.nlu.consent import is_clear_yes
+from rejoinder.kb.constraints import Constraint
 from rejoinder.nlu.language import English
-from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.policies.rule import RulePolicy
 from tables import brief
 
-OFFER = a.Offer({"name": "Lotus", "price": "$20", "year": "2015"}, 3, "key")
+OFFER = a.Offer({"name": "Lotus", "price": "$20", "year": "2015", "people": 2}, 3, "key")
 LIST = a.Results(({}, {}, {}), 9)
 
 
@@ -41,7 +40,7 @@ def heard(language, text, move=None):
         ("me plus 3", asked("people"), "people = 4"),
         ("2 plus a baby", asked("people"), "people = 3"),
         ("2 plus 2 kids", asked("people"), "people = 4"),
-        ("$20 plus tip", None, "price = 20"),
+        ("$20 plus tip", None, "price = 20; unsearchable tip"),
         ("rated 4 plus", None, "rating >= 4"),
         ("my son is 12", asked("people"), ""),
         ("the football starts at 3", asked("time"), ""),
@@ -49,6 +48,9 @@ def heard(language, text, move=None):
         ("by 7:30", asked("time"), "time = 19:30"),
         ("oh go on then", OFFER, "affirm"),
         ("go on then?", OFFER, ""),
+        ("vegetarian food for two", None, "people = 2; unsearchable vegetarian food"),
+        ("gluten free Thai", None, "cuisine = Thai; unsearchable gluten free"),
+        ("sorry, 40", a.ReqMore((Constraint("people", 4),)), "people = 40"),
         ("is it any good?", OFFER, "request rating"),
         ("me and two friends", asked("people"), "people = 3"),
         ("15-20", asked("price"), "price >= 15; price <= 20"),
@@ -180,13 +182,6 @@ def test_a_hedged_negated_or_asking_yes_never_books(english, bistro, text):
 )
 def test_a_plain_yes_books(english, text):
     assert heard(english("bistro"), text, OFFER).startswith("affirm")
-
-
-@pytest.mark.parametrize("text", ["yes, for three", "yes 7:30", "yes, on Friday", "yes, Nonna"])
-def test_a_yes_with_a_value_that_went_unread_does_not_book(bistro, text):
-    sure = {"affirm": 1, "unsure": 0, "deny": 0, "book": 0}
-    assert is_clear_yes(Lexicon(bistro).scan("yes, that one"), sure, [])
-    assert not is_clear_yes(Lexicon(bistro).scan(text), sure, [])
 
 
 @pytest.mark.parametrize("table", ["odd_names", "restaurants"])

@@ -96,23 +96,6 @@ def test_a_user_cancels_only_after_saying_yes_and_can_choose_which_booking(serve
     assert statuses() == ["cancelled", "done"]
 
 
-@pytest.mark.parametrize(
-    ("text", "is_cancelled"),
-    [
-        *((text, True) for text in ("yes, cancel it", "Yes please cancel my booking", "cancel it")),
-        *((text, False) for text in ("no, don't cancel", "don't cancel it", "keep it", "book it")),
-        *(
-            (text, False)
-            for text in ("yes if it's free", "can I cancel it later?", "yes, but is there a fee?")
-        ),
-    ],
-)
-def test_only_a_clear_yes_cancels(server, text, is_cancelled):
-    user = server.user()
-    user.book(), user.say(act("cancel"))
-    assert ("booking_cancelled" in notices(user.send(text=text))) == is_cancelled
-
-
 def test_cancel_with_no_booking_drops_the_search(server):
     user = server.user()
     user.offered()

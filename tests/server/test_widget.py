@@ -45,11 +45,30 @@ class Tab:
     def type(self, text):
         self.field.fill(text), self.field.press("Enter")
 
+    def offered(self, name="Lotus"):
+        for text in (f"{name} for 2 people, show me a few", "the first one"):
+            self.say(text)
+        expect(self.button("Book it")).to_be_visible()
+
+    def say(self, text):
+        turns = self.said.count()
+        self.type(text), expect(self.said).to_have_count(turns + 1)
+
+    def double_tap(self, name):
+        """The second tap comes 200 ms later, on whatever main button or star has appeared meanwhile."""
+        turns = self.said.count()
+        self.page.clock.pause_at(self.page.evaluate("Date.now()") / 1000 + 1)
+        self.button(name).click(), expect(self.said).to_have_count(turns + 1)
+        self.page.clock.run_for(200)
+        self.page.locator(".choice.main, .star").first.click(force=True)
+        self.page.clock.resume()
+
     def book(self, name, press):
         """By buttons alone, wherever the policy leads."""
         wanted = [name, "Show me some", "Book it", "2", "No preference", "Nothing else"]
         while not self.page.locator(".booked").count():
             turns = self.said.count()
+            expect(self.page.locator("fieldset")).not_to_have_attribute("disabled", "")
             if self.page.locator(".turn:last-child .pick").count():
                 press(self.button(name) if self.button(name).count() else self.button("More"))
             else:
@@ -72,6 +91,7 @@ def test_a_booking_and_a_rating_by_keyboard_with_names_for_a_screen_reader(site,
     expect(tab.field).to_be_focused(), expect(tab.button("Show me some")).to_be_visible()
     tab.book("Lotus", press)
     reference = tab.page.locator(".stamp b").inner_text()
+    expect(tab.button("4 out of 5")).to_be_visible()
     press(tab.button("4 out of 5"))
     rated = "SELECT rating FROM bookings, conversations WHERE id = conversation AND rating AND reference = :r"
     assert eventually(lambda: site.sql(rated, r=reference)) == [(4,)]
@@ -124,6 +144,49 @@ def test_a_reload_a_second_tab_and_a_lost_server_lose_and_double_nothing(site, v
         expect(tab.page.locator(".turn")).to_have_count(5)
     third.button("New conversation").click()
     expect(second.said).to_have_count(0)
+
+
+def test_a_text_typed_before_an_offer_was_on_show_books_nothing(site, visit):
+    context = visit()
+    tab = Tab(context, site.page)
+    tab.say("Lotus for 2 people, show me a few")
+    tab.field.fill("yes")
+    other = Tab(context, site.page, launch=False)
+    expect(other.said).to_have_count(1), other.say("the first one"), expect(tab.said).to_have_count(2)
+    tab.field.press("Enter")
+    expect(tab.page.locator(".agent").last).to_contain_text("crossed")
+    site.kill(), expect(tab.page.get_by_role("status")).to_have_text("Reconnecting…")
+    tab.type("for 3 people"), tab.type("ok"), tab.type("yes"), site.start()
+    expect(tab.said).to_have_count(6)
+    assert not tab.page.locator(".booked").count()
+
+
+def test_a_double_tap_neither_rates_nor_cancels(site, visit):
+    context = visit()
+    context.clock.install()
+    tab = Tab(context, site.page)
+    tab.offered(), tab.double_tap("Book it"), tab.double_tap("Cancel the booking"), tab.say("no")
+    fate = "SELECT bookings.status, rating FROM bookings, conversations WHERE id = conversation"
+    reference = tab.page.locator(".stamp b").inner_text()
+    assert site.sql(f"{fate} AND reference = :r", r=reference) == [("done", None)]
+
+
+def test_only_a_standing_bookings_card_is_stamped_as_booked(site, visit):
+    tab = Tab(visit(), site.page)
+    tab.offered(), tab.say("yes"), tab.offered("Nonna"), tab.say("cancel my booking"), tab.say("yes")
+    expect(tab.page.locator(".cancelled h3")).to_have_text("Lotus")
+    assert not tab.page.locator(".booked").count()
+    tab.say("yes")
+    site.command("bookings", "--cancel", tab.page.locator(".booked .stamp b").inner_text())
+    tab.page.reload()
+    expect(tab.page.locator(".cancelled h3")).to_have_text(["Lotus", "Nonna"])
+
+
+def test_on_a_site_that_is_not_listed_it_says_what_the_owner_must_do(site, visit):
+    unlisted = site.page.replace("127.0.0.1", "localhost")
+    tab = Tab(visit(), unlisted, launch=False)
+    tab.button("Open the chat").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text(f"--origin {unlisted}")
 
 
 def test_a_reply_lost_on_its_way_is_shown_once(site, visit):
