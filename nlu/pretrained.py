@@ -11,6 +11,10 @@ from ..kb.errors import InputError, reading
 from .model import Arrays
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_REVISIONS = {  # of the default models, since the shipped weights and thresholds were fitted to these
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+}
 _UNUSED_POSITIONS = {"bert": 0, "roberta": 2}  # by the type of model
 _LINEAR = {"mix": "attention.output.dense", "widen": "intermediate.dense", "narrow": "output.dense"}
 _NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
@@ -23,18 +27,31 @@ def encoder_files(name: str, beside: Path, setting: str = "language.encoder") ->
         if missing := [file for file in _FILES if not (folder / file).is_file()]:
             raise InputError(f"{folder} has no {missing[0]}; an encoder's folder holds {', '.join(_FILES)}")
         return [folder / file for file in _FILES]
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    revision = _REVISIONS.get(name)
     try:
-        cached = [try_to_load_from_cache(name, file) for file in _FILES]
+        cached = [try_to_load_from_cache(name, file, revision=revision) for file in _FILES]
         return [
-            Path(path if isinstance(path, str) else hf_hub_download(name, file))
+            Path(path if isinstance(path, str) else hf_hub_download(name, file, revision=revision))
             for file, path in zip(_FILES, cached, strict=True)
         ]
-    except (OSError, errors.HFValidationError, errors.EntryNotFoundError):
-        remedy = f"connect once, or set {setting} in domain.yaml to a folder that holds the model"
-        remedy += ", or train with --acts-only" * setting.startswith("language")
-        raise InputError(f"the encoder {name} is not cached and cannot be downloaded: {remedy}") from None
+    except Exception as error:  # it lets through the errors of whichever HTTP client its release uses
+        raise InputError(_why_not(name, error, setting)) from None
+
+
+def _why_not(name: str, error: Exception, setting: str) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.HFValidationError | errors.RepositoryNotFoundError):
+        return f"{name} is neither a folder nor a model that Hugging Face offers you: check {setting}"
+    if isinstance(error, errors.EntryNotFoundError) and not isinstance(error, errors.LocalEntryNotFoundError):
+        return f"Hugging Face has no {name} with {', '.join(_FILES)}: check {setting}"
+    cause = getattr(error, "strerror", None) or type(error.__cause__ or error).__name__  # no proxy's password
+    checks = "the network and any proxy" if name in _REVISIONS else "its spelling, the network and any proxy"
+    remedy = f"check {checks}, or set {setting} in domain.yaml to a folder that holds the model"
+    remedy += ", or train with --acts-only" * setting.startswith("language")
+    return f"the encoder {name} is not cached and cannot be downloaded ({cause}): {remedy}"
 
 
 def load_encoder(files: list[Path]) -> Arrays:

@@ -168,6 +168,7 @@ def _parsed_date(text: str, today: date, day_first: bool, latest: date) -> Inter
     settings = {
         "RELATIVE_BASE": datetime.combine(today, datetime.min.time()),
         "PREFER_DATES_FROM": "current_period",
+        "TIMEZONE": "UTC",  # days need no zone, and its look for the local one fails on a TZ such as UTC0
     }
     settings |= {"DATE_ORDER": "DMY"} if day_first else {}
     found = DateDataParser(["en"], settings=settings).get_date_data(text)  # pyright: ignore[reportArgumentType]
