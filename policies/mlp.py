@@ -63,6 +63,8 @@ def _layers(model: Any) -> Iterator[Any]:
     if kind in ("PPO", "MaskablePPO", "A2C", "DQN"):
         if getattr(model.get_vec_normalize_env(), "norm_obs", False):
             raise InputError("a run does not normalise observations; train with norm_obs=False")
+        if not np.isfinite(model.observation_space.high).all():
+            raise InputError("a run does not normalise observations; train without NormalizeObservation")
         policy = model.policy
         if kind == "DQN":
             model = [policy.q_net.features_extractor, policy.q_net.q_net]

@@ -1,9 +1,11 @@
 """Stable-Baselines3 on the native vector env. It needs the `sb3` extra."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorObservationWrapper, VectorWrapper
+from gymnasium.wrappers.vector import NormalizeObservation
 from numpy.typing import NDArray
 
 from ..kb.errors import InputError
@@ -19,6 +21,9 @@ class SB3Env(VecEnv):
     """A dialogue vector env as Stable-Baselines3 wants one: it resets a copy in the step that ends it."""
 
     def __init__(self, env: VectorEnv) -> None:
+        if env.metadata.get("autoreset_mode") == AutoresetMode.SAME_STEP:
+            raise InputError("SB3Env does the resetting itself; make the env with NextStep or Disabled")
+        _allow_partial_resets(env)
         self._env, self.dialogues = env, 0
         self._actions, self._lengths = np.zeros((2, env.num_envs), np.int64)
         self._returns, self._masks = np.zeros(env.num_envs), np.zeros((env.num_envs, 0), bool)
@@ -37,18 +42,20 @@ class SB3Env(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[NDArray[np.float32], NDArray, NDArray[np.bool_], list[dict[str, Any]]]:
-        observations, rewards, ended, _, info = self._env.step(self._actions)
+        observations, rewards, terminated, truncated, info = self._env.step(self._actions)
+        ended, self._masks = terminated | truncated, info["action_mask"]
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in ended]
         for copy in np.flatnonzero(ended).tolist():
             episode = {"r": self._returns[copy], "l": self._lengths[copy]}
-            infos[copy] = {"terminal_observation": observations[copy], "episode": episode}
+            infos[copy] = {"terminal_observation": observations[copy].copy(), "episode": episode}
+            infos[copy]["TimeLimit.truncated"] = not terminated[copy]
         if ended.any():
             observations, info = self._env.reset(options={"reset_mask": ended})
+            self._masks = np.where(ended[:, None], info["action_mask"], self._masks)  # it may have only those
             self._returns[ended] = self._lengths[ended] = 0
             self.dialogues += int(ended.sum())
-        self._masks = info["action_mask"]
         return observations, rewards.astype(np.float32), ended, infos
 
     def close(self) -> None:
@@ -68,3 +75,11 @@ class SB3Env(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+def _allow_partial_resets(env: VectorEnv) -> None:
+    """NormalizeObservation refuses them, lest it count the other copies twice, which does no harm here."""
+    while isinstance(env, VectorWrapper):
+        if isinstance(env, NormalizeObservation):
+            env.reset = partial(VectorObservationWrapper.reset, env)
+        env = env.env

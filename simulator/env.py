@@ -62,10 +62,13 @@ class DialogueVectorEnv(VectorEnv):
         pool: GoalPool | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        render_mode: None = None,
     ) -> None:
         mode = AutoresetMode(autoreset_mode)
         if mode == AutoresetMode.SAME_STEP:
             raise InputError("this env does not reset in the same step; use NextStep or Disabled")
+        if render_mode:
+            raise InputError("this env draws nothing; leave render_mode out")
         if num_envs < 1:
             raise InputError(f"num_envs is {num_envs}; give 1 or more")
         if max_episode_steps:

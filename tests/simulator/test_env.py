@@ -19,7 +19,7 @@ def test_gymnasium_accepts_the_env():
 
 
 def test_make_vec_gives_the_native_env_and_wrappers_work():
-    env = RecordEpisodeStatistics(gymnasium.make_vec(ID, num_envs=16, domain="movies"))
+    env = RecordEpisodeStatistics(gymnasium.make_vec(ID, num_envs=16, domain="movies", render_mode=None))
     assert isinstance(env.unwrapped, DialogueVectorEnv)
     observations, info = env.reset(seed=0)
     for _ in range(40):

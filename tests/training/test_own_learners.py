@@ -3,9 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers.vector import NormalizeObservation, NormalizeReward
 from helpers import YES, act, examples, inform, page
 from rejoinder.cli import main
 from rejoinder.kb.errors import InputError
@@ -66,6 +68,28 @@ def test_sb3s_env_starts_the_next_dialogue_in_the_step_that_ends_one(bistro):
         observations, rewards, ended, infos = env.step(env.action_masks().argmax(1))
         assert ended.all() and observations.any(1).all()
         assert [(info["episode"]["r"], info["episode"]["l"]) for info in infos] == [(r, 1) for r in rewards]
+
+
+def test_sb3s_env_passes_on_a_truncation_and_keeps_every_copys_mask(bistro):
+    options = {"domain": bistro, "vectorization_mode": "sync", "max_episode_steps": 4}
+    env, flags = SB3Env(gymnasium.make_vec("rejoinder.simulator:rejoinder/Dialogue-v0", 8, **options)), set()
+    env.seed(0)
+    observations = env.reset()
+    for _ in range(20):
+        observations, _, ended, infos = env.step(RulePolicy().act(observations, env.action_masks()))
+        assert env.action_masks().any(1).all()
+        for info in np.array(infos)[ended]:
+            assert info["episode"]["l"] <= 4
+            flags.add((info["TimeLimit.truncated"], info["terminal_observation"].any()))
+    assert flags == {(True, True), (False, False)}
+
+
+def test_sb3_learns_on_normalised_observations_and_such_a_model_is_not_adopted(bistro, tmp_path):
+    env = SB3Env(NormalizeReward(NormalizeObservation(DialogueVectorEnv(8, bistro))))
+    model = DQN("MlpPolicy", env, buffer_size=400, seed=0).learn(400)
+    assert env.dialogues > 8 and model.replay_buffer.observations.min() < 0
+    with pytest.raises(InputError, match="normalise"):
+        adopt(model, bistro, tmp_path / "run")
 
 
 def test_other_models_are_kept_exactly_or_refused(bistro, tmp_path):
