@@ -25,7 +25,7 @@ from .learners import RULE, default_policy
 from .recipe import recipe_for
 from .report import html_report
 from .summary import FIGURES, Summary
-from .trials import Plan, Result, Trial, unzip, zipped_domain
+from .trials import Plan, Result, Trial, live_rows, unzip, zipped_domain
 from .workers import on_cores, on_ray
 
 PLAN = "comparison.json"
@@ -80,6 +80,7 @@ def compare(
         release=version("rejoinder"),
         benchmark=name,
         domain=hashlib.sha256(files).hexdigest(),
+        rows=live_rows(users.domain),
         simulator=users.settings,
         user=user,
         noise=tuple(sorted({float(level) for level in noise or NOISE_LEVELS})),

@@ -1,5 +1,6 @@
 """One policy with one seed, trained and tested. A trial travels as bytes, so any machine can take it."""
 
+import hashlib
 import io
 import socket
 import tempfile
@@ -9,10 +10,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from ..kb.copying import copy_domain
 from ..kb.domain import Domain, load_domain
+from ..kb.errors import InputError
 from ..simulator.own_user import user_class
 from ..simulator.settings import Settings
 from .assessment import Assessment, assess
@@ -31,6 +34,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     release: str
     benchmark: str | None
     domain: str  # the SHA-256 of its files
+    rows: str | None = None  # the SHA-256 of its rows, if some are in a database
     simulator: Settings
     user: str | None
     noise: tuple[float, ...]
@@ -56,7 +60,7 @@ class Trial:
     def run(self) -> tuple[Result, bytes]:
         """The result, and the trained run's folder, zipped."""
         check_device(self.device)
-        plan, (domain, _) = self.plan, _opened(self.domain)
+        plan, (domain, _) = self.plan, _opened(self.domain, self.plan.rows)
         users = Examiner(domain, plan.simulator, "train", plan.user and user_class(plan.user), self.seed)
         recipe = recipe_for(self.policy, domain, plan.effort, from_scratch=not plan.starter)
         started = time.process_time()
@@ -87,9 +91,21 @@ def zipped_domain(domain: Domain) -> bytes:
         return zipped(Path(scratch))
 
 
+def live_rows(domain: Domain) -> str | None:
+    """A digest of rows that the domain's files do not hold, and that each worker therefore reads anew."""
+    if not any(task.is_live for task in domain.tasks):
+        return None
+    digest = hashlib.sha256()
+    for row in range(len(domain.rows)):
+        digest.update(msgspec.json.encode(domain.rows.values(row)))
+    return digest.hexdigest()
+
+
 @lru_cache(maxsize=1)
-def _opened(content: bytes) -> tuple[Domain, tempfile.TemporaryDirectory[str]]:
+def _opened(content: bytes, rows: str | None) -> tuple[Domain, tempfile.TemporaryDirectory[str]]:
     """A worker loads the domain and draws its goals once. The folder lasts as long as this is cached."""
     folder = tempfile.TemporaryDirectory()
     unzip(content, Path(folder.name))
-    return load_domain(folder.name), folder
+    if live_rows(domain := load_domain(folder.name)) != rows:
+        raise InputError("the database's rows have changed since the comparison began: compare on an export")
+    return domain, folder

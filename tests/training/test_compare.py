@@ -3,9 +3,11 @@ import json
 import os
 import secrets
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from subprocess import PIPE
 
@@ -15,6 +17,7 @@ from helpers import make_domain
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 from rejoinder.cli import main
+from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.training import load
 from rejoinder.training.benchmarks import benchmarks
@@ -95,6 +98,22 @@ def test_what_would_not_compare_is_refused(shop, bistro, compared):
     ]:
         with pytest.raises(InputError, match=cause):
             compare(domain, out, policies=["rule"], **options)
+
+
+def test_a_change_to_a_databases_rows_is_refused(tmp_path):
+    def change(statement):
+        with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
+            database.execute(statement)
+
+    change("CREATE TABLE things AS SELECT 'cup' AS name, 'red' AS colour UNION SELECT 'jug', 'blue'")
+    assert main(["init", str(tmp_path / "shop"), f"--table=sqlite:///{tmp_path}/shop.db"]) == 0
+    before, options = load_domain(tmp_path / "shop"), SMALL | {"policies": ["rule"], "seeds": 1}
+    change("UPDATE things SET colour = 'green' WHERE name = 'cup'")
+    with pytest.raises(InputError, match="rows have changed"):  # as a worker finds in mid-comparison
+        compare(before, tmp_path / "out", **options)
+    with pytest.raises(InputError, match="differs in its rows"):
+        compare(tmp_path / "shop", tmp_path / "out", **options)
+    assert compare(tmp_path / "shop", tmp_path / "anew", **options).assessments
 
 
 def test_the_report_stands_alone_in_a_browser_and_keeps_the_tables_text_as_text(compared):
