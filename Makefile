@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-ray lint
+.PHONY: demo test test-lowest test-ray lint
 
 demo: .venv/.base
 	$(BIN)/rejoinder demo
@@ -11,6 +11,12 @@ test: export NUMBA_BOUNDSCHECK = 1
 test: .venv/.dev
 	$(BIN)/python -m rejoinder.training.precompile simulator films & $(BIN)/python -m rejoinder.training.precompile simulator; wait
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The same tests, on the oldest release of each dependency that pyproject.toml admits. It needs uv.
+test-lowest:
+	uv venv -q --clear --seed --python $(PYTHON) .venv-lowest
+	uv pip install -q --python .venv-lowest --resolution lowest-direct -e '.[dev]'
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest -q -n 1
 
 test-ray: .venv/.dev
 	$(BIN)/pytest -q -m ray
