@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ..kb.errors import InputError, brief
 from ..store import conversations, reports
-from ..store.database import writing
+from ..store.database import wipe, writing
 from .output import show
 from .records import database, list_newest, one_line, save
 
@@ -27,11 +27,18 @@ def run(options: Namespace) -> None:
                 if not conversations.delete(connection, options.delete):
                     raise _unknown(options.delete)
             show("Deleted 1 conversation. Its bookings stay.")
+            _wipe(engine)
         elif options.delete_before is not None:
             count = _delete_older(engine, options.delete_before)
             show(f"Deleted {count} conversation(s). Their bookings stay.")
+            _wipe(engine)
         else:
             list_newest(engine, partial(reports.conversations, masked=options.masked), _FIELDS)
+
+
+def _wipe(engine: sa.Engine) -> None:
+    if not wipe(engine):
+        show("Another program is reading the database, so its files hold the text until a later deletion.")
 
 
 def _show(engine: sa.Engine, conversation: str, masked: bool) -> None:

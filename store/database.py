@@ -1,5 +1,7 @@
 """Opening a SQLite or PostgreSQL database, and bringing its tables up to date."""
 
+import sqlite3
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +17,7 @@ from ..kb.errors import InputError
 DEFAULT_ADDRESS = "sqlite:///rejoinder.db"
 REVISION = "0002"  # the latest in migrations/
 PATIENCE_SECONDS = 5
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _FORMS = "write it as sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
 
 
@@ -23,6 +26,11 @@ def open_database(address: str, *, create: bool = True) -> sa.Engine:
     url = _url(address)
     if url.get_backend_name() == "sqlite" and not create and not Path(url.database or "").is_file():
         raise InputError(f"there is no database {url.database}; give the server's own with --database")
+    if url.get_backend_name() == "sqlite" and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise InputError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed; "
+            "use a newer Python, or PostgreSQL"
+        )
     try:
         engine = _engine(url)
         if not _is_up_to_date(engine):
@@ -54,6 +62,36 @@ def lock(connection: sa.Connection, name: str) -> None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(f"rejoinder {name}".encode()))))
 
 
+def limit_statements(engine: sa.Engine) -> None:
+    """For a server, whose few connections must never be stuck, nor hold a lock while it is."""
+    if engine.dialect.name == "postgresql":
+        _time_out(engine, "statement_timeout", PATIENCE_SECONDS)
+        _time_out(engine, "idle_in_transaction_session_timeout", 2 * PATIENCE_SECONDS)
+        engine.dispose()  # the connections that it has were made without them
+
+
+def wipe(engine: sa.Engine) -> bool:
+    """Overwrite what has been deleted. Returns False if a reader keeps SQLite from doing so."""
+    if engine.dialect.name != "sqlite":
+        return True
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    with engine.connect() as connection:
+        connection.detach()  # so that the pool never lends out its short timeout
+        connection.exec_driver_sql("PRAGMA busy_timeout=100")  # while it waits, no one else can write
+        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.2)
+    return True
+
+
+def _time_out(engine: sa.Engine, setting: str, seconds: int) -> None:
+    @event.listens_for(engine, "connect")
+    def _(connection: Any, _: Any) -> None:
+        connection.cursor().execute(f"SET {setting} = '{seconds}s'")
+        connection.commit()
+
+
 def _url(address: str) -> sa.URL:
     try:
         url = sa.make_url(address)
@@ -73,6 +111,8 @@ def _engine(url: sa.URL) -> sa.Engine:
         connect_args={"timeout": PATIENCE_SECONDS, "isolation_level": None}
         if is_sqlite
         else {"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 2000 * PATIENCE_SECONDS},
+        # Whatever the database's default, a count made after waiting for a lock must see the other's commit.
+        isolation_level=None if is_sqlite else "READ COMMITTED",
         pool_pre_ping=not is_sqlite,
         hide_parameters=True,
         json_serializer=lambda value: msgspec.json.encode(value).decode(),
@@ -80,6 +120,8 @@ def _engine(url: sa.URL) -> sa.Engine:
     )
     if is_sqlite:
         event.listen(engine, "connect", _set_pragmas)
+    else:
+        _time_out(engine, "lock_timeout", PATIENCE_SECONDS)
     return engine
 
 
@@ -106,6 +148,8 @@ def _migrate(engine: sa.Engine) -> None:
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
     try:
         with writing(engine) as connection:  # the pool's only connection, so the same one
+            if engine.dialect.name == "postgresql":  # another process may be migrating large tables
+                connection.exec_driver_sql("SET LOCAL lock_timeout = '10min'")
             lock(connection, "migrations")
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", f"{__package__}:migrations")

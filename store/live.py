@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy import exc
 
 from .conversations import Conflict, Turn, add_turns
-from .database import PATIENCE_SECONDS, cause, writing
+from .database import PATIENCE_SECONDS, cause, limit_statements, writing
 
 Result = TypeVar("Result")
 Step: TypeAlias = Callable[[sa.Connection], Any]
@@ -30,6 +30,7 @@ class LiveStore:
     """Whatever arrives during one commit shares the next, so a busy server waits for the disk seldom."""
 
     def __init__(self, engine: sa.Engine) -> None:
+        limit_statements(engine)
         self._engine = engine
         self._writer, self._readers = ThreadPoolExecutor(1, "writer"), ThreadPoolExecutor(2, "reader")
         self._waiting: list[_Job] = []

@@ -11,7 +11,7 @@ from ..kb.details import PERSONAL
 from ..kb.errors import InputError, brief
 from ..kb.masking import Mask, personal_values
 from ..kb.values import normal, spell
-from .database import writing
+from .database import wipe, writing
 from .tables import bookings, conversations, messages, outbox, runs, turns
 
 _NOT_UNDERSTOOD = {"unclear", "unsearchable", "ask"}
@@ -62,6 +62,17 @@ class Traces(NamedTuple):
     conversations: set[str]
     bookings: set[str]  # by reference
     events: set[str]  # that wait for the webhook
+
+
+class NotWiped(InputError):
+    """The rows are deleted, but the files still hold them."""
+
+    def __init__(self, traces: Traces) -> None:
+        super().__init__(
+            "deleted data is still in the database's files, because another program is reading them; "
+            "close that program, and run the same command again"
+        )
+        self.traces = traces
 
 
 def find_traces(engine: sa.Engine, contact: str) -> Traces:
@@ -116,9 +127,8 @@ def erase(engine: sa.Engine, contact: str) -> Traces:
             else:
                 connection.execute(outbox.delete().where(which))
         connection.execute(conversations.delete().where(conversations.c.id.in_(traces.conversations)))
-    if engine.dialect.name == "sqlite":
-        with engine.connect() as connection:  # the log still holds the pages as they were
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    if not wipe(engine):  # even if nothing was found, since that may be the second try
+        raise NotWiped(traces)
     return traces
 
 
