@@ -60,7 +60,8 @@ class Server:
         self.__enter__()
 
     def metric(self, name: str) -> float:
-        return float(re.search(rf"(?m)^{name} (\S+)", HTTP.get(f"{self.url}/metrics").text)[1])
+        metrics = HTTP.get(f"{self.url}/metrics", params={"token": TOKEN}).text
+        return float(re.search(rf"(?m)^{name} (\S+)", metrics)[1])
 
     def megabytes(self) -> str:
         """It needs Linux."""

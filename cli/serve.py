@@ -20,6 +20,8 @@ def run(options: Namespace) -> None:
     with listen(options.host, options.port) as listener:
         app = create_app(options.run, settings)
         show(f"Serving {options.run} at {address(listener)}. Ctrl-C stops it.")
+        if not settings.origins:
+            show("The widget works on that page alone. To embed it in a site, add --origin https://SITE.")
         serve(app, listener, settings)
 
 

@@ -16,9 +16,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from ..kb.errors import InputError
-from ..store import conversations
-from ..store.live import Unavailable
 from .channels import Channels, json_response
+from .health import Health
 from .monitoring import log_to_stderr
 from .protocol import MAX_MESSAGE_BYTES
 from .service import Service
@@ -46,20 +45,19 @@ def create_app(run: str | PathLike[str], settings: Settings | None = None) -> St
 def assemble(service: Service, channels: Channels, own_routes: Sequence[Route]) -> Starlette:
     """The socket, the widget and the monitoring, beside an application's own routes."""
 
+    database = Health(service.store)
+
     async def health(_: Request) -> Response:
-        try:
-            await service.store.read(conversations.ping)
-        except Unavailable:
-            return json_response({"status": "the database is away"}, 503)
+        if not await database.is_good():
+            return json_response({"status": "the database is away, locked or full"}, 503)
         bot = service.traffic.main.bot
         return json_response({"status": "ok", "run": bot.id, "rows": len(bot.domain.rows)})
 
     async def metrics(request: Request) -> Response:
-        is_local = request.client and request.client.host in ("127.0.0.1", "::1")
-        if (is_local and "x-forwarded-for" not in request.headers) or channels.is_owner(request):
+        if channels.is_owner(request):  # from loopback too, which is where a proxy's visitors come from
             return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
         return json_response(
-            {"error": "from another machine, send the token as `Authorization: Bearer TOKEN`"}, 401
+            {"error": "set REJOINDER_TOKEN, and send it as `Authorization: Bearer TOKEN`"}, 401
         )
 
     routes = [

@@ -27,7 +27,8 @@ from .protocol import MessageId, Rating, Refusal
 from .service import Service
 from .session import Session, conversation_id
 
-_TRY_LATER = 1013
+_FORBIDDEN, _TRY_LATER = 1008, 1013
+_LONGEST_ORIGIN = 300
 _STATUSES = {"bad_message": 400, "too_fast": 429, "too_long": 409, "internal": 500}
 
 
@@ -45,14 +46,12 @@ class Channels:
         self._recent = deque[Session](maxlen=2000)  # no socket holds on to a sender's session
 
     async def socket(self, socket: WebSocket) -> None:
-        if not self._admits(origin := socket.headers.get("origin"), socket):
-            log("origin refused; allow it with --origin", logging.WARNING, origin=origin)
-            return await socket.close()
         address = network(socket.client.host if socket.client else "")
         with suppress(WebSocketDisconnect):
-            await socket.accept()
+            await socket.accept()  # a browser hides the reason for a refused handshake from its page
             try:
                 with self._service.limits.socket(address):
+                    self._check_origin(socket)
                     with _refusing():
                         session, welcome = await self._open(socket.query_params.get("conversation", ""))
                     await _send(socket, welcome)
@@ -62,7 +61,7 @@ class Channels:
                         await _send(socket, await self._answer(session, address, frame))
             except Refusal as refusal:
                 await _send(socket, {"type": "error", **_counted(refusal)})
-                await socket.close(_TRY_LATER, refusal.code)
+                await socket.close(_FORBIDDEN if refusal.code == "origin" else _TRY_LATER, refusal.code)
 
     async def rest(self, request: Request) -> Response:
         if not self._service.settings.token:
@@ -93,11 +92,20 @@ class Channels:
         )
         return bool(token) and hmac.compare_digest(given.encode(), token.encode())
 
-    def _admits(self, origin: str | None, connection: HTTPConnection) -> bool:
+    def _check_origin(self, connection: HTTPConnection) -> None:
         """Only browsers send an origin, and only they need keeping out: a program could send any."""
+        origin = connection.headers.get("origin")
         if origin is None or self._origins & {"*", origin.lower()}:
-            return True
-        return origin.lower().partition("://")[2] == connection.headers.get("host", "").lower()
+            return
+        if origin.lower().partition("://")[2] == connection.headers.get("host", "").lower():
+            return
+        origin = origin[:_LONGEST_ORIGIN]
+        remedy = f"restart the server with --origin {origin}"
+        if origin == "null":
+            remedy = "serve the page over HTTP, since a file has no origin, and give its site as --origin"
+        event = "origin refused: a page on another site tried to open the chat"
+        log(event, logging.WARNING, origin=origin, remedy=f"if the page is yours, {remedy}")
+        raise Refusal("origin", f"this site may not open the chat; to allow it, {remedy}")
 
     def _session(self, conversation: str, sender: str | None = None) -> Session:
         return self._sessions.setdefault(conversation, Session(self._service, conversation, sender))

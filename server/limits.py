@@ -15,8 +15,9 @@ SOCKETS_PER_ADDRESS = 100
 class Rate:
     """A bucket for each key, kept as the time at which it will be full again."""
 
-    def __init__(self, per_second: float, burst: int, enforced: bool) -> None:
+    def __init__(self, per_second: float, burst: int, enforced: bool, counted: str = "messages") -> None:
         self._interval, self._burst, self._enforced = 1 / per_second, burst, enforced
+        self._counted = counted
         self._full_at: dict[str, float] = {}
 
     def spend(self, key: str, amount: int = 1) -> None:
@@ -25,7 +26,7 @@ class Rate:
         now = time.monotonic()
         full_at = max(self._full_at.get(key, now), now) + amount * self._interval
         if full_at - now > self._burst * self._interval:
-            raise Refusal("too_fast", "too many messages; wait a second and send it again", retry_after=1)
+            raise Refusal("too_fast", f"too many {self._counted}; wait a second and try again", retry_after=1)
         self._full_at[key] = full_at
 
     def forget_idle(self) -> None:
@@ -37,8 +38,13 @@ class Limits:
     def __init__(self, settings: Settings) -> None:
         self.conversation = Rate(2, 30, settings.rate_limit)
         self.address = Rate(30, 300, settings.rate_limit)  # an office may share one
+        self._opening = Rate(2, SOCKETS_PER_ADDRESS + 20, settings.rate_limit, "new connections")
         self.open_sockets = 0
         self._settings, self._by_address = settings, Counter[str]()
+
+    def forget_idle(self) -> None:
+        for rate in (self.conversation, self.address, self._opening):
+            rate.forget_idle()
 
     @contextmanager
     def socket(self, address: str) -> Iterator[None]:
@@ -50,7 +56,7 @@ class Limits:
             raise Refusal(
                 "busy", f"an address may hold {SOCKETS_PER_ADDRESS} connections; close some", retry_after=10
             )
-        self.address.spend(address)
+        self._opening.spend(address)
         self.open_sockets += 1
         self._by_address[address] += 1
         try:

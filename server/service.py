@@ -8,8 +8,6 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-import httpx
-
 from ..kb.errors import InputError
 from ..store import bookings, conversations, runs
 from ..store.database import open_database
@@ -19,11 +17,13 @@ from .actions import Actions
 from .bot import Bot
 from .limits import Limits
 from .monitoring import ABANDONED, RELOADS, SOCKETS, log, note_booking
+from .outbound import client_for
 from .settings import Settings
 from .traffic import Served, Traffic
 from .webhook import deliver
 
 _ABANDONED_AFTER = timedelta(minutes=30)
+_EMPTY_KEPT_FOR = timedelta(days=1)
 
 
 class Service:
@@ -31,11 +31,7 @@ class Service:
         """Raises InputError for a run, a database or actions that cannot be used."""
         self.settings, self.limits = settings, Limits(settings)
         self.traffic = Traffic(folder, settings, beside)
-        # Callers set their own time limits, and a slow call must not keep another from a connection.
-        self._client = httpx.AsyncClient(
-            timeout=None, limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        )
-        self.actions = Actions(settings, self._client) if settings.actions else None
+        self.actions = Actions(settings) if settings.actions else None
         self.store = LiveStore(open_database(settings.database))
         SOCKETS.set_function(lambda: self.limits.open_sockets)
 
@@ -48,8 +44,8 @@ class Service:
             chores.append((0.5, self._follow_roll_backs))
         for served in self.traffic:
             await self._install(served, served.bot)
-        if self.settings.webhook:
-            chores.append((0.5, partial(deliver, self.store, self._client, self.settings)))
+        if webhook := self.settings.webhook:
+            chores.append((0.5, partial(deliver, self.store, client_for(webhook), self.settings)))
         tasks = [asyncio.create_task(_every(*chore)) for chore in chores]
         try:
             yield
@@ -57,7 +53,6 @@ class Service:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            await self._client.aclose()
             await self.store.close()
 
     async def count_stock(self, only: str | None = None) -> None:
@@ -106,11 +101,11 @@ class Service:
         served.watch.mark_handled(served.bot is not before)
 
     async def _sweep(self) -> None:
-        self.limits.conversation.forget_idle()
-        self.limits.address.forget_idle()
+        self.limits.forget_idle()
         for booking in await self.store.write(bookings.expire):
             note_booking(booking, "unknown")
         ABANDONED.inc(await self.store.write(conversations.abandon, now() - _ABANDONED_AFTER))
+        await self.store.write(conversations.delete_empty, now() - _EMPTY_KEPT_FOR)
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from ..agent import State
 from ..agent.acts import user_acts
 from ..agent.lines import for_users
+from ..agent.records import MAX_BELIEFS
 from ..store import bookings, conversations
 from ..store.conversations import Conflict
 from ..store.tables import now
@@ -28,6 +29,9 @@ from .traffic import Served
 
 _ATTEMPTS = 5
 _CHARACTERS_PER_TURN = 400  # on average over a full conversation
+_LARGEST_STATE = 100_000  # of a sender's, in characters
+_MOST_TERMS = MAX_BELIEFS + 64  # those of dropped wishes slow every turn, and resuming leaves them out
+_RECENT_TURNS = 500  # of a sender's, whose ids are known if they come again
 
 
 def conversation_id(channel: str, secret: str) -> str:
@@ -43,15 +47,20 @@ class Session:
         self._lock, self._is_current = asyncio.Lock(), False
         self.assigned: Served | None = None  # by a study, in place of the traffic's draw
         self._state: State | None = None
+        self._turns = 0
         self._desk, self._numbers = Desk(), dict[str, int]()  # each turn's number, by its message's id
 
     @property
     def bot(self) -> Bot:
         return (self.assigned or self._service.traffic.choose(self.id)).bot
 
+    @property
+    def _most_characters(self) -> int:
+        return self._service.settings.max_turns * _CHARACTERS_PER_TURN
+
     async def start(self) -> None:
         await self._service.store.write(conversations.start, self.id, self._sender)
-        self._state, self._desk, self._numbers, self._is_current = None, Desk(), {}, True
+        self._state, self._desk, self._numbers, self._turns, self._is_current = None, Desk(), {}, 0, True
 
     async def resume(self) -> list[dict[str, Any]]:
         """What has been said so far. Raises Refusal if there is no such conversation."""
@@ -85,7 +94,8 @@ class Session:
     async def _reply_to(self, message: Message) -> dict[str, Any]:
         # A collision would come too late to stop a cancelling action, and a refusal commits nothing.
         if not self._is_current or self._desk.about or self._objection(message):
-            await self._refresh()
+            # A socket may have stayed open and silent until its empty conversation was cleared away.
+            await self._refresh(may_start=bool(self._sender) or not (self._turns or self.assigned))
         if number := self._numbers.get(message.key):
             if reply := await self._service.store.read(conversations.reply, self.id, number):
                 return reply
@@ -93,47 +103,53 @@ class Session:
             raise Conflict
         if objection := self._objection(message):
             raise objection
-        number, self._is_current = len(self._numbers) + 1, False  # whatever goes wrong, read it again
+        number, self._is_current = self._turns + 1, False  # whatever goes wrong, read it again
         draft = await answer(self._draft(number, message))
-        self._state, self._desk, self._numbers[message.key], self._is_current = (
-            draft.state,
-            draft.desk,
-            number,
-            True,
-        )
+        self._state, self._desk, self._turns, self._is_current = draft.state, draft.desk, number, True
+        self._numbers[message.key] = number
+        if self._sender and len(self._numbers) > _RECENT_TURNS:
+            del self._numbers[next(iter(self._numbers))]
         CONVERSATIONS.inc(number == 1)
         assert draft.reply
         return draft.reply
 
     def _objection(self, message: Message) -> Refusal | None:
-        turns = self._service.settings.max_turns
-        characters = turns * _CHARACTERS_PER_TURN
-        if len(self._numbers) >= turns or self._desk.characters + message.size > characters:
+        turns, characters = self._service.settings.max_turns, self._most_characters
+        is_full = self._turns >= turns or self._desk.characters + message.size > characters
+        if is_full and not self._sender:  # a sender is a lasting id, and has no other conversation to start
             limit = f"{turns} turns and {characters} characters"
             return Refusal("too_long", f"a conversation holds at most {limit}; start a new one")
-        if message.after not in (None, len(self._numbers)):
+        if message.after not in (None, self._turns):
             return Refusal("moved_on", "that answers an earlier question; answer the latest one")
         return None
 
     def _draft(self, number: int, message: Message) -> Draft:
         bot = self.bot
         state, desk = self._state or bot.agent.start(), copy.copy(self._desk)
+        if self._sender and desk.characters + message.size > self._most_characters:
+            desk.characters = len(msgspec.json.encode(state.to_json()))  # count only what it still holds
+            if desk.characters > _LARGEST_STATE:
+                state, desk.characters = bot.agent.start(), 0
+        if len(state.terms.constraints) > _MOST_TERMS:
+            state = bot.agent.resume(state.to_json())
         desk.characters += message.size
         return Draft(self._service, bot, bot.agent, self.id, self._sender, number, message, state, desk)
 
-    async def _refresh(self) -> Sequence[sa.Row]:
+    async def _refresh(self, may_start: bool = False) -> Sequence[sa.Row]:
         self._is_current = False
-        while found := await self._service.store.read(conversations.load, self.id):
+        most_turns = _RECENT_TURNS if self._sender else None
+        while found := await self._service.store.read(conversations.load, self.id, most_turns):
             conversation, turns = found
             saved = conversation.state or {"agent": None, "desk": {}}
             self._state = saved["agent"] and self.bot.agent.resume(saved["agent"])
             self._desk = msgspec.convert(saved["desk"], Desk)
             self._numbers = {turn.message_id: turn.number for turn in turns}
+            self._turns = conversation.turns
             if not self._desk.pending:
                 self._is_current = True
                 return turns
             await self._await_booking(self._desk.pending, turns[-1])
-        if self._sender is None:
+        if not may_start:
             raise _gone()
         await self.start()
         return []

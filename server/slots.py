@@ -19,18 +19,15 @@ async def run_action(draft: Draft, name: str, slots: dict[str, Any]) -> Outcome:
     domain = draft.bot.domain
     held = {wish.slot: wish.value for wish in draft.state.constraints if wish.op == "="}
     known = dict.fromkeys(domain.tracked) | draft.desk.slots | held | slots
-    informs = [act for act in draft.heard if isinstance(act, a.Inform)]
-    latest = {
-        "text": draft.message.shown,
-        "intent": {"name": draft.heard[0].__struct_config__.tag if draft.heard else None, "confidence": 1.0},
-        "entities": [{"entity": act.slot, "value": act.value} for act in informs],
-    }
+    latest, channel = _latest_message(draft), "rest" if draft.sender else "socket"
+    said = {"event": "user", "text": latest["text"], "parse_data": latest, "input_channel": channel}
     changes = [{"event": "slot", "name": slot, "value": value} for slot, value in slots.items()]
     tracker = {
         "sender_id": draft.sender or draft.conversation,
         "slots": known,
         "latest_message": latest,
-        "events": [{"event": "user", "text": latest["text"], "parse_data": latest}, *changes],
+        "events": [said, *changes],
+        "latest_input_channel": channel,
         "latest_action_name": "action_listen",
     }
     declared = {slot: {"type": "any", "mappings": [{"type": "custom"}]} for slot in known}
@@ -40,23 +37,34 @@ async def run_action(draft: Draft, name: str, slots: dict[str, Any]) -> Outcome:
     return await draft.service.actions.run(name, tracker, {"slots": declared, "forms": forms}, mask)
 
 
+def _latest_message(draft: Draft) -> dict[str, Any]:
+    """The owner's own intents go by their names and come first. Any other act goes by its kind."""
+    own = [act for act in draft.heard if isinstance(act, a.Intent)]
+    kinds = dict.fromkeys(act.__struct_config__.tag for act in draft.heard if not isinstance(act, a.Intent))
+    ranking = [{"name": act.name, "confidence": _confidence(act)} for act in own]
+    ranking += [{"name": kind, "confidence": 1.0} for kind in kinds]
+    entities = [{"entity": act.slot, "value": act.value} for act in draft.heard if isinstance(act, a.Inform)]
+    return {
+        "text": draft.message.shown,
+        "intent": ranking[0] if ranking else {"name": None, "confidence": 1.0},
+        "intent_ranking": ranking,
+        "entities": [*entities, *(entity for act in own for entity in act.entities)],
+    }
+
+
 def relay(draft: Draft, outcome: Outcome) -> None:
     """Pass on the action's messages, and keep the slots of its own for later actions."""
     kept = {} if outcome.resets_slots else draft.desk.slots
     own = {name: value for name, value in outcome.slots.items() if name not in draft.bot.domain.tracked}
     draft.desk.slots = {name: value for name, value in (kept | own).items() if value is not None}
     for utterance in outcome.utterances:
-        draft.lines += filter(None, [utterance.text])
-        for pressed in utterance.buttons or ():
-            title, payload = str(pressed.title), str(pressed.payload or "/")
+        draft.lines += utterance.lines
+        for title, payload in utterance.buttons:
             text = title if payload.startswith("/") else payload  # an intent of Rasa's means nothing here
             acts = from_payload(payload)
             draft.buttons.append({"title": title, **({"acts": acts} if acts else {"text": text})})
-        attached = {
-            kind: value for kind in ("image", "attachment", "custom") if (value := getattr(utterance, kind))
-        }
-        if attached:
-            draft.extras["attachments"] = [*draft.extras.get("attachments", ()), attached]
+        if utterance.attachments:
+            draft.extras["attachments"] = [*draft.extras.get("attachments", ()), *utterance.attachments]
 
 
 def acts_for(draft: Draft, slots: dict[str, Any]) -> list[a.UserAct]:
@@ -105,7 +113,7 @@ def _plain_values(domain: Domain, heard: Sequence[a.UserAct]) -> tuple[list[a.Us
     return others, given
 
 
-def _confidence(act: a.Inform) -> float:
+def _confidence(act: a.Inform | a.Intent) -> float:
     return 1 if act.confidence is None else act.confidence
 
 

@@ -1,5 +1,6 @@
 """Conversations, with their turns and ratings."""
 
+import secrets
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
@@ -8,9 +9,11 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from .tables import conversations, now, runs, turns
+from .tables import bookings, conversations, messages, now, outbox, runs, trials, turns
 
 Status: TypeAlias = Literal["empty", "open", "closed", "limit", "abandoned"]
+_PROBE_BYTES = 16 << 10  # more than a turn writes, so that a disk without room for one fails it
+_MOST_DELETED = 1000
 
 
 class Conflict(Exception):
@@ -79,13 +82,16 @@ def start(connection: sa.Connection, conversation: str, sender: str | None = Non
     )
 
 
-def load(connection: sa.Connection, conversation: str) -> tuple[sa.Row, Sequence[sa.Row]] | None:
-    """A conversation with the turns that led to its state, or None if there is no such conversation."""
+def load(
+    connection: sa.Connection, conversation: str, most_turns: int | None = None
+) -> tuple[sa.Row, Sequence[sa.Row]] | None:
+    """A conversation with the last turns that led to its state, or None if there is no such conversation."""
     found = connection.execute(conversations.select().where(conversations.c.id == conversation)).first()
     if not found:
         return None
     shown = sa.select(*turns.c["number", "message_id", "said", "typed", "heard", "reply"])
     so_far = shown.where(turns.c.conversation == conversation, turns.c.number <= found.turns)
+    so_far = so_far.where(turns.c.number > found.turns - most_turns) if most_turns else so_far
     return found, connection.execute(so_far.order_by(turns.c.number)).all()
 
 
@@ -114,5 +120,24 @@ def delete_older(connection: sa.Connection, before: datetime, most: int) -> int:
     return connection.execute(conversations.delete().where(conversations.c.id.in_(older))).rowcount
 
 
+def delete_empty(connection: sa.Connection, before: datetime) -> None:
+    """Those in which nothing was ever said. A study's stay, since its trials would go with them."""
+    empty = sa.select(conversations.c.id).where(
+        conversations.c.status == "empty",
+        conversations.c.updated_at < before,
+        ~sa.exists().where(trials.c.conversation == conversations.c.id),
+    )
+    chosen = conversations.c.id.in_(empty.limit(_MOST_DELETED))
+    connection.execute(conversations.delete().where(chosen, conversations.c.turns == 0))  # one may just speak
+
+
 def ping(connection: sa.Connection) -> None:
     connection.execute(sa.select(runs.c.id).limit(1)).all()
+
+
+def probe(connection: sa.Connection) -> None:
+    """Write as a turn does, under the same locks on tables, and leave nothing behind."""
+    start(connection, conversation := secrets.token_hex(16), sender=secrets.token_hex(_PROBE_BYTES))
+    for table in (turns, bookings, messages, outbox):
+        connection.execute(table.delete().where(sa.false()))
+    delete(connection, conversation)

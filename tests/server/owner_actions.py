@@ -1,5 +1,6 @@
 """Actions for the tests. What the booking does is set by the size of the party."""
 
+import asyncio
 import json
 import time
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 from rasa_sdk import Action, ActionExecutionRejection, FormValidationAction
 from rasa_sdk.events import AllSlotsReset, FollowupAction, SlotSet
 
-FAILS_ONCE, HANGS, REJECTS, SUGGESTS, CHAINS, LOOPS, KEEPS = range(3, 10)
+FAILS_ONCE, HANGS, REJECTS, SUGGESTS, CHAINS, LOOPS, KEEPS, COUNTS = range(3, 11)
 
 
 def note(name, tracker):
+    heard = {"intent": tracker.get_intent_of_latest_message(), "channel": tracker.get_latest_input_channel()}
     with Path("calls.jsonl").open("a") as file:
-        file.write(json.dumps({"action": name, **tracker.slots}) + "\n")
+        file.write(json.dumps({"action": name, **heard, **tracker.slots}) + "\n")
 
 
 class Book(Action):
@@ -30,6 +32,8 @@ class Book(Action):
             raise ActionExecutionRejection(self.name())
         if people == SUGGESTS:
             return [SlotSet("booking_refused", True), AllSlotsReset(), SlotSet("people", 2)]
+        if people == COUNTS:
+            return dispatcher.utter_message(text=42)
         if people in (CHAINS, LOOPS):
             return [SlotSet("table", 12), FollowupAction("action_thank")]
         dispatcher.utter_message(text="See you!", image="https://127.0.0.1/map.png")
@@ -37,6 +41,20 @@ class Book(Action):
             buttons=[{"title": "Italian next", "payload": '/inform{"cuisine": "Italian"}'}]
         )
         return [SlotSet("booking_reference", f"OWN-{people}")]
+
+
+class Odd(Action):
+    def name(self):
+        return "action_odd"
+
+    async def run(self, dispatcher, tracker, domain):
+        if (does := tracker.get_slot("does")) == "linger":
+            await asyncio.sleep(60)
+        return {
+            "return no list": True,
+            "return an object": [SlotSet("receipt", object())],
+            "return NaN": [SlotSet("price", float("nan"))],
+        }[does]
 
 
 class Thank(Action):

@@ -5,11 +5,15 @@ import itertools
 import json
 import multiprocessing
 import os
+import queue
 import re
 import shutil
 import socket
+import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing import forkserver
 from pathlib import Path
 from unittest import mock
@@ -113,7 +117,8 @@ class Server:
         return HTTP.get(self.url + path, **options)
 
     def metric(self, name):
-        return float(re.search(rf"(?m)^rejoinder_{re.escape(name)} (\S+)", self.get("/metrics").text)[1])
+        metrics = self.get("/metrics", params={"token": TOKEN}).text
+        return float(re.search(rf"(?m)^rejoinder_{re.escape(name)} (\S+)", metrics)[1])
 
     def events(self, log=None):
         lines = (log or self.log).read_text().split("\n")[:-1]
@@ -181,3 +186,41 @@ def ended(process):
     finally:
         process.terminate()
         process.wait()
+
+
+@contextlib.contextmanager
+def rasa_server(folder, **environment):
+    """The URL of a real rasa-sdk server that has the tests' actions."""
+    port = free_port()
+    command = [sys.executable, "-m", "rasa_sdk", "--actions=owner_actions", f"--port={port}"]
+    environment |= {"SANIC_HOST": "127.0.0.1", "PYTHONPATH": str(Path(__file__).parent)}
+
+    def is_up():
+        try:
+            return HTTP.get(f"http://127.0.0.1:{port}/health").is_success
+        except httpx.TransportError:
+            return False
+
+    with ended(subprocess.Popen(command, cwd=folder, env=os.environ | environment)):
+        eventually(is_up)
+        yield f"http://127.0.0.1:{port}/webhook"
+
+
+@contextlib.contextmanager
+def peer(status=200, body=b""):
+    """An HTTP server that answers every POST with its `status` and `body`, and keeps the `requests`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent, status = self.rfile.read(int(self.headers["Content-Length"])), server.status
+            server.requests.put((status, self.headers, sent))
+            self.send_response(status), self.end_headers(), self.wfile.write(server.body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.status, server.body = queue.Queue(), status, body
+        server.url = f"http://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

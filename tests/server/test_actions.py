@@ -1,16 +1,12 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 from helpers import NO, YES, act, inform
-from owner_actions import CHAINS, FAILS_ONCE, HANGS, KEEPS, LOOPS, REJECTS, SUGGESTS
-from serving import HTTP, Server, ended, eventually, free_port, move, notices
+from owner_actions import CHAINS, COUNTS, FAILS_ONCE, HANGS, KEEPS, LOOPS, REJECTS, SUGGESTS
+from serving import Server, eventually, free_port, move, notices, rasa_server
 
 ROOT = Path(__file__).parents[2]
 RESPONSES = """\
@@ -25,19 +21,8 @@ BOOKING = ("--actions=owner_actions", "--book-action=action_book")
 @pytest.fixture(scope="module")
 def action_server(tmp_path_factory):
     """A real rasa-sdk server: its URL and its working folder."""
-    folder, port = tmp_path_factory.mktemp("actions"), free_port()
-    command = [sys.executable, "-m", "rasa_sdk", "--actions=owner_actions", f"--port={port}"]
-    environment = os.environ | {"SANIC_HOST": "127.0.0.1", "PYTHONPATH": str(Path(__file__).parent)}
-
-    def is_up():
-        try:
-            return HTTP.get(f"http://127.0.0.1:{port}/health").is_success
-        except httpx.TransportError:
-            return False
-
-    with ended(subprocess.Popen(command, cwd=folder, env=environment)):
-        eventually(is_up)
-        yield f"http://127.0.0.1:{port}/webhook", folder
+    with rasa_server(folder := tmp_path_factory.mktemp("actions")) as url:
+        yield url, folder
 
 
 @pytest.fixture(scope="module", params=["in process", "on a server"])
@@ -101,6 +86,15 @@ def test_an_action_can_refuse_the_row_or_suggest_another_value(owner):
     assert move(user.book("Lotus", SUGGESTS)) != "book" and last_status(owner) == "refused"
     user.say(act("browse")), user.say(act("pick", index=1))
     assert user.say(YES)["acts"][-1]["values"].items() >= {"name": "Lotus", "people": 2}.items()
+
+
+def test_an_action_knows_the_intent_and_may_say_a_number(owner):
+    user = owner.user()
+    reply = user.book("Lotus", COUNTS)
+    assert reply["booking"]["status"] == "done" and reply["text"].startswith("42\n")
+    assert (calls(owner.folder)[-1]["intent"], calls(owner.folder)[-1]["channel"]) == ("affirm", "socket")
+    user.offered("Lotus", COUNTS), user.say(YES, {"act": "intent", "name": "hurry"})
+    assert calls(owner.folder)[-1]["intent"] == "hurry"
 
 
 def test_follow_ups_see_the_slots_and_come_to_an_end(owner):

@@ -96,7 +96,8 @@ def test_a_locked_sqlite_file_is_refused_and_then_caught_up(serve):
     user.offered()
     with closing(sqlite3.connect(server.folder / "test.db", timeout=60)) as intruder:
         intruder.execute("BEGIN IMMEDIATE")
-        assert user.send(id="yes", acts=[YES])["code"] == "unavailable"
+        user.post(id="yes", acts=[YES])
+        assert server.get("/health").status_code == 503 and user.receive()["code"] == "unavailable"
     assert move(user.say(YES, id="yes")) == "book"
     assert server.sql("SELECT count(*) FROM bookings") == [(1,)]
 

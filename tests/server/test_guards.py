@@ -1,5 +1,4 @@
 import base64
-import contextlib
 import json
 import random
 import socket
@@ -12,7 +11,7 @@ from rejoinder.cli import main
 from rejoinder.server.limits import SOCKETS_PER_ADDRESS, network
 from rejoinder.server.session import conversation_id
 from serving import PATIENCE, TOKEN, eventually, move
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import ConnectionClosed
 
 MALFORMED = [
     *("", "yes", "[]", "null", "{}", '{"id": 1', '{"id": [], "text": "yes"}', "[" * 20_000),
@@ -92,14 +91,34 @@ def test_only_listed_sites_may_embed_the_chat(server):
     for origin in ("https://shop.example", server.url):
         assert server.user(origin=origin).history == []
     for origin in ("https://shop.example.org", "http://shop.example", "null", "http://127.0.0.1:1"):
-        with pytest.raises(InvalidStatus, match="403"):
-            server.user(origin=origin)
+        stored = server.sql("SELECT count(*) FROM conversations")
+        with server.socket(origin=origin) as refused:
+            error = json.loads(refused.recv(PATIENCE))
+            with pytest.raises(ConnectionClosed, match="1008"):
+                refused.recv(PATIENCE)
+        assert error == {"type": "error", "code": "origin", "error": error["error"]}
+        assert server.sql("SELECT count(*) FROM conversations") == stored
+    assert "--origin http://127.0.0.1:1" in server.events()[-1]["remedy"]
 
 
-def test_metrics_need_the_token_when_asked_through_a_proxy(server):
-    forwarded = {"X-Forwarded-For": "203.0.113.9"}
-    assert server.get("/metrics", headers=forwarded).status_code == 401
-    assert server.get("/metrics", headers=forwarded | {"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+def test_metrics_need_the_token_since_a_proxys_visitors_look_local(server):
+    assert server.get("/metrics").status_code == 401
+    assert server.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+
+
+def test_an_address_cannot_open_sockets_without_end(serve):
+    server = serve()
+    assert "--origin" in server.log.read_text()
+
+    def first_frame(**options):
+        with server.socket(**options) as opened:
+            return json.loads(opened.recv(PATIENCE))
+
+    frames = (first_frame() for _ in range(300))
+    opened, refusal = next((n, frame) for n, frame in enumerate(frames) if frame["type"] == "error")
+    assert (refusal["code"], refusal["retry_after"]) == ("too_fast", 1) and opened > SOCKETS_PER_ADDRESS
+    assert server.sql("SELECT count(*) FROM conversations") == [(opened,)]
+    assert first_frame(additional_headers={"X-Forwarded-For": "203.0.113.9"})["type"] == "welcome"
 
 
 def test_a_reader_that_never_reads_holds_up_only_itself(server):
@@ -117,8 +136,7 @@ def test_a_reader_that_never_reads_holds_up_only_itself(server):
 
 
 def test_the_limits_refuse_clearly_and_spare_others(serve):
-    server = serve(f"--max-sockets={SOCKETS_PER_ADDRESS + 1}", REJOINDER_TOKEN="")
-    assert server.post("ann", "thai", token="x").status_code == 404
+    server = serve(f"--max-sockets={SOCKETS_PER_ADDRESS + 1}")
     hasty, calm = server.user(), server.user()
     replies = [hasty.send(id="same", acts=[act("hello")]) for _ in range(100)]
     assert all(reply["type"] == "reply" for reply in replies[:30])
@@ -145,15 +163,16 @@ def test_the_limits_refuse_clearly_and_spare_others(serve):
 
 
 def test_a_full_conversation_takes_no_more_turns(serve):
-    server = serve("--max-turns=3")
+    server = serve("--max-turns=3", REJOINDER_TOKEN="")
     user = server.user()
     user.offered()
     last = user.say(YES, id="last")
     assert user.send(text="thai")["code"] == "too_long"
     assert user.say(YES, id="last") == last and user.send(rating=3)["type"] == "rated"
     assert server.sql("SELECT status, turns FROM conversations") == [("limit", 3)]
-    assert [server.post("bob", "x" * 700).status_code for _ in range(2)] == [200, 409]
-    assert [server.post("ann", "/hello").status_code for _ in range(4)] == [200, 200, 200, 409]
+    wordy = server.user()
+    assert [wordy.send(text="x" * 700).get("code") for _ in range(2)] == [None, "too_long"]
+    assert server.post("ann", "thai", token="x").status_code == 404
 
 
 def test_a_fault_of_the_server_is_an_answer_and_not_a_dropped_link(serve):
@@ -172,8 +191,8 @@ def test_a_household_counts_as_one_address():
 
 
 def test_outside_text_cannot_forge_a_line_of_the_log(server):
-    with contextlib.suppress(InvalidStatus):
-        server.user(origin='x", "level": "forged\\')
+    with server.socket(origin='x", "level": "forged\\') as refused:
+        refused.recv(PATIENCE)
     server.post("eve", '\n{"event": "forged"}\x1b[2J')
     assert any(event.get("origin") == 'x", "level": "forged\\' for event in server.events())
     assert all(json.loads(line)["level"] != "forged" for line in server.log.read_text().splitlines()[1:])

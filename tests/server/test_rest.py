@@ -1,5 +1,11 @@
+import asyncio
 import json
 
+from helpers import inform
+from rejoinder.server import Settings
+from rejoinder.server.protocol import message
+from rejoinder.server.service import Service
+from rejoinder.server.session import Session, conversation_id
 from serving import HTTP, TOKEN
 
 
@@ -49,3 +55,34 @@ def test_senders_and_tokens_do_not_meet(server):
     assert len(server.user(user.token).history) == 4
     server.post("carol", "thai")
     assert server.user("carol").history == []
+
+
+def test_a_sender_is_never_locked_out_and_can_cancel_an_old_booking(serve):
+    server = serve("--max-turns=2", "--no-rate-limit")
+    for said in ('/inform{"name": "Lotus", "people": 2}', "/browse", '/pick{"index": 1}', "x" * 900):
+        assert server.post("ann", said).status_code == 200
+    booked = server.post("ann", "/affirm", id="yes").json()
+    assert server.post("ann", "/affirm", id="yes").json() == booked
+    server.kill(), server.start()
+    assert [server.post("ann", said).status_code for said in ("/restart", "/cancel", "/affirm")] == [200] * 3
+    assert server.sql("SELECT status FROM bookings") == [("cancelled",)]
+
+
+def test_what_is_held_for_a_sender_does_not_grow_with_their_turns(shop, tmp_path, monkeypatch):
+    monkeypatch.setattr("rejoinder.server.session._RECENT_TURNS", 10)
+    service = Service(shop, Settings(database=f"sqlite:///{tmp_path}/test.db", max_turns=5, rate_limit=False))
+
+    async def talk():
+        first, second = (Session(service, conversation_id("rest", "ann"), "ann") for _ in range(2))
+        for number in range(100):
+            wishes = [inform("cuisine", f"{number} {n}", button=True) for n in range(5)]
+            reply = await first.send(said := message(number, wishes))
+        assert (await second.send(said))["turn"] == reply["turn"] == 100
+        assert len(first._numbers) == len(second._numbers) == 10
+        assert len(first._state.terms.constraints) < 300
+        for number in range(100, 200):
+            await first.send(message(number, [inform("cuisine", f"{number} " + "x" * 1900, button=True)]))
+        assert len(str(first._state.to_json())) < 130_000
+        await service.store.close()
+
+    asyncio.run(talk())

@@ -1,29 +1,17 @@
 import hmac
 import json
-import queue
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from helpers import YES, act
-from serving import PATIENCE, eventually
+from serving import PATIENCE, eventually, peer
 
 SECRET = "a secret for the tests"
 
 
 @pytest.fixture
 def receiver():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body, status = self.rfile.read(int(self.headers["Content-Length"])), peer.status
-            self.send_response(status), self.end_headers()
-            peer.requests.put((status, self.headers, body))
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as peer:
-        peer.requests, peer.status = queue.Queue(), 500
-        threading.Thread(target=peer.serve_forever, args=[0.02]).start()
-        yield peer
-        peer.shutdown()
+    with peer(500) as receiver:
+        yield receiver
 
 
 def test_events_are_signed_and_retried_across_a_crash(serve, receiver):
