@@ -181,6 +181,7 @@ class Draft:
         is_booking = bool(self.acts) and isinstance(self.acts[-1], a.Book)
         is_served = "booking" in self.extras or {"kind": "message_taken"} in self.notices
         is_over = self.done or self.state.is_booked or is_served
+        is_full = self.number >= settings.max_turns and not self.sender
         turn = Turn(
             conversation=self.conversation,
             number=self.number,
@@ -193,7 +194,7 @@ class Draft:
             run=self.bot.id,
             reward=rewards.success_reward if is_booking else rewards.turn_reward,
             override=self.desk.asked,
-            status="limit" if self.number >= settings.max_turns else "closed" if is_over else "open",
+            status="limit" if is_full else "closed" if is_over else "open",
             state={"agent": self.state.to_json(), "desk": self.desk},
         )
         if decision := self.decision:

@@ -66,6 +66,7 @@ def test_a_sender_is_never_locked_out_and_can_cancel_an_old_booking(serve):
     server.kill(), server.start()
     assert [server.post("ann", said).status_code for said in ("/restart", "/cancel", "/affirm")] == [200] * 3
     assert server.sql("SELECT status FROM bookings") == [("cancelled",)]
+    assert server.sql("SELECT turns FROM conversations WHERE status != 'limit'") == [(8,)]
 
 
 def test_what_is_held_for_a_sender_does_not_grow_with_their_turns(shop, tmp_path, monkeypatch):
