@@ -1,10 +1,11 @@
 """A table as columns of text, and making those from cells of any type."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import count, islice
 from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
@@ -18,11 +19,16 @@ from .schema import Slot
 from .values import blank_spellings, spell
 
 MAX_ROWS = 2_000_000
+MAX_COLUMNS = 16_384  # as in Excel
 _BATCH_ROWS = 512  # few enough to stay in the processor's cache, and young for the garbage collector
 _OWN_KEYS = {str, int, float, date, type(None)}  # where two of these are equal, they are spelt alike
 
-Speller: TypeAlias = Callable[[Any], str]
+Speller: TypeAlias = Callable[[list[Any]], Iterable[str]]
 Row = TypeVar("Row")
+
+
+class _Exact(str):
+    """A decimal number, with the zeros that it ends in."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Column:
     spellings: list[str]
     codes: NDArray[np.int32]
     separator: str | None = None  # set where the file itself held lists
+    texts: frozenset[str] | None = None  # where the file itself held numbers, the cells that it held as text
 
     @classmethod
     def of(cls, cells: Iterable[str], separator: str | None = None) -> "Column":
@@ -60,16 +67,23 @@ class Column:
         is_used = np.zeros(len(self.spellings), bool)
         is_used[0] = is_used[codes] = True
         spellings = [self.spellings[code] for code in np.flatnonzero(is_used).tolist()]
-        return Column(spellings, (is_used.cumsum(dtype=np.int32) - 1)[codes], self.separator)
+        return replace(self, spellings=spellings, codes=(is_used.cumsum(dtype=np.int32) - 1)[codes])
+
+    def respelt(self, spellings: Iterable[str]) -> "Column":
+        """With a new spelling for each of the old."""
+        distinct = Column.of(spellings)
+        return replace(self, spellings=distinct.spellings, codes=distinct.codes[self.codes])
 
 
 @dataclass(frozen=True)
 class Table:
     columns: dict[str, Column]
-    delimiter: str = ","
+    delimiter: str = ""  # of a CSV file
     notes: tuple[str, ...] = ()  # what was left out of the file
     part: str | None = None  # the sheet of a workbook, or the table of a database, that it came from
     key: str | None = None  # a database's primary key
+    hidden: frozenset[str] = frozenset()  # the columns that a workbook hides
+    hidden_rows: "Table | None" = None  # the rows that it hides, which are not among those above
 
     def __len__(self) -> int:
         return next((len(column.codes) for column in self.columns.values()), 0)
@@ -94,20 +108,23 @@ class ColumnMaker:
         self.is_binary |= bytes in kinds
         self.add_text(cells if kinds <= _OWN_KEYS else list(map(_hashable, cells)))
 
-    def column(self, speller: Speller | None = None) -> Column:
-        cells, speller, separator = list(self._seen), speller or text_of, None
-        kinds = set(map(type, cells))
-        if tuple in kinds:
-            members = "".join(
-                _joined(member, ",") for cell in cells if type(cell) is tuple for member in cell
-            )
-            separator = next((mark for mark in ",;" if mark not in members), "|")
-            cells = [_joined(cell, separator) for cell in cells]
-        codes = np.concatenate(self._codes)
-        if kinds == {str} and list(map(str.strip, cells)) == cells:  # nothing to merge
+    def column(self) -> Column:
+        cells, codes = list(self._seen), np.concatenate(self._codes)
+        if set(map(type, cells)) == {str} and list(map(str.strip, cells)) == cells:  # nothing to merge
             return Column(cells, codes)
-        distinct = Column.of(map(speller, cells), separator)
-        return replace(distinct, codes=distinct.codes[codes])
+        return column_of(cells, codes, partial(map, text_of))
+
+
+def column_of(cells: list[Any], codes: NDArray[np.int32], speller: Speller) -> Column:
+    """Row `i` holds `cells[codes[i]]`. The first cell is ""."""
+    kinds, separator, texts = set(map(type, cells)), None, None
+    if tuple in kinds:
+        members = "".join(_joined(member, ",") for cell in cells if type(cell) is tuple for member in cell)
+        separator = next((mark for mark in ",;" if mark not in members), "|")
+        cells = [_joined(cell, separator) for cell in cells]
+    elif kinds & {float, _Exact}:
+        texts = frozenset([cell.strip() for cell in cells if type(cell) is str])
+    return Column(cells, codes, separator, texts).respelt(cells if kinds == {str} else speller(cells))
 
 
 def table_of(makers: dict[str, ColumnMaker]) -> Table:
@@ -131,7 +148,7 @@ def check_size(rows: int, where: object) -> None:
 
 def check_names(names: Sequence[str], where: object) -> None:
     if len(set(names)) < len(names):
-        twice = next(name for place, name in enumerate(names) if name in names[:place])
+        twice = next(name for name, times in Counter(names).items() if times > 1)
         raise InputError(f"{where} has two columns named {twice!r}: rename one")
 
 
@@ -139,7 +156,7 @@ def text_of(cell: Any) -> str:
     """A value as one would type it into a CSV file."""
     match cell:
         case str():
-            return cell
+            return str(cell)
         case None | bytes():
             return ""
         case float() | Decimal() if cell != cell:  # NaN is how data frames mark a gap
@@ -167,6 +184,8 @@ def _numbering() -> defaultdict[Any, int]:
 def _hashable(cell: Any) -> Any:
     if isinstance(cell, list | tuple):
         return tuple(map(_hashable, cell)) or ""
+    if type(cell) is Decimal:
+        return _Exact(text_of(cell))
     return cell if type(cell) in _OWN_KEYS else text_of(cell)
 
 

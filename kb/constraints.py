@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from .errors import InputError
-from .readers.objects import read_objects
+from .readers.objects import check_depth, read_objects
 from .schema import Direction
 from .values import Value, normal, spell
 
@@ -60,7 +60,8 @@ class _GoalEntry(Struct):
 def read_goals(path: Path) -> list[Goal]:
     """Read a JSON list of {"inform_slots": {...}, "request_slots": {...}}, whatever slots it names."""
     try:
-        entries = msgspec.convert(list(read_objects(path)), list[_GoalEntry])
+        check_depth(objects := list(read_objects(path)), path)
+        entries = msgspec.convert(objects, list[_GoalEntry])
     except msgspec.ValidationError as error:
         remedy = 'write each goal as {"inform_slots": {...}, "request_slots": {...}}'
         raise InputError(f"{path}: {error}; {remedy}") from None

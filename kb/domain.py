@@ -22,6 +22,7 @@ from .pieces import uncollected
 from .plan import plan_of
 from .rows import JoinedRows, Rows, check_types
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
+from .settling import without_hidden
 from .spans import ColumnIndex
 from .table import Table, read_task
 from .values import Meaning, Value, meaning, normal, spell
@@ -77,6 +78,8 @@ class Domain:
 
     @uncollected()
     def __init__(self, spec: Spec, path: Path) -> None:
+        tables = [read_task(task, path.parent, spec.timezone) for task in spec.tasks]
+        spec = replace(spec, tasks=tuple(map(without_hidden, spec.tasks, tables)))
         self.spec, self.path = spec, path
         self.task, self.tasks, self._own_names, self.links = _joined(spec, path)
         task = self.task
@@ -105,7 +108,7 @@ class Domain:
         self.goals = (
             [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
         )
-        parts = [self._read(number) for number in range(len(self.tasks))]
+        parts = [self._read(number, tables.pop(0)) for number in range(len(self.tasks))]
         cares = [estimate_care(*pair, self.goals) for pair in zip(self.tasks, parts, strict=True)]
         self.care = {name: max(care.get(name, 0) for care in cares) for name in self.searchable}
         self._askable = {name for care in cares for name in askable_slots(care)}
@@ -225,9 +228,8 @@ class Domain:
         start, stop = self.columns[link.right.slot].span(AT_LEAST, today) if link else (0, 1)
         return start < stop
 
-    def _read(self, number: int) -> Rows:
+    def _read(self, number: int, table: Table) -> Rows:
         written = self.spec.tasks[number]
-        table = read_task(written, self.path.parent)
         try:
             check_types(table, _with_stock_hidden(written))
             bookable = only_bookable(table, written, self.spec.today())

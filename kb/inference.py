@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -18,6 +19,7 @@ from .values import (
     day_and_month,
     hours_and_minutes,
     is_blank,
+    is_currency,
     items,
     meaning,
     normal,
@@ -25,6 +27,7 @@ from .values import (
     spell,
     unscaled,
 )
+from .zones import universal_moment
 
 _SAMPLE = 3000  # distinct cells of a column
 _TYPED_SHARE = 0.95  # of cells must parse; the others stay text and meet no range
@@ -49,16 +52,22 @@ def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -
         column: role_of(column, slot, samples[column], _is_distinct(table.columns[column]), slots)
         for column, slot in slots.items()
     }
+    roles |= dict.fromkeys(table.hidden, "unused")
     name_column = _name_column(table, slots, roles)
     informed = Counter(slot for goal in goals for slot in {wish.slot for wish in goal.constraints})
     requested = {slot for goal in goals for slot in goal.requests}
     for column, slot in slots.items():
         use = "show" if column in requested and USES[roles[column]] == "hidden" else USES[roles[column]]
-        slots[column] = replace(slot, use="search" if column in informed or column == name_column else use)
+        use = "search" if column in informed or column == name_column else use
+        slots[column] = replace(slot, use="hidden" if column in table.hidden else use)
     notes = [*table.notes, *(note for n, slot in slots.items() for note in _doubts(n, samples[n], slot))]
     notes += _unavailable(slots, samples)[:1]
     if private := [repr(n) for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
         notes.append(f"Hid what looks private: {', '.join(private)}. `use: show` lets users see a column.")
+    if unseen := [repr(name) for name in slots if name in table.hidden]:
+        notes.append(
+            f"Hid what the sheet hides: {', '.join(unseen)}. Unhide a column and set `use: show` to show it."
+        )
     details = {
         slot: _infer_detail(slot, goals)
         for slot, count in informed.items()
@@ -95,7 +104,7 @@ def _infer_slot(name: str, table: Table, cells: Counter[str]) -> Slot:
         return Slot(type="list", separator=separator)
     if set(cells) == {"0", "1"} and not _COUNTED.search(name_words(name)):  # how databases write no and yes
         return Slot(type="yes/no")
-    slot = _typed(cells, table.delimiter)
+    slot = _typed(cells, table.delimiter, table.columns[name].texts)
     if is_label(name) and not (slot and slot.type == "yes/no"):
         return Slot()
     return _with_named_unit(name, slot) if slot else _listed(cells) or Slot()
@@ -167,6 +176,8 @@ def _doubts(name: str, cells: Counter[str], slot: Slot) -> list[str]:
         notes.append(f"Set `decimal` for {name!r}: its points or commas could be decimal or thousands marks.")
     if slot.type == "date" and not slot.dates and any(map(day_and_month, cells)):
         notes.append(f"Set `dates` for {name!r} to day-first or month-first: its dates could be either.")
+    if slot.type == "date" and universal_moment(cells):
+        notes.append(f"Set `timezone` to the one that users live by: {name!r} has times in UTC.")
     numbers = [number for text in cells if isinstance(number := meaning(text, slot), float)]
     if slot.type == "number" and not slot.unit and numbers and _are_serial_dates(name, numbers):
         notes.append(
@@ -197,16 +208,21 @@ def _surplus(table: Table, slots: dict[str, Slot], room: int, needed: set[str]) 
     return sorted(shown, key=lambda n: (n not in needed, -np.count_nonzero(table.columns[n].codes)))[room:]
 
 
-def _typed(spelt: Counter[str], delimiter: str) -> Slot | None:
+def _typed(spelt: Counter[str], delimiter: str, texts: frozenset[str] | None = None) -> Slot | None:
     """The first of yes/no, time, date and number that nearly every cell can be read as."""
     cells: Counter[str] = Counter()
     for text, count in spelt.items():
         if not is_blank(text, Slot(type="number")) and normal(text) not in _STAND_INS:
             cells[normal(text)] += count
-    for slot in (Slot(type="yes/no"), Slot(type="time"), _date_slot(cells), _number_slot(cells, delimiter)):
+    written = {normal(text) for text in spelt if texts is None or text in texts}
+    number = _number_slot(cells, delimiter, written)
+    for slot in (Slot(type="yes/no"), Slot(type="time"), _date_slot(cells), number):
         if slot and cells and (slot.type != "yes/no" or not any(set(cells) <= odd for odd in _NO_ANSWERS)):
             reader = replace(slot, dates=slot.dates or "day-first")
-            unread = sum(count for text, count in cells.items() if isinstance(meaning(text, reader), str))
+            judged = (
+                written & set(cells) if slot.decimal == "," else cells
+            )  # the others get their comma later
+            unread = sum(cells[text] for text in judged if isinstance(meaning(text, reader), str))
             allowed = max((1 - _TYPED_SHARE) * cells.total(), cells.total() >= 5)  # one slip in a short table
             if unread <= (0 if slot.type == "yes/no" else allowed):
                 return slot
@@ -219,7 +235,7 @@ def _stray_cell(sample: Counter[str], slot: Slot) -> str | None:
         slot, type="number" if slot.type == "text" else slot.type, dates=slot.dates or "day-first"
     )
     cells = [text for text in sample if not is_blank(text, reader)]
-    if slot.type == "text" and (numbers := _number_slot(Counter(map(normal, cells)), ",")):
+    if slot.type == "text" and (numbers := _number_slot(plain := Counter(map(normal, cells)), ",", plain)):
         reader = numbers
     unread = [text for text in cells if isinstance(meaning(text, reader), str)]
     return unread[0] if 0 < len(unread) < len(cells) / 2 else None
@@ -233,7 +249,8 @@ def _date_slot(cells: Counter[str]) -> Slot:
     )
 
 
-def _number_slot(cells: Counter[str], delimiter: str) -> Slot | None:
+def _number_slot(cells: Counter[str], delimiter: str, written: Container[str]) -> Slot | None:
+    """`written` are the cells that the file holds as text, and not as numbers."""
     quantities = {text: parts for text in cells if (parts := quantity(text))}
     digits = [number for number, _ in quantities.values()]
     if any(re.fullmatch(r"0\d+|\d{16,}", number) for number in digits):  # codes, which must keep every digit
@@ -247,15 +264,18 @@ def _number_slot(cells: Counter[str], delimiter: str) -> Slot | None:
         unit = unit.upper() if unit in ("mb", "gb", "tb") else unit
     if any(map(hours_and_minutes, cells)):
         unit = "min"
-    marked = [number for number in digits if "," in number or "." in number]
-    telling = [number for number in marked if not re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", number)]
-    if telling:
+    marked = [n for text, (n, _) in quantities.items() if text in written and ("," in n or "." in n)]
+    return Slot(type="number", unit=unit, decimal=_decimal(marked, delimiter, unit))
+
+
+def _decimal(marked: list[str], delimiter: str, unit: str | None) -> Literal[".", ",", "unknown"]:
+    if telling := [number for number in marked if not re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", number)]:
         commas = sum(bool(re.fullmatch(r"[^,]*,\d+", number)) for number in telling)
         commas += sum(number.count(".") > 1 for number in telling)
-        decimal = "," if commas > len(telling) / 2 else "."
-    else:
-        decimal = "unknown" if marked and delimiter == ";" else "."
-    return Slot(type="number", unit=unit, decimal=decimal)
+        return "," if commas > len(telling) / 2 else "."
+    # Those who write a decimal comma part their cells with semicolons, and give money two decimals.
+    commas_group = delimiter == "," or (delimiter != ";" and bool(unit and is_currency(unit)))
+    return "unknown" if any("." in number or not commas_group for number in marked) else "."
 
 
 def _listed(cells: Counter[str]) -> Slot | None:
@@ -277,6 +297,6 @@ def _listed(cells: Counter[str]) -> Slot | None:
 
 def _infer_detail(name: str, goals: Sequence[Goal]) -> Slot:
     given = Counter(spell(wish.values[0]) for goal in goals for wish in goal.constraints if wish.slot == name)
-    slot = _typed(given, ",") or Slot()
+    slot = _typed(given, ",", frozenset()) or Slot()
     numbers = [number for text in given if isinstance(number := meaning(text, slot), float)]
     return replace(slot, whole=slot.type == "number" and all(number.is_integer() for number in numbers))

@@ -12,6 +12,7 @@ from .domain import Domain
 from .errors import InputError
 from .rows import stock_counts
 from .schema import Slot, Task
+from .settling import settled
 from .table import database_of, read_source
 
 _JOINTS = re.compile("[;|] ")
@@ -26,7 +27,7 @@ def row_now(domain: Domain, row: int) -> dict[str, int] | None:
     shown = [name for name, slot in task.slots.items() if slot.use != "hidden"]
     fixed = {name: cells[name] for name in ([task.key, *shown] if task.key else cells) if name != task.stock}
     for table in _candidates(task, fixed, domain.path.parent):
-        if not len(table := _alike(table, task, fixed)):
+        if not len(table := _alike(settled(table, task, domain.spec.timezone), task, fixed)):
             continue
         if not len(table := table.only(is_bookable(table, task, domain.spec.today()))):
             return None
@@ -40,8 +41,12 @@ def row_now(domain: Domain, row: int) -> dict[str, int] | None:
 
 def _candidates(task: Task, cells: Mapping[str, str], folder: Path) -> Iterator[Table]:
     """Ever wider sets of rows, of which the last holds the row if the table does."""
-    # A database does not know the columns made from its JSON, nor how its arrays are spelt here.
-    plain = [n for n in cells if cells[n] and "." not in n and task.slots.get(n, Slot()).type != "list"]
+    # A database does not know the columns made from its JSON, nor how arrays and times are spelt here.
+    plain = [
+        n
+        for n in cells
+        if cells[n] and "." not in n and task.slots.get(n, Slot()).type not in ("list", "date")
+    ]
     if not (task.is_live and plain):
         yield read_source(task, folder)
         return

@@ -15,6 +15,7 @@ from .yaml_files import TextLoader, read_yaml, without_nulls
 FORMAT = 1
 MAX_SLOTS = 128
 MAX_TASKS = 4
+NO_TIMEZONE = "Etc/UTC"  # UTC, told apart from the "UTC" that an owner chooses
 
 SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
 Use = Literal["search", "show", "hidden"]
@@ -107,7 +108,7 @@ class QuestionsSpec(Section, frozen=True, kw_only=True):
 
 class Spec(Section, frozen=True, kw_only=True):
     format: int
-    timezone: str = "UTC"
+    timezone: str = NO_TIMEZONE
     currency: str | None = None
     contact: str | None = None
     language: LanguageSpec = LanguageSpec()
@@ -154,7 +155,7 @@ def _checked(document: Any) -> Spec:
         _check_task(task)
         if len(spec.tasks) > 1 and (task.goals or (task.lookup, task.ending) != ("exact", "booking")):
             raise InputError(f"the task {task.name!r} is one of several; remove its goals, lookup and ending")
-    if spec.timezone != "UTC" and spec.timezone not in (zones := available_timezones()):
+    if spec.timezone not in ("UTC", NO_TIMEZONE) and spec.timezone not in (zones := available_timezones()):
         raise InputError(f"there is no timezone {spec.timezone!r}; {suggest(spec.timezone, sorted(zones))}")
     if spec.currency and not re.fullmatch("[A-Z]{3}", spec.currency):
         raise InputError(f"the currency is {spec.currency!r}; give a code such as USD, EUR or INR")

@@ -13,6 +13,8 @@ from .readers.delimited import read_delimited
 from .readers.objects import from_objects, read_lines, read_objects
 from .readers.text import read_text as read_text
 from .schema import Source, Task
+from .settling import settled
+from .zones import check_clocks
 
 if TYPE_CHECKING:
     from .readers.sql import Database
@@ -35,13 +37,14 @@ def read_source(source: Source, folder: Path) -> Table:
     return read_table(folder / source.table, source.encoding, source.sheet)
 
 
-def read_task(task: Task, folder: Path) -> Table:
+def read_task(task: Task, folder: Path, timezone: str) -> Table:
     """As `read_source`, for a task that was written down, and so must hold no password."""
     if task.is_live:
         from .readers.addresses import check_no_secret
 
         check_no_secret(task.table)
-    return read_source(task, folder)
+    check_clocks(table := read_source(task, folder), task, timezone)
+    return settled(table, task, timezone)
 
 
 def from_anywhere(task: Task, folder: Path) -> Task:

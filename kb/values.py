@@ -47,7 +47,7 @@ _AS_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". 
 # Splitting at what is not a word keeps the vowel signs of Indic scripts, which \w would cut at.
 words_in = re.compile(r"[^\s!-/:-@\[-`{-~\u2010-\u2027]+").findall  # of text that is normal already
 _TIME = re.compile(r"(\d{1,2})(?:[:.](\d\d))?(?::(\d\d))? ?(?:([ap])\.?m\.?)?")
-_CLOCK = r"(?:(?:[ t]|, | at )\d\d?:\d\d.{0,16})?"
+_CLOCK = r"(?:(?:[ t]|, | at )\d\d?:\d\d.{0,20})?"
 _YEAR_FIRST = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){_CLOCK}")
 _DAY, _MONTH = r"\d\d?(?:st|nd|rd|th)?", r"[a-z]{3,9}\.?"
@@ -126,6 +126,10 @@ def unscaled(unit: str) -> tuple[float, str]:
     return (_SCALES[found[2]], found[1]) if found else (1, unit)
 
 
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(_SIGN, normal(unit)))
+
+
 def hours_and_minutes(text: str) -> bool:
     """Whether normal text is a length of time like "2h 15m"."""
     return bool((found := _SPAN.fullmatch(text)) and found[2])
@@ -139,7 +143,7 @@ def _number(text: str, slot: Slot) -> float | None:
     if own == "min" and (span := _SPAN.fullmatch(text)):
         return 60.0 * int(span[1] or 0) + int(span[2] or span[3] or 0)
     if (parts := quantity(text)) is None:
-        return 0.0 if text == "free" and re.fullmatch(_SIGN, own) else _NUMBER_WORDS.get(text)
+        return 0.0 if text == "free" and is_currency(own) else _NUMBER_WORDS.get(text)
     digits, unit = parts
     factor, unit = (1, unit) if unit == own else unscaled(unit)
     fits = singular(unit) == singular(own) if own else unit in CURRENCIES

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from ..columns import MAX_ROWS, ColumnMaker, Table, check_size
+from ..columns import MAX_ROWS, Table, check_size
 from ..errors import InputError
-from .grid import PREVIEW_ROWS, filled, from_grid
+from .grid import PREVIEW_ROWS, filled, from_lines
 from .text import blocks, empty, opened
 
 
@@ -26,7 +26,7 @@ def read_delimited(path: Path, encoding: str | None) -> Table:
         delimiter = max(",;\t|", key=lambda mark: _regularity(opening, mark))
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            return from_grid(reader, path, ColumnMaker.add_text, delimiter)
+            return from_lines(reader, path, delimiter)
         except csv.Error as error:
             raise InputError(
                 f"{path}, line {reader.line_num}: {error}; check the quotes up to there"

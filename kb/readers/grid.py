@@ -1,13 +1,13 @@
 """Finding the table in rows of cells, as a CSV file or a sheet holds them: below titles, above totals."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..columns import Column, ColumnMaker, Speller, Table, batches, check_names, text_of
+from ..columns import Column, ColumnMaker, Table, batches, check_names, text_of
 from ..errors import InputError, brief
 from ..schema import Slot
 from ..values import is_blank, quantity
@@ -15,42 +15,56 @@ from ..values import is_blank, quantity
 PREVIEW_ROWS = 50
 
 
-def from_grid(
-    rows: Iterable[list[Any]],
-    where: object,
-    add: Callable[[ColumnMaker, Sequence[Any]], None],
-    delimiter: str = ",",
-    spellers: Mapping[int, Speller] = {},
-) -> Table:
-    """An empty cell is "". `spellers` write the cells that are not text, by their column's place."""
-    rows = iter(rows)
-    first = list(islice(filled(rows), PREVIEW_ROWS))
-    preview = [list(map(text_of, row)) for row in first]
+class Top(NamedTuple):
+    """What the first rows are."""
+
+    header: list[str]
+    place: int  # of the header
+    data: int  # the place of the first row below it and its units
+    notes: list[str]
+    numbers: Sequence[int] = ()  # of the columns in the file, if some were left out
+
+
+def top_of(preview: Sequence[list[str]]) -> Top:
+    """`preview` holds the first rows that are not empty."""
     titles = _title_rows(preview)
     notes = [f"Skipped {titles} line(s) above the column names, from {_start(preview[0])}."] if titles else []
-    header = [cell.strip() for cell in preview[titles]] if preview else []
-    if _holds_units(preview[titles + 1 :]):
+    if has_units := _holds_units(preview[titles + 1 :]):
         notes.append(
-            f"Skipped the line below the column names, which holds units like {_start(first[titles + 1])}."
+            f"Skipped the line below the column names, which holds units like {_start(preview[titles + 1])}."
         )
-        del first[titles + 1]
-    makers = [ColumnMaker() for _ in header]
-    below = chain(first[titles + 1 :], (row for row in rows if any(row) or row.count("") < len(row)))
-    for batch in batches(below, where):
+    header = [cell.strip() for cell in preview[titles]] if preview else []
+    return Top(header, titles, titles + 1 + has_units, notes)
+
+
+def from_lines(rows: Iterable[list[str]], where: object, delimiter: str) -> Table:
+    rows = iter(rows)
+    top = top_of(first := list(islice(filled(rows), PREVIEW_ROWS)))
+    makers = [ColumnMaker() for _ in top.header]
+    for batch in batches(chain(first[top.data :], filter(any, rows)), where):
         cells = list(zip_longest(*batch, fillvalue=""))
-        if len(cells) > len(header):
-            _check_widths(batch, len(header), where, delimiter)
-        for maker, column in zip(makers, chain(cells, [[""] * len(batch)] * len(header)), strict=False):
-            add(maker, column)
-    columns = [maker.column(spellers.get(place)) for place, maker in enumerate(makers)]
+        if len(cells) > len(makers):
+            _check_widths(batch, len(makers), where, delimiter)
+        for maker, column in zip(makers, chain(cells, [[""] * len(batch)] * len(makers)), strict=False):
+            maker.add_text(column)
+    return table_below(top, [maker.column() for maker in makers], where, delimiter)
+
+
+def table_below(
+    top: Top, columns: list[Column], where: object, delimiter: str = "", hidden: Iterable[int] = ()
+) -> Table:
+    """`hidden` are places among the columns."""
+    notes = list(top.notes)
     if columns:
-        columns = _rows_alone(columns, header, delimiter, notes)
-    names = [" ".join(name.split()) for name in header]
+        columns = _rows_alone(columns, top.header, delimiter or ",", notes)
+    names = [" ".join(name.split()) for name in top.header]
     check_names([name for name in names if name], where)
     for place, (name, column) in enumerate(zip(names, columns, strict=True), 1):
         if not name and (count := np.count_nonzero(column.codes)):
-            notes.append(f"Left out column {place}, which has no name ({count} cells).")
-    return Table({name: c for name, c in zip(names, columns, strict=True) if name}, delimiter, tuple(notes))
+            number = top.numbers[place - 1] if top.numbers else place
+            notes.append(f"Left out column {number}, which has no name ({count} cells).")
+    named = {name: column for name, column in zip(names, columns, strict=True) if name}
+    return Table(named, delimiter, tuple(notes), hidden=frozenset(names[place] for place in hidden) - {""})
 
 
 def filled(rows: Iterable[list[Any]]) -> Iterator[list[Any]]:

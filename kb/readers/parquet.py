@@ -23,7 +23,7 @@ def read_parquet(path: Path) -> Table:
             names = [name.strip() for name in cells.column_names]
             check_names(names, path)
             parts = dict(zip(names, map(_distinct, cells.columns), strict=True))
-        except (pa.ArrowException, OverflowError) as error:
+        except (pa.ArrowException, OverflowError, RecursionError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{path} cannot be read as Parquet ({cause}): export it again") from None
     table = table_of({name: maker for name, (maker, _) in parts.items()})

@@ -1,153 +1,136 @@
-"""Workbooks. Calamine reads the values fast; openpyxl tells how the first rows show their numbers."""
+"""Workbooks: choosing a sheet, and making a table of what it shows."""
 
-import re
-import warnings
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any
+from zipfile import is_zipfile
 
-from openpyxl.reader.excel import ExcelReader
+import numpy as np
+from numpy.typing import NDArray
 from openpyxl.utils import get_column_letter
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ..columns import ColumnMaker, Table, text_of
-from ..errors import InputError, reading, suggest
-from .grid import from_grid
+from ..columns import MAX_COLUMNS, Column, Table, check_size, column_of, text_of
+from ..errors import InputError, NothingToBook, reading, suggest
+from . import ods, xlsb, xlsx
+from .archive import Archive
+from .cells import Cells, Sheet, TooLarge
+from .grid import PREVIEW_ROWS, table_below, top_of
+from .looks import column_look, shown
 
-_FORMAT_ROWS = 1000
-_TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|General|([0#?][0#?,.]*)|(.)')
-
-
-class _Look(NamedTuple):
-    """What a number format adds to a value: a sign or unit around it, or the zeros and dashes of a code."""
-
-    before: str = ""
-    after: str = ""
-    codes: tuple[str, ...] = ()  # layouts such as "00000" or "(###) ###-####"
-    decimals: int = 0
+_FREE_PLACES, _PLACES_A_CELL = 5_000_000, 50
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read_sheet(path: Path, name: str | None) -> Table:
     """The sheet of this name, or else the fullest one that is not hidden."""
     with reading(path), path.open("rb") as file:
         try:
-            book = CalamineWorkbook.from_filelike(file)
-            sheet, others = _chosen(book, name, path)
-        except CalamineError as error:
-            remedy = "save it again as .xlsx, with no password"
-            raise InputError(f"{path} cannot be read as a workbook ({error}): {remedy}") from None
-    notes = [f"Read the sheet {sheet.name!r}, and not {others}: --sheet chooses another."] if others else []
-    looks = defaultdict(_Look)
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        looks |= _looks(path, sheet.name)
-    else:
+            chosen, cells, others = _chosen(_sheets(file), name, path)
+        except InputError:
+            raise
+        except TooLarge as error:
+            raise InputError(f"{path} {error}") from None
+        except Exception as error:  # a damaged part can fail in any way
+            cause, remedy = str(error).partition("\n")[0][:100], "save it again as .xlsx, with no password"
+            raise InputError(f"{path} cannot be read as a workbook ({cause}): {remedy}") from None
+    notes = [f"Read the sheet {chosen!r}, and not {others}: --sheet chooses another."] if others else []
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        cells.values.formats.clear()
         notes.append("Zeros, signs and units that only a cell's format shows are lost: .xlsx keeps them.")
-    spellers = {place: partial(_shown, looks[place]) for place in range(sheet.total_width + 1)}
-    table = from_grid(_rows(sheet), path, ColumnMaker.add, spellers=spellers)
-    return replace(table, notes=(*notes, *table.notes), part=sheet.name if others else name)
+    table = _table(cells, path)
+    if table.hidden_rows:
+        if not len(table):
+            raise NothingToBook(f"{path} hides all its rows: unhide some, or clear its filter")
+        notes.append(
+            f"Left out {len(table.hidden_rows):,} row(s) that the sheet hides, filters out or folds away. "
+            "They are offered once it shows them."
+        )
+    return replace(table, notes=(*notes, *table.notes), part=chosen if others else name)
 
 
-def _chosen(book: CalamineWorkbook, name: str | None, path: Path) -> tuple[CalamineSheet, str]:
-    """A sheet, and the names of those that it was preferred to."""
-    load = partial(book.get_sheet_by_name, load_merged_cells=path.suffix.lower() != ".ods")
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+def _sheets(file: IO[bytes]) -> list[Sheet]:
+    """By the content, since programs give workbooks the wrong ending."""
+    if file.read(4) == _COMPOUND_FILE or not is_zipfile(file):
+        from . import xls
+
+        file.seek(0)
+        return xls.sheets(file.read())
+    if "content.xml" in (archive := Archive(file)):
+        return ods.sheets(archive)
+    main = (
+        dict(archive.links("").values())["officeDocument"] if "_rels/.rels" in archive else "xl/workbook.xml"
+    )
+    return (xlsb if main.endswith(".bin") else xlsx).sheets(archive, main)
+
+
+def _chosen(sheets: list[Sheet], name: str | None, path: Path) -> tuple[str, Cells, str]:
+    """A sheet's name and cells, and the names of those that it was preferred to."""
     if name is not None:
         if name not in (names := [sheet.name for sheet in sheets]):
             raise InputError(f"{path} has no sheet {name!r}; {suggest(name, names)}")
-        return load(name), ""
-    visible = [load(s.name) for s in sheets if s.visible == SheetVisibleEnum.Visible]
-    if not visible:
+        return name, sheets[names.index(name)].read(), ""
+    if not (visible := {sheet.name: sheet.read() for sheet in sheets if sheet.is_visible}):
         raise InputError(f"{path} shows no sheet of cells: name a hidden one with --sheet")
-    fullest = max(visible, key=lambda sheet: sheet.height * sheet.width)
-    return fullest, ", ".join(repr(sheet.name) for sheet in visible if sheet.height and sheet is not fullest)
+    sizes = {name: np.count_nonzero(cells.codes) for name, cells in visible.items()}
+    name = max(sizes, key=sizes.__getitem__)
+    return name, visible[name], ", ".join(repr(other) for other in sizes if sizes[other] and other != name)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
-    """From A1 on. A cell that is merged down over several rows belongs to each of them."""
-    if not sheet.start:
-        return
-    margin, above = [""] * sheet.start[1], list[Any]()
-    merged: dict[int, list[int]] = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for number in range(top + 1, bottom + 1):
-            merged[number].append(left)
-    for number, cells in enumerate(sheet.iter_rows()):
-        row = margin + cells
-        for place in merged.get(number, ()):
-            row[place : place + 1] = above[place : place + 1]
-        yield (above := row)
+def _table(cells: Cells, path: Path) -> Table:
+    grid, rows, columns = _grid(cells, path)
+    is_hidden = np.isin(rows, cells.hidden_rows)
+    top = top_of([[text_of(cells.values[code]) for code in row] for row in grid[:, :PREVIEW_ROWS].T.tolist()])
+    grid, is_hidden = grid[:, top.data :], is_hidden[top.data :]
+    made = [
+        _column(cells, codes, f"{path}: column {get_column_letter(place + 1)}")
+        for place, codes in zip(columns.tolist(), grid, strict=True)
+    ]
+    hides = np.zeros(MAX_COLUMNS, bool)
+    for span in cells.hidden_columns:
+        hides[max(0, span.start) : span.stop] = True
+    top = top._replace(numbers=(columns + 1).tolist())
+    below = partial(table_below, top, where=path, hidden=np.flatnonzero(hides[columns]).tolist())
+    if not is_hidden.any():
+        return below(made)
+    seen, unseen = (below([column.only(rows) for column in made]) for rows in (~is_hidden, is_hidden))
+    return replace(seen, hidden_rows=unseen)
 
 
-class _FormatReader(ExcelReader):
-    def read_strings(self) -> None:
-        """The formats need none, and a large workbook's take long to read."""
-        self.shared_strings = defaultdict(str)  # pyright: ignore[reportAttributeAccessIssue]
+def _grid(cells: Cells, path: Path) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]:
+    """Codes [columns, rows], without empty rows and columns, and the places of those that are left."""
+    codes = np.asarray(cells.codes)
+    row_of, column_of = (np.asarray(places)[codes > 0] for places in (cells.rows, cells.columns))
+    rows, columns = _distinct(row_of), _distinct(column_of)
+    check_size(len(rows) - PREVIEW_ROWS, path)
+    if len(columns) and not 0 <= columns[0] <= columns[-1] < MAX_COLUMNS:
+        raise InputError(f"{path} has cells beyond column {MAX_COLUMNS:,}, the limit: clear them")
+    if (room := len(rows) * len(columns)) > _FREE_PLACES + _PLACES_A_CELL * len(row_of):
+        raise InputError(
+            f"{path} has its cells strewn over {len(rows):,} rows and {len(columns):,} columns: "
+            "clear those outside the table"
+        )
+    grid = np.zeros((len(columns), len(rows)), np.int32)
+    grid[columns.searchsorted(column_of), rows.searchsorted(row_of)] = codes[codes > 0]
+    # A cell that is merged down over several rows belongs to each of them.
+    merged = np.array(cells.merged, np.int64).reshape(-1, 3)
+    tops, bottoms, lefts = merged[np.isin(merged[:, 0], rows) & np.isin(merged[:, 2], columns)].T
+    starts, stops = rows.searchsorted(tops), rows.searchsorted(bottoms, "right")
+    if np.maximum(stops - starts, 0).sum() > room + _FREE_PLACES:
+        raise InputError(f"{path} has merged cells that overlap: unmerge them")
+    for column, start, stop in zip(columns.searchsorted(lefts), starts, stops, strict=True):
+        grid[column, start:stop] = grid[column, start]
+    return grid, rows, columns
 
 
-def _looks(path: Path, name: str) -> dict[int, _Look]:
-    """By the column's place."""
-    formats: dict[int, set[str]] = defaultdict(set)
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # of features that it passes over
-        try:
-            reader = _FormatReader(file, read_only=True, data_only=True, keep_links=False)
-            reader.read()
-            sheet: Any = reader.wb[name]
-            sheet.reset_dimensions()  # some programs state them wrongly
-            for row in sheet.iter_rows(max_row=_FORMAT_ROWS):
-                for place, cell in enumerate(row):
-                    if type(cell.value) in (int, float):
-                        formats[place].add(cell.number_format)
-        except Exception as error:  # openpyxl has no error of its own for a damaged part
-            raise InputError(f"{path} cannot be read as a workbook ({error}): save it again") from None
-    looks = {}
-    for place, patterns in formats.items():
-        found = sorted(map(_look, patterns), key=lambda look: (any(look[:3]), look))
-        if len(signs := sorted({(look.before + look.after).strip() for look in found} - {""})) > 1:
-            raise InputError(
-                f"{path}: column {get_column_letter(place + 1)} shows some numbers with {signs[0]!r} "
-                f"and some with {signs[1]!r}; give it one unit"
-            )
-        looks[place] = found[-1]
-    return looks
+def _distinct(places: NDArray[Any]) -> NDArray[Any]:
+    places = np.sort(places)
+    return places[np.diff(places, prepend=places[:1] - 1) != 0]
 
 
-def _look(pattern: str) -> _Look:
-    """From the part of a format that is for positive numbers."""
-    section, _, rest = pattern.partition(";")
-    tokens = [found[found.lastindex] if found.lastindex else "" for found in _TOKEN.finditer(section)]
-    places = [place for place, text in enumerate(tokens) if re.fullmatch("[0#?][0#?,.]*", text)]
-    digits = "".join(tokens[place] for place in places)
-    if not digits or digits.endswith(",") or re.search(r"E[-+]|\?/", section):  # scaled, or a fraction
-        return _Look()
-    if not re.search("[.,]", digits) and (len(places) > 1 or re.match("0.", digits)):
-        longer = _look(rest).codes if "[<" in section else ()
-        return _Look(codes=("".join(tokens).replace("?", "#"), *longer))
-    before, after = "".join(tokens[: places[0]]), "".join(tokens[places[-1] + 1 :])
-    return _Look(before.lstrip(), after.rstrip(), (), digits.partition(".")[2].count("0"))
-
-
-def _as_code(digits: list[str], layouts: tuple[str, ...]) -> str:
-    """In the first layout that has room for the digits."""
-    marks = list(next((each for each in layouts if sum(map(each.count, "0#")) >= len(digits)), layouts[-1]))
-    places = [place for place, mark in enumerate(marks) if mark in "0#"]
-    for place in reversed(places):
-        marks[place] = digits.pop() if digits else marks[place].replace("#", "")
-    marks.insert(places[0], "".join(digits))
-    return "".join(marks)
-
-
-def _shown(look: _Look, cell: Any) -> str:
-    """A number is never rounded to its format, but only to the 15 digits that a spreadsheet keeps."""
-    if type(cell) not in (int, float):
-        return text_of(cell)
-    number = Decimal(f"{cell:.15g}")
-    if look.codes and number >= 0 and cell % 1 == 0:
-        return _as_code(list(f"{number:f}"), look.codes)
-    number = (100 * number).normalize() if "%" in look.after else number
-    whole, _, fraction = f"{abs(number):f}".partition(".")
-    fraction = fraction.ljust(look.decimals, "0")
-    return f"{'-' * (number < 0)}{look.before}{whole}{'.' * bool(fraction)}{fraction}{look.after}"
+def _column(cells: Cells, codes: NDArray[np.int32], where: str) -> Column:
+    used, places = np.unique(np.append(0, codes), return_inverse=True)
+    formats = cells.values.formats
+    look = column_look(filter(None, set(map(formats.get, used.tolist())) if formats else ()), where)
+    values = list(map(cells.values.__getitem__, used.tolist()))
+    return column_of(values, places[1:].astype(np.int32), partial(shown, look))

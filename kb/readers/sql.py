@@ -72,7 +72,7 @@ class Database:
         except (ImportError, exc.NoSuchModuleError) as error:
             remedy = "install it; for PostgreSQL that is rejoinder's `postgres` extra"
             raise InputError(f"{self.name} needs a driver ({error}): {remedy}") from None
-        except exc.SQLAlchemyError as error:
+        except (exc.SQLAlchemyError, RecursionError) as error:  # the driver decodes JSON columns
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise InputError(f"cannot read {self.name} ({cause}): check the address and the SQL") from None
 

@@ -2,7 +2,7 @@ import json
 import random
 import sqlite3
 from contextlib import closing
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import openpyxl
@@ -178,3 +178,56 @@ def test_init_says_what_each_column_holds(tmp_path, capsys):
     said = capsys.readouterr().out
     assert "3 rows" in said and "$9 to $120; 1 empty" in said and "looks private: 'email'" in said
     assert "a@b.co" not in said and "\x1b[2J" not in said
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_point_before_three_digits_is_in_doubt_only_in_text(tmp_path, ending):
+    def decimal(folder, *given):
+        table = saved(tmp_path / f"{folder}.{ending}", ["name", "seats"], list(zip("ab", given, strict=True)))
+        return init_domain(tmp_path / folder, table)[0].slots["seats"].decimal
+
+    assert decimal("text", "1.200", "2.500") == "unknown"
+    assert decimal("numbers", 1.125, 2.375) == ("unknown" if ending == "csv" else ".")
+
+
+def gigs(tmp_path, ending, starts, timezone):
+    init_domain(tmp_path, saved(tmp_path / f"t.{ending}", ["name", "starts"], [("Gig", starts)]))
+    with (tmp_path / "domain.yaml").open("a") as file:
+        file.write(f"timezone: {timezone}\n" * bool(timezone))
+    return load_domain(tmp_path).rows.values(0)["starts"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "starts", "timezone", "shown"),
+    [
+        ("parquet", datetime(2090, 6, 1, 18, 30, tzinfo=UTC), "Europe/London", "2090-06-01 19:30"),
+        ("json", "2090-01-01T18:30:00.000000+00:00", "Europe/London", "2090-01-01 18:30"),
+        ("csv", "2090-06-01T23:00Z", "Europe/London", "2090-06-02 00:00"),
+        ("db", "2090-06-01 14:30:00-04", "Asia/Kolkata", "2090-06-02 00:00"),
+        ("xlsx", "1 June 2090 18:30 +00:00", "Europe/Paris", "2090-06-01 20:30"),
+        ("csv", "2090-06-01T19:30+01:00", "UTC", "2090-06-01 18:30"),
+        ("csv", "2090-06-01T19:30+01:00", "", "2090-06-01T19:30+01:00"),
+        ("csv", "2090-06-01 19:30", "Asia/Tokyo", "2090-06-01 19:30"),
+        ("csv", "2090-06-01 09:00-11:00", "Asia/Tokyo", "2090-06-01 09:00-11:00"),
+    ],
+)
+def test_a_moment_with_a_zone_is_put_on_the_domains_clock(tmp_path, ending, starts, timezone, shown):
+    assert gigs(tmp_path, ending, starts, timezone) == shown
+
+
+def test_times_in_utc_need_a_timezone(tmp_path):
+    with pytest.raises(InputError, match="set `timezone`"):
+        gigs(tmp_path, "csv", "2090-06-01T18:30Z", "")
+
+
+@pytest.mark.parametrize("depth", [40, 900, 100_000])
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}"), ('[{"a":', "}]")])
+@pytest.mark.parametrize(
+    ("name", "option"), [("t.json", "table"), ("t.jsonl", "table"), ("t.json", "goals"), ("t.jsonl", "faq")]
+)
+def test_deep_nesting_is_refused(tmp_path, name, option, opening, closing, depth):
+    row = f'{{"inform_slots": {{}}, "x": {opening * depth}1{closing * depth}}}'
+    (tmp_path / name).write_text(row if name.endswith("l") else f"[{row}]")
+    files = {"table": saved(tmp_path / "t.csv", ["name", "x"], [("a", 1)]), option: tmp_path / name}
+    with pytest.raises(InputError, match="more than 32 deep"):
+        init_domain(tmp_path / "domain", **files)

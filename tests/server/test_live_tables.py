@@ -53,6 +53,17 @@ def live_run(database, shop, tmp_path):
     return edited(shutil.copytree(shop, tmp_path / "run"), slots=slots, stock=None, **source)
 
 
+def test_a_timestamp_with_a_zone_is_offered_and_found_again_on_the_domains_clock(postgres, tmp_path):
+    shop = Shop(postgres.new_database())
+    shop.sql("ALTER TABLE places ADD starts timestamptz DEFAULT '2090-06-01 19:30 Europe/London'")
+    init_domain(tmp_path / "gigs", Intake(shop.address))
+    with (tmp_path / "gigs" / "domain.yaml").open("a") as file:
+        file.write("timezone: Europe/London\n")
+    domain = load_domain(tmp_path / "gigs")
+    assert domain.rows.values(0)["starts"] == "2090-06-01 19:30"
+    assert row_now(domain, 0) == {}
+
+
 def test_a_table_gives_its_key_and_a_query_is_only_read(database, tmp_path):
     task, _ = init_domain(tmp_path / "whole", Intake(database.address))
     assert (task.sql, task.key, task.slots["cost_price"].use) == ("places", "id", "hidden")
