@@ -12,6 +12,7 @@ from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
 from .topics import topics
 
 LIKE_A_VALUE = 0.7  # a word this like a column's values is surely meant as one
+_LONGEST_RANGE = 12  # tokens
 _NAMING = (Sense.OWN_NAME, Sense.NAME_WORD, Sense.TOPIC_NOUN)
 _PARTS_OF_DAY = ("morning", "afternoon", "evening")
 _NEGATIONS = {"not", "no", "non", "n't", "without", "except", "but", "nothing", "hate", "instead"}
@@ -26,6 +27,8 @@ def with_signs(scan: Scan, spans: list[tuple[int, int]]) -> tuple[list[tuple[int
         if not near or is_value:
             continue
         first, last = min(near[0][0], place - 1), max(near[-1][1], place + 2)
+        if last - first > _LONGEST_RANGE:
+            continue
         ends = [read_number(words[first:place]), read_number(words[place + 1 : last])]
         if words[place] == "+":
             roles[first] = Role.AT_LEAST

@@ -21,7 +21,7 @@ from .relevance import is_off_topic, unfamiliar_words
 from .spans import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
 from .task_cues import TaskCues
-from .tokens import FUNCTION_WORDS, commonness, is_familiar, stem
+from .tokens import FUNCTION_WORDS, commonness, is_familiar, is_noise, stem
 from .topics import Profile
 from .unused import unused_parts
 from .ways_out import is_clear_way_out
@@ -55,7 +55,7 @@ class Parser:
         formulas, text = self._formulas.take_out(text)
         contacts, text = self._contacts.take_out(text, asked_slot(move))
         formulas += contacts
-        if not (scan := self._lexicon.scan(text)).tokens:
+        if is_noise(text) or not (scan := self._lexicon.scan(text)).tokens:
             return formulas[:MAX_ACTS]
         if idiom := set_phrase(scan, move, self._profiles):
             return [*idiom, *formulas][:MAX_ACTS]

@@ -24,6 +24,7 @@ _PLAIN = r"""\d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
     | \$+ | [<>!]= | [^\s\p{C}]"""
 _TOKENS = {False: regex.compile(f"(?ix) {_PLAIN}"), True: regex.compile(f"(?ix) {_EMAIL} | {_PLAIN}")}
 _SYMBOLS = {"&": "and", "+": "+", "#": "#"}  # they tell values apart, as in "A+" and "C#"
+_MOST_TOKENS = 700  # 2,000 characters of English have about 450
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -40,6 +41,11 @@ def tokenise(text: str) -> list[Token]:
 
 def split(text: str) -> list[str]:
     return [_normal(word) for word in _TOKENS["@" in text].findall(text.replace("\u2019", "'"))]
+
+
+def is_noise(text: str) -> bool:
+    """Whether a text has more tokens than any message in a language, each of which would take time to tag."""
+    return len(text) > _MOST_TOKENS and len(split(text)) > _MOST_TOKENS
 
 
 @lru_cache(maxsize=1 << 16)

@@ -26,7 +26,7 @@ from .service import Service
 
 Result = TypeVar("Result")
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
-_SHORT_MESSAGE = 120  # characters
+_SHORT_MESSAGE = 80  # characters
 _VERDICTS = a.Affirm | a.Deny | a.Pick
 
 
