@@ -19,6 +19,7 @@ from ..kb.errors import InputError
 from .channels import Channels, json_response
 from .health import Health
 from .monitoring import log_to_stderr
+from .origins import is_from_this_machine
 from .protocol import MAX_MESSAGE_BYTES
 from .service import Service
 from .settings import Settings
@@ -54,14 +55,15 @@ def assemble(service: Service, channels: Channels, own_routes: Sequence[Route]) 
         return json_response({"status": "ok", "run": bot.id, "rows": len(bot.domain.rows)})
 
     async def metrics(request: Request) -> Response:
-        if channels.is_owner(request):  # from loopback too, which is where a proxy's visitors come from
+        if is_from_this_machine(request) or channels.is_owner(request):
             return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
         return json_response(
-            {"error": "set REJOINDER_TOKEN, and send it as `Authorization: Bearer TOKEN`"}, 401
+            {"error": "from another machine, send the token as `Authorization: Bearer TOKEN`"}, 401
         )
 
     routes = [
         WebSocketRoute("/ws", channels.socket),
+        Route("/ws", channels.admission),
         *own_routes,
         Route("/webhooks/rest/", health),
         Route("/health", health),

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Meta, Struct
-from starlette.requests import HTTPConnection, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -23,12 +23,12 @@ from .bot import Bot
 from .buttons import from_payload, to_payload
 from .limits import network, weight
 from .monitoring import REFUSALS, log
+from .origins import Origins, log_refusal
 from .protocol import MessageId, Rating, Refusal
 from .service import Service
 from .session import Session, conversation_id
 
-_FORBIDDEN, _TRY_LATER = 1008, 1013
-_LONGEST_ORIGIN = 300
+_TRY_LATER = 1013
 _STATUSES = {"bad_message": 400, "too_fast": 429, "too_long": 409, "internal": 500}
 
 
@@ -41,27 +41,32 @@ class _RestMessage(Struct):
 class Channels:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._origins = {origin.lower().rstrip("/") for origin in service.settings.origins}
+        self._origins = Origins(service.settings.origins)
         self._sessions = WeakValueDictionary[str, Session]()
         self._recent = deque[Session](maxlen=2000)  # no socket holds on to a sender's session
 
     async def socket(self, socket: WebSocket) -> None:
+        if not self._origins.admits(socket):
+            log_refusal(socket)
+            return await socket.close()
         address = network(socket.client.host if socket.client else "")
         with suppress(WebSocketDisconnect):
-            await socket.accept()  # a browser hides the reason for a refused handshake from its page
+            await socket.accept()
             try:
                 with self._service.limits.socket(address):
-                    self._check_origin(socket)
                     with _refusing():
                         session, welcome = await self._open(socket.query_params.get("conversation", ""))
                     await _send(socket, welcome)
                     del welcome  # or an idle socket would hold on to the whole history
-                    while (event := await socket.receive())["type"] == "websocket.receive":
-                        frame = event.get("bytes") or event.get("text", "").encode()
-                        await _send(socket, await self._answer(session, address, frame))
+                    await self._converse(socket, session, address)
             except Refusal as refusal:
                 await _send(socket, {"type": "error", **_counted(refusal)})
-                await socket.close(_FORBIDDEN if refusal.code == "origin" else _TRY_LATER, refusal.code)
+                await socket.close(_TRY_LATER, refusal.code)
+
+    async def admission(self, request: Request) -> Response:
+        """A browser hides why a socket was refused from its page, so the widget asks here."""
+        headers = {"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"}
+        return Response(None, 204 if self._origins.admits(request) else 403, headers)
 
     async def rest(self, request: Request) -> Response:
         if not self._service.settings.token:
@@ -92,21 +97,6 @@ class Channels:
         )
         return bool(token) and hmac.compare_digest(given.encode(), token.encode())
 
-    def _check_origin(self, connection: HTTPConnection) -> None:
-        """Only browsers send an origin, and only they need keeping out: a program could send any."""
-        origin = connection.headers.get("origin")
-        if origin is None or self._origins & {"*", origin.lower()}:
-            return
-        if origin.lower().partition("://")[2] == connection.headers.get("host", "").lower():
-            return
-        origin = origin[:_LONGEST_ORIGIN]
-        remedy = f"restart the server with --origin {origin}"
-        if origin == "null":
-            remedy = "serve the page over HTTP, since a file has no origin, and give its site as --origin"
-        event = "origin refused: a page on another site tried to open the chat"
-        log(event, logging.WARNING, origin=origin, remedy=f"if the page is yours, {remedy}")
-        raise Refusal("origin", f"this site may not open the chat; to allow it, {remedy}")
-
     def _session(self, conversation: str, sender: str | None = None) -> Session:
         return self._sessions.setdefault(conversation, Session(self._service, conversation, sender))
 
@@ -120,14 +110,30 @@ class Channels:
             token, history = secrets.token_urlsafe(24), []
             session = self._session(conversation_id("socket", token))
             await session.start()
-        return session, self._welcome(session.bot, token, history)
+        welcome = self._welcome(session.bot, token, history)
+        return session, welcome | {"bookings": await session.bookings()}
 
     def _welcome(self, bot: Bot, token: str, history: list[dict[str, Any]]) -> dict[str, Any]:
         welcome = {"type": "welcome", "conversation": token, "history": history}
         insight = {"insight": bot.insight(bot.agent.start(), None)} if self._service.settings.explain else {}
         return welcome | {"greeting": bot.greeting | insight, "table": bot.layout}
 
-    async def _answer(self, session: Session, address: str, frame: bytes) -> dict[str, Any]:
+    async def _converse(self, socket: WebSocket, session: Session, address: str) -> None:
+        """It reads one frame ahead, since a text that comes before a reply has left is no answer to that."""
+        following, is_early = asyncio.ensure_future(socket.receive()), False
+        try:
+            while (event := await following)["type"] == "websocket.receive":
+                following = asyncio.ensure_future(socket.receive())
+                frame = event.get("bytes") or event.get("text", "").encode()
+                answer = await self._answer(session, address, frame, is_early)
+                is_early = following.done() and (is_early or answer["type"] == "reply")
+                if following.done() and following.result()["type"] == "websocket.disconnect":
+                    return
+                await _send(socket, answer)
+        finally:
+            following.cancel()
+
+    async def _answer(self, session: Session, address: str, frame: bytes, is_early: bool) -> dict[str, Any]:
         given_id = None
         try:
             with _refusing():
@@ -139,6 +145,8 @@ class Channels:
                 if isinstance(message, Rating):
                     await session.rate(message.stars)
                     return {"type": "rated", "id": given_id, "rating": message.stars}
+                if is_early and message.text and message.seen is None:
+                    message = msgspec.structs.replace(message, seen=-1)
                 return {"type": "reply", "id": given_id, **await session.send(message)}
         except Refusal as refusal:
             await asyncio.sleep(0)  # a flood of refusals waits for nothing, and would hold up everyone

@@ -10,7 +10,7 @@ from ..agent.lines import decoded, read_line
 
 MAX_MESSAGE_BYTES = 32 << 10
 Code: TypeAlias = Literal[
-    "bad_message", "too_fast", "too_long", "moved_on", "gone", "busy", "unavailable", "internal", "origin"
+    "bad_message", "too_fast", "too_long", "moved_on", "gone", "busy", "unavailable", "internal"
 ]
 MessageId: TypeAlias = Annotated[str, Meta(max_length=200)] | int | float | None
 

@@ -74,6 +74,11 @@ class Session:
             history.append({"speaker": "agent", "id": msgspec.json.decode(turn.message_id), **reply})
         return history
 
+    async def bookings(self) -> list[dict[str, str]]:
+        """Each with the status that it has now, since the owner may have cancelled it."""
+        made = await self._service.store.read(bookings.made, self.id) if self._desk.settled else ()
+        return [{"reference": booking.shown_reference, "status": booking.status} for booking in made]
+
     async def rate(self, stars: int) -> None:
         self._service.limits.conversation.spend(self.id)
         if not await self._service.store.write(conversations.rate, self.id, stars):

@@ -95,19 +95,21 @@ def find(connection: sa.Connection, reference: str) -> Booking | None:
     return found[0] if found else None
 
 
-def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
-    """The conversation's bookings that can be cancelled, newest first."""
+def made(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
+    """The conversation's bookings that were made, or may have been, newest first."""
     found = bookings.select().where(
-        bookings.c.conversation == conversation, bookings.c.status.in_(_FOLLOWS["cancelled"])
+        bookings.c.conversation == conversation, bookings.c.status.in_([*_FOLLOWS["cancelled"], "cancelled"])
     )
     return _bookings(connection.execute(found.order_by(bookings.c.turn.desc())))
 
 
+def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
+    """Those that can be cancelled."""
+    return [booking for booking in made(connection, conversation) if booking.status != "cancelled"]
+
+
 def latest(connection: sa.Connection, conversation: str) -> Booking | None:
-    """The conversation's last booking that was made, or may have been."""
-    made = bookings.c.status.in_([*_FOLLOWS["cancelled"], "cancelled"])
-    found = bookings.select().where(bookings.c.conversation == conversation, made)
-    return next(iter(_bookings(connection.execute(found.order_by(bookings.c.made_at.desc()).limit(1)))), None)
+    return next(iter(made(connection, conversation)), None)
 
 
 def taken(connection: sa.Connection, task: str, row_key: str | None = None) -> Counter[str]:

@@ -159,7 +159,7 @@
         this.queue.filter(({ id }) => id === entry.id).forEach((message) => this.forget(message));
         this.show(history[place - 1]?.speaker === "user" ? history[place - 1].text : "", entry);
       });
-      bookings?.forEach((booking) => this.view.restamp(booking));
+      bookings.forEach((booking) => this.view.restamp(booking));
       memory.set("turn", this.turn);
       this.view.setStatus("");
       [this.isReady, this.failures] = [true, 0];

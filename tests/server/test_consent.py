@@ -1,9 +1,12 @@
 """What the server's own questions take for an answer, and what it claims about bookings."""
 
+import json
+
 import pytest
 from helpers import YES, act, inform
 from rejoinder.server.session import conversation_id
 from serving import move, notices
+from websockets.frames import Frame, Opcode
 
 
 def messages(server, user):
@@ -49,6 +52,15 @@ def test_a_text_sent_before_the_question_was_seen_is_heard_but_answers_nothing(s
     reply = user.send(text="yes", after=1, lenient=True)
     assert move(reply) == "confirm_cancel"
     assert notices(user.send(text="yes", after=reply["turn"], lenient=True)) == ["booking_cancelled"]
+
+
+def test_an_ok_that_is_sent_without_waiting_for_the_offer_books_nothing(server):
+    user = server.user()
+    user.say(inform("name", "Lotus", button=True), inform("people", 2), act("browse"))
+    frames = [json.dumps({"id": text, "text": text}).encode() for text in ("the first one", "ok")]
+    user.socket.socket.sendall(b"".join(Frame(Opcode.TEXT, frame).serialize(mask=True) for frame in frames))
+    assert [move(user.receive()) for _ in frames] == ["offer", "offer"]
+    assert move(user.send(text="yes")) == "book"
 
 
 def test_with_no_booking_in_the_conversation_it_says_so_and_offers_a_person(server):

@@ -11,7 +11,7 @@ from rejoinder.cli import main
 from rejoinder.server.limits import SOCKETS_PER_ADDRESS, network
 from rejoinder.server.session import conversation_id
 from serving import PATIENCE, TOKEN, eventually, move
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 MALFORMED = [
     *("", "yes", "[]", "null", "{}", '{"id": 1', '{"id": [], "text": "yes"}', "[" * 20_000),
@@ -91,19 +91,20 @@ def test_only_listed_sites_may_embed_the_chat(server):
     for origin in ("https://shop.example", server.url):
         assert server.user(origin=origin).history == []
     for origin in ("https://shop.example.org", "http://shop.example", "null", "http://127.0.0.1:1"):
-        stored = server.sql("SELECT count(*) FROM conversations")
-        with server.socket(origin=origin) as refused:
-            error = json.loads(refused.recv(PATIENCE))
-            with pytest.raises(ConnectionClosed, match="1008"):
-                refused.recv(PATIENCE)
-        assert error == {"type": "error", "code": "origin", "error": error["error"]}
-        assert server.sql("SELECT count(*) FROM conversations") == stored
+        with pytest.raises(InvalidStatus, match="403"):
+            server.user(origin=origin)
+        assert server.get("/ws", headers={"Origin": origin}).status_code == 403
+    assert server.get("/ws", headers={"Origin": "https://shop.example"}).status_code == 204
     assert "--origin http://127.0.0.1:1" in server.events()[-1]["remedy"]
 
 
-def test_metrics_need_the_token_since_a_proxys_visitors_look_local(server):
-    assert server.get("/metrics").status_code == 401
-    assert server.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+@pytest.mark.parametrize(
+    "proxied", [{"X-Forwarded-For": "203.0.113.9"}, {"Host": "chat.shop.example"}, {"Via": "1.1 proxy"}]
+)
+def test_metrics_need_the_token_when_asked_through_a_proxy(server, proxied):
+    assert server.get("/metrics").status_code == 200
+    assert server.get("/metrics", headers=proxied).status_code == 401
+    assert server.get("/metrics", headers=proxied | {"Authorization": f"Bearer {TOKEN}"}).status_code == 200
 
 
 def test_an_address_cannot_open_sockets_without_end(serve):
@@ -191,8 +192,8 @@ def test_a_household_counts_as_one_address():
 
 
 def test_outside_text_cannot_forge_a_line_of_the_log(server):
-    with server.socket(origin='x", "level": "forged\\') as refused:
-        refused.recv(PATIENCE)
+    with pytest.raises(InvalidStatus):
+        server.user(origin='x", "level": "forged\\')
     server.post("eve", '\n{"event": "forged"}\x1b[2J')
     assert any(event.get("origin") == 'x", "level": "forged\\' for event in server.events())
     assert all(json.loads(line)["level"] != "forged" for line in server.log.read_text().splitlines()[1:])
