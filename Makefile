@@ -15,7 +15,7 @@ test: .venv/.dev
 # The same tests, on the oldest release of each dependency that pyproject.toml admits. It needs uv.
 test-lowest:
 	uv venv -q --clear --seed --python $(PYTHON) .venv-lowest
-	uv pip install -q --python .venv-lowest --resolution lowest-direct -e '.[dev]'
+	uv pip install -q --python .venv-lowest --resolution lowest-direct --upgrade -e '.[dev]'
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv-lowest/numba .venv-lowest/bin/pytest -q -n 1
 
 test-ray: .venv/.dev
