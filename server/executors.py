@@ -22,8 +22,8 @@ Call: TypeAlias = Callable[[dict[str, Any]], Awaitable[bytes]]
 # rasa-sdk reports its own troubles as it does an action's exception: that it stopped waiting for the
 # action, or could not send what the action returned.
 _NOT_THE_ACTIONS = re.compile(
-    "Response Timeout|Service Unavailable|ActionExecutorRunResult|serializ|when encoding|too big to convert"
-    "|recursion level|surrogates not allowed|object is not iterable"
+    "^Response Timeout$|^Service Unavailable$|ActionExecutorRunResult|JSON serializable|Unable to serialize"
+    "|when encoding|too big to convert|recursion level|surrogates not allowed|object is not iterable"
 )
 
 
