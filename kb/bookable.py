@@ -24,15 +24,16 @@ class _Condition(NamedTuple):
     values: list[str]  # any of them will do
 
 
-def only_bookable(table: Table, task: Task, today: date) -> Table:
+def split_bookable(table: Table, task: Task, today: date) -> tuple[Table, Table]:
+    """The rows that meet the conditions, and the others."""
     if not task.bookable:
-        return table
+        return table, Table({})
     passing = is_bookable(table, task, today)
     if not passing.any():
         raise NothingToBook(
             f"no row meets `bookable` ({', '.join(task.bookable)}); check its spelling and the table"
         )
-    return table.only(passing)
+    return table.only(passing), table.only(~passing)
 
 
 def is_bookable(table: Table, task: Task, today: date) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from .domain import FILE_NAME, Domain
 from .faq import document_files, paths_of
-from .schema import QuestionsSpec
+from .schema import QuestionsSpec, as_setting
 from .table import from_anywhere
 
 
@@ -21,7 +21,8 @@ def copy_domain(domain: Domain, folder: Path) -> None:
                 stem = f"{field}-{number}" if domain.is_composite else field
                 task = replace(task, **{field: file_name(stem, Path(source))})
                 shutil.copyfile(domain.path.parent / source, folder / getattr(task, field))
-        tasks.append(task)
+        # Written down, because a table whose last day has passed no longer shows that its rows expire.
+        tasks.append(replace(task, expires=as_setting(domain.expires[number - 1]) or task.expires))
     sources = domain.spec.language.data
     language = replace(
         domain.spec.language, data=tuple(f"nlu-{place}.yml" for place in range(1, len(sources) + 1))

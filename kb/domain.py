@@ -1,7 +1,10 @@
 """A loaded domain: its task, rows, goals and index, with slots numbered for compiled code."""
 
 import copy
+import math
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
 from functools import cached_property
 from itertools import pairwise
 from os import PathLike
@@ -11,11 +14,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from .bitsets import packed
-from .bookable import only_bookable
+from .bookable import split_bookable
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
 from .details import fits, with_kinds
 from .errors import InputError, brief, suggest
+from .expiry import Moments, expiry_columns, last_moments, moment_of
 from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
 from .joining import Joined, join
 from .pieces import uncollected
@@ -24,7 +28,8 @@ from .rows import JoinedRows, Rows, check_types
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
 from .settling import without_hidden
 from .spans import ColumnIndex
-from .table import Table, read_task
+from .table import Column, Table, read_task
+from .takes import Takes, takes_of
 from .values import Meaning, Value, meaning, normal, spell
 
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -104,7 +109,9 @@ class Domain:
             name: {normal(other): value for value, others in slot.synonyms.items() for other in others}
             for name, slot in self.slots.items()
         }
-        self.unbookable = 0  # rows that the tasks' conditions leave out
+        self.left_out: list[Table] = []  # for each task, the rows that do not meet its conditions
+        self.expires: list[tuple[str, ...]] = []  # for each task, the columns that say when a row has passed
+        self._takes = self._read_takes()
         self.goals = (
             [self._fitted(goal) for goal in read_goals(path.parent / task.goals)] if task.goals else []
         )
@@ -115,7 +122,7 @@ class Domain:
         self._take(parts)
 
     def _take(self, parts: list[Rows]) -> None:
-        self._parts, self.rows = parts, JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
+        self.parts, self.rows = parts, JoinedRows(parts, self.tasks) if self.is_composite else parts[0]
         postings = Postings()
         self.columns = {
             n: ColumnIndex(self.rows.columns[n], self.slots[n], postings) for n in self.searchable
@@ -135,6 +142,20 @@ class Domain:
             np.zeros(0, PART),
             *plan_of(self, checkpoints.shape[1]),
         )
+        self.withdrawn = np.zeros(len(self.rows), bool)  # the rows that are not offered
+        self._moments = self._last_moments()
+        self._current: tuple[float, float, Domain | None] | None = None
+
+    @property
+    def unbookable(self) -> int:
+        """How many rows the tasks' conditions leave out."""
+        return sum(map(len, self.left_out))
+
+    @property
+    def day_columns(self) -> list[str]:
+        """The shown slots that say on which day a row is."""
+        names = (own.get(days[0]) for own, days in zip(self._own_names, self.expires, strict=True) if days)
+        return [name for name in names if name in self.slots]
 
     @property
     def is_composite(self) -> bool:
@@ -145,15 +166,31 @@ class Domain:
         """Whether a key is a hidden cell, or a hash against which guesses at one could be tested."""
         return any(
             name not in self.slots or name not in task.slots
-            for task, part in zip(self.tasks, self._parts, strict=True)
+            for task, part in zip(self.tasks, self.parts, strict=True)
             for name in ([task.key] if task.key else part.columns.keys() - {task.stock})
         )
 
     def cells(self, row: int) -> dict[str, str]:
         """All cells of a row, hidden ones too, under the names that its table gives them."""
         task = self.rows.task_of(row)
-        own, row = {new: old for old, new in self._own_names[task].items()}, row - self.rows.edges[task]
-        return {own.get(name, name): column.cell(row) for name, column in self._parts[task].columns.items()}
+        return {
+            name: cells.cell(row - self.rows.edges[task]) for name, cells in self.own_columns(task).items()
+        }
+
+    def own_columns(self, task: int) -> dict[str, Column]:
+        """All columns of a task's rows, under the names that its table gives them."""
+        own = {new: old for old, new in self._own_names[task].items()}
+        return {own.get(name, name): column for name, column in self.parts[task].columns.items()}
+
+    def quantities(self, values: Mapping[str, Value | None]) -> list[int]:
+        """How much of each task's stock a booking with these values takes."""
+        amounts = []
+        for task, takes in enumerate(self._takes):
+            names = [self.full_name(name, task) for name in takes.details]
+            given = [self.meaning(name, values.get(name) or 0) for name in names] or [float(takes.number)]
+            total = sum(one for one in given if isinstance(one, float))
+            amounts.append(min(max(math.ceil(total), 1), 2**31 - 1))
+        return amounts
 
     def task_number(self, name: str) -> int:
         names = [task.name for task in self.tasks]
@@ -176,13 +213,35 @@ class Domain:
     def without(self, sold_out: np.ndarray) -> "Domain":
         """The same domain, in which the rows marked in `sold_out` [rows] are never offered."""
         twin = copy.copy(self)
+        twin.withdrawn, twin._current = sold_out, None
         twin.index = self.index._replace(sold_out=packed(sold_out, len(self.index.sold_out)))
         return twin
+
+    def current(self) -> "Domain":
+        """The domain without the rows that have passed by now: the same object until another passes.
+
+        Only live conversations use it, so that training and benchmarks do not depend on the date.
+        """
+        if (moments := self._moments) is None:
+            return self
+        now, known = moment_of(self.spec.now()), self._current
+        if not (known and known[0] < now <= known[1]):
+            passed = moments < now
+            twin = self.without(self.withdrawn | passed) if passed.any() else None
+            since, until = moments.max(initial=0, where=passed), moments.min(initial=np.inf, where=~passed)
+            known = self._current = (float(since), float(until), twin)
+        return known[2] or self
+
+    def expires_at(self, row: int) -> float | None:
+        return None if self._moments is None or self._moments[row] == np.inf else float(self._moments[row])
+
+    def has_passed(self, row: int) -> bool:
+        return self._moments is not None and bool(self._moments[row] < moment_of(self.spec.now()))
 
     def only(self, kept: np.ndarray) -> "Domain":
         """The same domain and users, with just the rows marked in `kept` [rows]."""
         twin, marks = copy.copy(self), np.split(kept, self.rows.edges[1:-1])
-        twin._take([part.only(np.flatnonzero(own)) for part, own in zip(self._parts, marks, strict=True)])
+        twin._take([part.only(np.flatnonzero(own)) for part, own in zip(self.parts, marks, strict=True)])
         return twin
 
     def number(self, name: str) -> int:
@@ -232,11 +291,35 @@ class Domain:
         written = self.spec.tasks[number]
         try:
             check_types(table, _with_stock_hidden(written))
-            bookable = only_bookable(table, written, self.spec.today())
-            self.unbookable += len(table) - len(bookable)
+            bookable, others = split_bookable(table, written, self.spec.today())
+            self.left_out.append(others)
+            self.expires.append(expiry_columns(with_kinds(written), table.columns, self._written_on(written)))
             return _rows(bookable, self.tasks[number], self._own_names[number])
         except InputError as error:
             raise type(error)(f"{self.path}: {error}") from None
+
+    def _written_on(self, task: Task) -> date:
+        """The day on which domain.yaml or the task's file was last saved, whichever is earlier."""
+        days = [(now := self.spec.now()).date()]
+        for path in (self.path, self.path.parent / task.table):
+            with suppress(OSError):  # a database has no file
+                days.append(datetime.fromtimestamp(path.stat().st_mtime, now.tzinfo).date())
+        return min(days)
+
+    def _last_moments(self) -> Moments | None:
+        if not any(self.expires):
+            return None
+        moments = np.full(len(self.rows), np.inf)
+        for task, (start, stop) in enumerate(pairwise(self.rows.edges)):
+            if names := self.expires[task]:
+                moments[start:stop] = last_moments(names, self.spec.tasks[task], self.own_columns(task))
+        return moments
+
+    def _read_takes(self) -> list[Takes]:
+        try:
+            return [takes_of(with_kinds(task), self.task.details) for task in self.spec.tasks]
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
 
     def _fitted(self, goal: Goal) -> Goal:
         """A goal from the file, less the slots that this domain does not have."""

@@ -36,7 +36,6 @@ _STAND_INS = {"tba", "tbc", "tbd", "poa", "unknown", "call", "ask", "on request"
 _NO_ANSWERS = ({"0", "1"}, {"t"}, {"f"})  # columns of these alone need not mean yes and no
 _CIRCUMSTANCE = re.compile(r"(\b(origin|departure|from|to|day|date|time|status)|\w city)$")  # names no row
 _RATING = re.compile(r"(?!.*\b(age|energy|power|load|ip|difficulty)\b)(\w+ )*(rating|review score)")
-_AVAILABILITY = re.compile(r"(is )?(in stock|available|stock|quantity|qty)|\w+ (left|available|in stock)")
 _NO_NOUNS = set(
     "full first last given family display short long common official original english local primary unique "
     "user file brand model company business trade nick the row record".split()
@@ -61,7 +60,6 @@ def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -
         use = "search" if column in informed or column == name_column else use
         slots[column] = replace(slot, use="hidden" if column in table.hidden else use)
     notes = [*table.notes, *(note for n, slot in slots.items() for note in _doubts(n, samples[n], slot))]
-    notes += _unavailable(slots, samples)[:1]
     if private := [repr(n) for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
         notes.append(f"Hid what looks private: {', '.join(private)}. `use: show` lets users see a column.")
     if unseen := [repr(name) for name in slots if name in table.hidden]:
@@ -184,18 +182,6 @@ def _doubts(name: str, cells: Counter[str], slot: Slot) -> list[str]:
             f"Check {name!r}: its numbers could be a spreadsheet's days. If so, format them as dates."
         )
     return notes
-
-
-def _unavailable(slots: dict[str, Slot], samples: dict[str, Counter[str]]) -> list[str]:
-    """Only the owner knows whether rows that are out of stock can be booked."""
-    conditions = {"yes/no": "= yes", "number": "> 0"}
-    return [
-        f"Rows with {brief(zero)} in {name!r} are offered too. "
-        f"`bookable: [{name} {conditions[slot.type]}]` leaves them out."
-        for name, slot in slots.items()
-        if slot.type in conditions and _AVAILABILITY.fullmatch(name_words(name))
-        if (zero := next((text for text in samples[name] if meaning(text, slot) == 0), None))
-    ]
 
 
 def _are_serial_dates(name: str, numbers: list[float]) -> bool:

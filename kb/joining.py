@@ -77,7 +77,6 @@ def join(tasks: Sequence[Task], sentences: Sequence[str]) -> Joined:
         slots={name: slot for name, slot in merged.items() if name not in detail_names},
         details={name: slot for name, slot in merged.items() if name in detail_names},
         stock=next((task.stock for task in renamed if task.stock), None),
-        key=renamed[0].key if all(task.key for task in tasks if task.stock) else None,
     )
     shared = [Link(end, "=", head) for end, head in heads.items() if end != head and end not in details]
     ordered = [Link(heads[left], op, heads[right]) for left, op, right in links if op != "="]

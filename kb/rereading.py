@@ -35,7 +35,8 @@ def row_now(domain: Domain, row: int) -> dict[str, int] | None:
             return {}
         if task.stock not in table.columns:
             raise InputError(f"the table has lost its stock column {task.stock!r}; put it back")
-        return {domain.rows.key(row): max(0, int(stock_counts(table.columns[task.stock], task).min()))}
+        counts = stock_counts(table.columns[task.stock], task).clip(0)
+        return {domain.rows.key(row): int(counts.min() if task.key else counts.sum())}
     return None
 
 

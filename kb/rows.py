@@ -33,7 +33,8 @@ class Rows:
         }
         hashes = reduce(np.add, (_cell_hashes(n, column) for n, column in columns.items() if n != task.stock))
         _, kept, twins = np.unique(hashes, return_index=True, return_inverse=True)
-        stock = _stock(columns, task, kept[twins], hashes != 0)
+        firsts = kept[twins]
+        stock = _stock(columns, task, firsts, hashes != 0)
         kept = kept[hashes[kept] != 0]
         if not len(kept):
             raise InputError("every cell of the table is empty; add at least one row")
@@ -45,6 +46,7 @@ class Rows:
             name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()
         }
         self.stock = None if stock is None else stock[kept]  # how many of each row may be booked in all
+        self.copies = np.bincount(firsts).astype(np.uint32)[kept]  # the table's rows that each stands for
         self.edges = [0, len(kept)]  # between the tasks' rows
         self._hashes = hashes[kept]
         self._key, self._shown = task.key, [name for name, slot in task.slots.items() if slot.use != "hidden"]
@@ -60,7 +62,10 @@ class Rows:
         return {name: self.columns[name].cell(row) or None for name in self._shown}
 
     def key(self, row: int) -> str:
-        return self.columns[self._key].cell(row) if self._key else f"{self._hashes[row]:016x}"
+        return self.columns[self._key].cell(row) if self._key else self.hash(row)
+
+    def hash(self, row: int) -> str:
+        return f"{self._hashes[row]:016x}"
 
     def find(self, key: str | None) -> int:
         """The number of the row with this key, or -1."""
@@ -76,6 +81,7 @@ class Rows:
         vars(part).pop("_key_order", None)
         part.columns = {name: column.only(rows) for name, column in self.columns.items()}
         part.stock = None if self.stock is None else self.stock[rows]
+        part.copies = self.copies[rows]
         part.edges, part.derived, part._hashes = [0, len(rows)], {}, self._hashes[rows]
         return part
 
@@ -157,7 +163,10 @@ def stock_counts(column: Column, task: Task) -> NDArray[np.int64]:
 def _stock(
     columns: dict[str, Column], task: Task, firsts: NDArray[np.intp], filled: NDArray[np.bool_]
 ) -> NDArray[np.int64] | None:
-    """The stock column as numbers. `firsts` gives, for each row, the first one that is like it."""
+    """The stock column as numbers. `firsts` gives, for each row, the first one that is like it.
+
+    Equal rows add up, in the first of them, unless a key says that they are one thing listed twice.
+    """
     if not (name := task.stock):
         return None
     if name in (task.name_column, task.key):
@@ -166,12 +175,12 @@ def _stock(
     stock = stock_counts(column, task)
     for faulty, remedy in (
         (stock < 0, "write a whole number from 0 up"),
-        (stock != stock[firsts], "an equal row has another count, so merge the two"),
+        ((stock != stock[firsts]) & bool(task.key), "an equal row has another count, so merge the two"),
     ):
         for row in np.flatnonzero(faulty & filled)[:1]:
             cell, title = (brief(each.spellings[each.codes[row]]) for each in (column, names))
             raise InputError(f"stock column {name!r} holds {cell} for {title}; {remedy}")
-    return stock
+    return stock if task.key else np.bincount(firsts, stock, len(stock)).astype(np.int64)
 
 
 def _places(column: Column, slot: Slot, high_first: bool) -> NDArray[np.intp]:

@@ -8,6 +8,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
+from .availability import with_availability
 from .constraints import read_goals
 from .copying import copy_file, file_name, placed_writings
 from .domain import FILE_NAME
@@ -15,7 +16,7 @@ from .errors import InputError
 from .faq import read_writings
 from .inference import infer_task
 from .intake import Intake
-from .schema import FORMAT, QuestionsSpec, Slot, Source, Task
+from .schema import FORMAT, QuestionsSpec, Slot, Source, Spec, Task
 
 _TEMPLATE = """\
 # A rejoinder domain. Edit it, then run `rejoinder train`. Every setting is in docs/domain.md.
@@ -26,7 +27,10 @@ tasks:
     name_column: {name_column}  # what a row is called
     {noun:35} # what one row is
     {key:35} # a column that tells rows apart, if there is one
-    # bookable: [status = available]    # only rows that meet these are offered
+    {bookable:35} # only rows that meet these are offered
+    {expires:35} # a row is not offered once this has passed
+    {stock:35} # how many of each row may be booked in all
+    {takes:35} # of that stock, for each booking: a number, or a detail
     {order:35} # which match is offered first
 
     # type: text, number, date, time, yes/no or list.
@@ -51,6 +55,7 @@ _DETAILS = """
     details:
 """
 _EXAMPLES = {"noun": "restaurant", "key": "id", "order": "{slot: price, first: low}"}
+_EXAMPLES |= {"bookable": "[status = available]", "expires": "date", "stock": "seats", "takes": "people"}
 _EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
 _EXAMPLE_QUESTIONS = "# questions: {faq: faq.csv, documents: documents}"
 
@@ -73,10 +78,15 @@ def init_domain(
     cells, file = intake.cells, intake.file
     copies = {_place(folder, file, "table"): file} if file else {}
     kept_at, reminders = intake.source(next(iter(copies), Path()).name)
-    task, notes = infer_task(folder.resolve().name, cells, kept_at, read_goals(Path(goals)) if goals else [])
+    wanted = read_goals(Path(goals)) if goals else []
+    task, notes = infer_task(folder.resolve().name, cells, kept_at, wanted)
     notes += reminders
     if kind == "find":
         task = replace(task, lookup="soft", ending="ranking", order=None)
+    else:
+        used = {name for goal in wanted for name in (*(w.slot for w in goal.constraints), *goal.requests)}
+        task, settled = with_availability(task, cells, used, Spec(format=FORMAT, tasks=(task,)).today())
+        notes += settled
     if goals:
         copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
         task = replace(task, goals=place.name)

@@ -76,6 +76,8 @@ class Task(Source, frozen=True, kw_only=True):
     noun: str | None = None
     key: str | None = None
     stock: str | None = None
+    takes: int | str | tuple[str, ...] | None = None
+    expires: str | tuple[str, ...] | None = None
     bookable: tuple[str, ...] = ()
     order: Order | None = None
     goals: str | None = None
@@ -116,8 +118,21 @@ class Spec(Section, frozen=True, kw_only=True):
     tasks: tuple[Task, ...]
     links: tuple[str, ...] = ()
 
+    def now(self) -> datetime:
+        """The one clock that rows and details are held to."""
+        return datetime.now(ZoneInfo(self.timezone))
+
     def today(self) -> date:
-        return datetime.now(ZoneInfo(self.timezone)).date()
+        return self.now().date()
+
+
+def as_setting(names: tuple[str, ...]) -> str | tuple[str, ...] | None:
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+def listed(setting: int | str | tuple[str, ...]) -> tuple[str, ...]:
+    """A setting that takes one value or several."""
+    return setting if isinstance(setting, tuple) else (str(setting),)
 
 
 def read_spec(path: Path) -> Spec:

@@ -24,7 +24,14 @@ def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, st
 def common_values(domain: Domain, name: str, constraints: Sequence[Constraint] = ()) -> list[str]:
     """A column's values, or its lists' members, in the rows that meet the constraints. Commonest first."""
     codes = domain.rows.columns[name].codes
-    return tally(domain, name).commonest(codes[matching_rows(domain, constraints)] if constraints else codes)
+    rows = offered_rows(domain, constraints) if constraints else ~domain.withdrawn
+    return tally(domain, name).commonest(codes[rows])
+
+
+def offered_rows(domain: Domain, constraints: Iterable[Constraint]) -> NDArray[np.intp]:
+    """The matching rows that are neither sold out nor past."""
+    rows = matching_rows(domain, constraints)
+    return rows[~domain.withdrawn[rows]]
 
 
 def matching_rows(domain: Domain, constraints: Iterable[Constraint]) -> NDArray[np.intp]:

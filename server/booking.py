@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import logging
-import math
 import secrets
 from datetime import timedelta
 from functools import partial
@@ -15,9 +14,10 @@ from ..agent import State
 from ..agent import acts as a
 from ..kb.keys import KEY_JOINT
 from ..store import bookings
-from ..store.bookings import Booking, SoldOut, Status
+from ..store.bookings import Booking, Status
 from ..store.database import PATIENCE_SECONDS
 from ..store.live import Unavailable
+from ..store.stock import SoldOut
 from ..store.tables import now
 from .actions import Outcome
 from .draft import Draft
@@ -43,7 +43,8 @@ async def book(draft: Draft, request: a.Book, offered: State) -> Draft:
         return await draft.commit()
     action = draft.service.settings.book_action
     booking, taken = _booking(draft, request, "pending" if action else "done"), draft.fork()
-    taken.steps.append(partial(bookings.add, booking=booking, stock=stock))
+    add = partial(draft.bot.ledger.book, limits=stock) if draft.bot.ledger else bookings.add
+    taken.steps.append(partial(add, booking=booking))
     if action:
         taken.desk.pending = booking.reference
     else:
@@ -150,8 +151,7 @@ def _task_of(draft: Draft, key: str) -> str:
 
 def _booking(draft: Draft, request: a.Book, status: Status) -> Booking:
     domain, settings = draft.bot.domain, draft.service.settings
-    numbers = (name for name in domain.details if domain.slots[name].type == "number")
-    quantity = next((float(domain.meaning(name, request.values[name] or 1)) for name in numbers), 1)
+    stocked = next((number for number, task in enumerate(domain.tasks) if task.stock), 0)
     # The same after a failure or a timeout, so that the owner can tell a second try from a second booking.
     attempt = msgspec.json.encode([draft.conversation, draft.desk.settled, request.key, request.values])
     return Booking(
@@ -163,7 +163,7 @@ def _booking(draft: Draft, request: a.Book, status: Status) -> Booking:
         task=domain.task.name,
         row_key=request.key,
         title=KEY_JOINT.join(str(request.values[task.name_column] or "") for task in domain.tasks),
-        quantity=min(max(math.ceil(quantity), 1), 2**31 - 1),
+        quantity=domain.quantities(request.values)[stocked],
         values=request.values,
         idempotency_key=hashlib.sha256(attempt).hexdigest()[:32],
         due_at=now() + timedelta(seconds=settings.action_timeout + PATIENCE_SECONDS),

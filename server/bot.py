@@ -19,6 +19,7 @@ from ..kb.search import matching_rows
 from ..nlu.language import English
 from ..training import Run
 from .buttons import Buttons
+from .ledger import Ledger
 
 
 class Bot:
@@ -37,6 +38,7 @@ class Bot:
         self.buttons = Buttons(wording)
         self.greeting, self.layout = self._greeting(), self._layout()
         self._sold_out, self._is_emptied = np.zeros(len(run.domain.rows), bool), False
+        self.ledger = Ledger(run.domain) if run.domain.task.stock else None
         # Load the parser and the compiled code now, and not in some user's turn.
         wording.warm_up()
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), [Hello()])
@@ -85,14 +87,12 @@ class Bot:
             else {part: int(rows.stock[rows.find(part)]) for part in keys_in(key, self.domain.task.name)}
         )
 
-    def count(self, taken: Mapping[str, int], only: str | None = None) -> None:
-        """Take in how much stock the bookings hold, of all rows or of `only` one."""
-        rows = self.domain.rows
-        assert rows.stock is not None
-        sold_out = rows.stock == 0 if only is None else self._sold_out.copy()
-        for key in taken if only is None else keys_in(only, self.domain.task.name):
-            if (row := rows.find(key)) >= 0:
-                sold_out[row] = taken.get(key, 0) >= rows.stock[row]
+    def count(self, taken: Mapping[int, int], is_whole: bool) -> None:
+        """Take in how much the bookings hold of these rows. If that `is_whole`, they hold no others."""
+        stock = self.domain.rows.stock
+        assert stock is not None
+        sold_out, rows = stock == 0 if is_whole else self._sold_out.copy(), np.fromiter(taken, np.intp)
+        sold_out[rows] = np.fromiter(taken.values(), np.int64) >= stock[rows]
         if not self._is_emptied:
             self._withdraw(sold_out)
 

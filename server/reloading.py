@@ -73,8 +73,6 @@ def check_successor(old: Domain, new: Domain) -> None:
         raise InputError(f"the table would shrink from {had} rows to {has}; {_REMEDY}")
     # A few bookable rows may be of any kind.
     is_comparable = is_export and all(len(domain.rows) > min(domain.unbookable, 50) for domain in (old, new))
-    if old.task.stock and (old.task.name, old.task.key) != (new.task.name, new.task.key):
-        raise InputError(f"with another task name or key, every row's stock would be full again; {_REMEDY}")
     for name in old.names:
         if name not in new.slots:
             continue

@@ -8,9 +8,11 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from sqlalchemy.exc import DBAPIError
+
 from ..kb.errors import InputError
 from ..store import bookings, conversations, runs
-from ..store.database import open_database
+from ..store.database import cause, open_database
 from ..store.live import LiveStore, Unavailable
 from ..store.tables import now
 from .actions import Actions
@@ -32,7 +34,8 @@ class Service:
         self.settings, self.limits = settings, Limits(settings)
         self.traffic = Traffic(folder, settings, beside)
         self.actions = Actions(settings) if settings.actions else None
-        self.store = LiveStore(open_database(settings.database))
+        self._engine = open_database(settings.database)
+        self.store = LiveStore(self._engine)
         SOCKETS.set_function(lambda: self.limits.open_sockets)
 
     @asynccontextmanager
@@ -62,8 +65,8 @@ class Service:
                 await self._count(served.bot, only)
 
     async def _count(self, bot: Bot, only: str | None = None) -> None:
-        if bot.domain.task.stock:
-            bot.count(await self.store.read(bookings.taken, bot.domain.task.name, only), only)
+        if bot.ledger:
+            bot.count(await self.store.read(bot.ledger.taken, only), only is None)
 
     async def _follow_roll_backs(self) -> None:
         withdrawn = await self.store.read(runs.withdrawn)
@@ -76,14 +79,14 @@ class Service:
         features = bot.features | {"kinds": bot.domain.kinds}  # for masking and erasing without the run
         facts = {"policy": bot.run.manifest.policy, "features": features, "share": served.share}
         await self.store.write(runs.add, bot.id, facts | {"name": served.watch.folder.resolve().name})
+        if bot.ledger:
+            try:  # not through the store, whose patience a long table would outlast
+                await asyncio.to_thread(bot.ledger.open, self._engine)
+            except DBAPIError as error:
+                raise Unavailable(cause(error)) from None
         await self._count(bot)
         served.bot = bot
         log("run loaded", run=bot.id, rows=len(bot.domain.rows))
-        if bot.domain.task.stock and not bot.domain.task.key:
-            log(
-                "without a `key` column, an edited row counts as new and its stock is full again",
-                logging.WARNING,
-            )
 
     async def _reload(self, served: Served) -> None:
         if not await asyncio.to_thread(served.watch.has_changed):

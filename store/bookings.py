@@ -1,7 +1,6 @@
-"""Bookings. Stock is not counted down anywhere: what is left is the table's count less the bookings."""
+"""Bookings, and the statuses that they go through."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
@@ -9,9 +8,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ..kb.keys import KEY_JOINT, keys_in
 from . import outbox
-from .database import lock
 from .tables import bookings, now
 
 Status: TypeAlias = Literal["pending", "done", "unknown", "refused", "failed", "cancelled"]
@@ -22,7 +19,6 @@ _FOLLOWS: dict[Status, tuple[Status, ...]] = {
     "failed": ("pending",),
     "cancelled": ("done", "unknown"),
 }
-_HOLDS_STOCK = bookings.c.status.in_(["pending", "done", "unknown"])
 
 
 class Booking(Struct, kw_only=True):
@@ -49,19 +45,7 @@ class Booking(Struct, kw_only=True):
         return {name: value for name, value in asdict(self).items() if name not in ("due_at", "announced")}
 
 
-class SoldOut(Exception):
-    def __init__(self, key: str, left: int) -> None:
-        self.key, self.left = key, max(left, 0)
-
-
-def add(connection: sa.Connection, booking: Booking, stock: Mapping[str, int]) -> None:
-    """Raises SoldOut if this booking would take one of its rows past the `stock` under that row's key."""
-    if stock:
-        lock(connection, "stock")
-        held = taken(connection, booking.task, booking.row_key)
-        for key, count in stock.items():
-            if count - held[key] < booking.quantity:
-                raise SoldOut(key, count - held[key])
+def add(connection: sa.Connection, booking: Booking) -> None:
     connection.execute(bookings.insert(), asdict(booking))
     _announce(connection, booking)
 
@@ -110,17 +94,6 @@ def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
 
 def latest(connection: sa.Connection, conversation: str) -> Booking | None:
     return next(iter(made(connection, conversation)), None)
-
-
-def taken(connection: sa.Connection, task: str, row_key: str | None = None) -> Counter[str]:
-    """How much of each row's stock the bookings hold. It may leave out all rows but those in `row_key`."""
-    sums = sa.select(bookings.c.row_key, sa.func.sum(bookings.c.quantity)).group_by(bookings.c.row_key)
-    sums = sums.where(bookings.c.task == task, _HOLDS_STOCK)
-    sums = sums if row_key is None or KEY_JOINT in task else sums.where(bookings.c.row_key == row_key)
-    held = Counter[str]()
-    for key, total in connection.execute(sums):
-        held.update(dict.fromkeys(keys_in(key, task), int(total)))
-    return held
 
 
 def from_row(row: sa.Row) -> Booking:

@@ -110,6 +110,32 @@ bookings = sa.Table(
     sa.Column("announced", sa.Boolean, nullable=False),  # whether its changes go to the webhook
 )
 
+lots = sa.Table(
+    "lots",
+    metadata,
+    sa.Column("id", Words, primary_key=True),  # a task, and the hash of a row as it was booked
+    sa.Column("sightings", Json, nullable=False),  # that row as it was last seen; several if that is in doubt
+)
+
+holds = sa.Table(
+    "holds",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("booking", sa.ForeignKey("bookings.reference", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("lot", sa.ForeignKey("lots.id"), nullable=False, index=True),
+    sa.Column("quantity", sa.Integer, nullable=False),
+    sqlite_autoincrement=True,  # a number is never used again
+)
+
+editions = sa.Table(
+    "editions",
+    metadata,
+    sa.Column("task", Words, primary_key=True),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("served_at", Moment, nullable=False),
+    sa.Column("cells", sa.LargeBinary, nullable=False),  # digests of the table's cells, never their text
+)
+
 messages = sa.Table(
     "messages",
     metadata,

@@ -14,7 +14,7 @@ Kestrel,Bern,Lima,2040-06-05,$700,9
 HOTELS = """\
 name,city,stars,price,rooms
 Aventino,Rome,3,$80,9
-Marais,Paris,5,$300,3
+Marais,Paris,5,$300,2
 Bastille,Paris,2,$60,9
 Fjord,Oslo,4,$90,9
 """

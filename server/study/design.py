@@ -20,6 +20,7 @@ from ...kb.bookable import follows_the_date
 from ...kb.constraints import Goal
 from ...kb.domain import Domain
 from ...kb.errors import InputError
+from ...kb.expiry import NEVER
 from ...kb.yaml_files import read_yaml, without_nulls
 from ...store.studies import Plan
 from ...training import Run, load
@@ -181,11 +182,11 @@ def load_study(folder: str | PathLike[str]) -> Study:
 
 
 def _without_stock(run: Run) -> Run:
-    """Pretend bookings must not sell out the rows that later participants' cards ask for."""
+    """Pretend bookings neither sell out nor outlive the rows that later participants' cards ask for."""
     domain = run.domain
-    if not domain.task.stock:
+    if not (domain.task.stock or any(domain.expires)):
         return run
-    spec = replace(domain.spec, tasks=(replace(domain.task, stock=None),))
+    spec = replace(domain.spec, tasks=(replace(domain.task, stock=None, expires=NEVER),))
     return dataclasses.replace(run, domain=Domain(spec, domain.path))
 
 

@@ -96,13 +96,3 @@ def test_units_convert_and_may_stand_in_the_name(name, cells, expected, numbers)
     slot = inferred({"name": NAMES, name: cells * (80 // len(cells))}).slots[name]
     assert (slot.type, slot.unit, slot.label) == ("number", *expected)
     assert [meaning(cell, slot) for cell in cells] == numbers
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "condition"),
-    [("In Stock", FLAGS, "In Stock = yes"), ("seats_left", ["0", "4"] * 40, "seats_left > 0")],
-)
-def test_the_owner_hears_of_rows_that_look_sold_out(name, cells, condition):
-    table = Table({"name": Column.of(NAMES), name: Column.of(cells)})
-    (note,) = infer_task("test", table, Source(table="t.csv"), [])[1]
-    assert f"`bookable: [{condition}]`" in note

@@ -64,7 +64,7 @@ def test_a_booking_of_database_0001_can_be_cancelled(opened, serve):
 
 def test_database_0002_keeps_its_stock_and_its_open_conversation(opened, serve, released_run):
     server = serve(run=released_run, database=opened(2))
-    reply = server.user(AT_AN_OFFER).send(text="yes please")
+    reply = server.user(AT_AN_OFFER).send(text="yes please", id="new")  # a stored id would be a retry
     assert (move(reply), reply["acts"][-1]["values"]["title"]) == ("book", "Paper Kites")
 
     user, details = server.user(), [inform("tickets", 2), inform("email", "cy@example.com")]

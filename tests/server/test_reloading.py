@@ -25,13 +25,6 @@ def test_a_much_smaller_or_retyped_table_is_refused(bistro, tmp_path, table, slo
         check_successor(bistro, make_domain(tmp_path, table, BISTRO_SLOTS | slots))
 
 
-def test_a_change_that_would_forget_what_is_sold_is_refused(tmp_path):
-    table, slots = "name,kind,seats\nAda,film,3\n", {"name": {}, "kind": {}}
-    old = make_domain(tmp_path, table, slots, stock="seats")
-    with pytest.raises(InputError, match="full again"):
-        check_successor(old, make_domain(tmp_path, table, slots, stock="seats", key="name"))
-
-
 def test_ordinary_changes_are_taken(bistro, tmp_path):
     table = "".join(LINES[:5]) + "1984,Greek,East,ask,6pm,,\n"
     assert check_successor(bistro, make_domain(tmp_path, table, BISTRO_SLOTS)) is None

@@ -30,13 +30,14 @@ def offered(user, airline):
 
 def test_a_trip_is_one_booking_that_takes_stock_from_both_rows_or_from_neither(serve, run):
     server = serve(run=run)
-    first, second = offered(server.user(), "Kestrel"), offered(server.user(), "Tern")
-    assert move(first.say(YES)) == "book"
-    short = second.say(YES)  # the hotel has one room left
-    assert move(short) != "book" and "few_left" in notices(short)
-    assert server.sql("select task, title, quantity from bookings") == [
-        ("flight + hotel", "Kestrel + Marais", 2)
+    first, second, late = (offered(server.user(), airline) for airline in ("Kestrel", "Tern", "Tern"))
+    assert move(first.say(YES)) == move(second.say(YES)) == "book"  # each couple takes two seats and a room
+    assert move(short := late.say(YES)) != "book" and "sold_out" in notices(short)
+    assert sorted(server.sql("select task, title, quantity from bookings")) == [
+        ("flight + hotel", "Kestrel + Marais", 2),
+        ("flight + hotel", "Tern + Marais", 2),
     ]
+    assert server.sql("select quantity from holds order by number") == [(2,), (1,), (2,), (1,)]
     third = server.user()
     assert (
         move(

@@ -8,12 +8,15 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from helpers import make_domain
 from rejoinder.kb.errors import InputError
+from rejoinder.server.ledger import Ledger
 from rejoinder.store import bookings, conversations, outbox, tables
 from rejoinder.store.conversations import Conflict, Turn
 from rejoinder.store.database import open_database, writing
 from rejoinder.store.export import export
 from rejoinder.store.live import LiveStore
+from rejoinder.store.stock import SoldOut
 from rejoinder.store.tables import now
 
 
@@ -88,9 +91,11 @@ def test_turns_share_a_commit_and_one_collision_fails_no_other(engine):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_stock_matches_a_plain_count_whatever_happens_to_bookings(engine, seed):
+def test_stock_matches_a_plain_count_whatever_happens_to_bookings(engine, seed, tmp_path):
     draw, held, statuses = random.Random(seed), {}, {}
-    fields = {"conversation": None, "turn": 1, "task": "t", "row_key": "row", "title": "", "values": {}}
+    options = {"key": "name", "stock": "seats", "details": {"people": {"type": "number"}}}
+    ledger = Ledger(make_domain(tmp_path, "name,seats\nrow,10\n", {"name": {}}, **options))
+    fields = {"conversation": None, "turn": 1, "task": "test", "row_key": "row", "title": ""}
     fields |= {
         "idempotency_key": "",
         "made_at": now(),
@@ -100,12 +105,15 @@ def test_stock_matches_a_plain_count_whatever_happens_to_bookings(engine, seed):
     }
     with writing(engine) as connection:
         for reference in map(str, range(60)):
-            booking = bookings.Booking(reference=reference, quantity=draw.randint(1, 4), **fields)
+            party = draw.randint(1, 4)
+            booking = bookings.Booking(
+                reference=reference, quantity=party, values={"people": party}, **fields
+            )
             if sum(held.values()) + booking.quantity > 10:
-                with pytest.raises(bookings.SoldOut):
-                    bookings.add(connection, booking, {"row": 10})
+                with pytest.raises(SoldOut):
+                    ledger.book(connection, booking, {"row": 10})
             else:
-                bookings.add(connection, booking, {"row": 10})
+                ledger.book(connection, booking, {"row": 10})
                 held[reference], statuses[reference] = booking.quantity, "pending"
             chosen, status = (
                 draw.choice([*held, *held, "0"]),
@@ -116,7 +124,7 @@ def test_stock_matches_a_plain_count_whatever_happens_to_bookings(engine, seed):
                 statuses[chosen] = status
                 if status in ("failed", "cancelled"):
                     del held[chosen]
-            assert bookings.taken(connection, "t").get("row", 0) == sum(held.values())
+            assert ledger.taken(connection)[0] == sum(held.values())
 
 
 def test_an_event_is_leased_to_one_sender_at_a_time(engine):

@@ -30,7 +30,12 @@ def test_stock_is_counted_hidden_and_no_part_of_the_key(tmp_path):
 )
 def test_an_unclear_count_is_refused_with_its_row(tmp_path, row, cause):
     with pytest.raises(InputError, match=f"for '{row[:3]}'.*{cause}"):
-        make_domain(tmp_path, TABLE + row, SLOTS, stock="seats")
+        make_domain(tmp_path, TABLE + row, SLOTS, stock="seats", key="name")
+
+
+def test_equal_rows_add_up_unless_a_key_says_that_they_are_one(tmp_path):
+    assert stock(make_domain(tmp_path, TABLE + "Ada,film,3\nAda,film,1", SLOTS, stock="seats"))["Ada"][1] == 7
+    assert stock(make_domain(tmp_path, TABLE + "Ada,film,3", SLOTS, stock="seats", key="name"))["Ada"][1] == 3
 
 
 def test_sold_out_rows_are_neither_matches_nor_near_misses(tmp_path):

@@ -5,6 +5,7 @@ tasks:
     table: flights.csv
     name_column: airline
     noun: flight
+    expires: never  # the timetable is invented, so it does not go out of date
     order: {slot: fare, first: low}
     slots:
       airline: {type: text, care: 0.25, ask: "Do you have an airline in mind?"}
