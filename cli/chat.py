@@ -14,6 +14,7 @@ from ..agent import Conversation, Reply
 from ..agent.acts import Results, to_json
 from ..agent.insight import explain
 from ..agent.lines import for_users, read_line
+from ..agent.till import Till
 from ..kb.errors import InputError
 from ..training import Run, load
 from .output import answer_lines, show
@@ -30,12 +31,13 @@ def _explanation(loaded: Run, conversation: Conversation, reply: Reply) -> dict[
 
 
 def _chat_in_json(loaded: Run, explains: bool) -> None:
-    conversation = loaded.conversation()
+    till = Till(loaded.agent)
+    conversation = till.conversation()
 
     def answer(line: bytes) -> dict[str, Any]:
         nonlocal conversation
         said, new = read_line(line)
-        current = loaded.conversation() if new else conversation
+        current = till.conversation() if new else conversation
         reply, conversation = current.send(said), current
         shown = for_users(reply.to_json(), loaded.domain)
         return shown | ({"explain": _explanation(loaded, current, reply)} if explains else {})
@@ -47,7 +49,7 @@ def _chat_in_text(loaded: Run, explains: bool) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (line editing, where the platform has it)
 
-    conversation = loaded.conversation()
+    conversation = Till(loaded.agent).conversation()
     _print(
         "",
         f"Type as you would to a person. Say help for hints and bye to leave; {_SWITCH} shows the workings.",

@@ -218,7 +218,7 @@ class Domain:
         return twin
 
     def current(self) -> "Domain":
-        """The domain without the rows that have passed by now: the same object until another passes.
+        """The domain without rows that have passed or have no stock: the same object until another passes.
 
         Only live conversations use it, so that training and benchmarks do not depend on the date.
         """
@@ -227,7 +227,8 @@ class Domain:
         now, known = moment_of(self.spec.now()), self._current
         if not (known and known[0] < now <= known[1]):
             passed = moments < now
-            twin = self.without(self.withdrawn | passed) if passed.any() else None
+            gone = passed if self.rows.stock is None else passed | (self.rows.stock == 0)
+            twin = self.without(self.withdrawn | gone) if (gone & ~self.withdrawn).any() else None
             since, until = moments.max(initial=0, where=passed), moments.min(initial=np.inf, where=~passed)
             known = self._current = (float(since), float(until), twin)
         return known[2] or self
@@ -307,7 +308,7 @@ class Domain:
         return min(days)
 
     def _last_moments(self) -> Moments | None:
-        if not any(self.expires):
+        if not any(self.expires) and (self.rows.stock is None or self.rows.stock.all()):
             return None
         moments = np.full(len(self.rows), np.inf)
         for task, (start, stop) in enumerate(pairwise(self.rows.edges)):

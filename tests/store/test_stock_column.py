@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from helpers import Chat, act, inform, make_domain
+from helpers import YES, Chat, act, agent_for, inform, make_domain
+from rejoinder.agent.till import Till
 from rejoinder.kb.errors import InputError
 
 TABLE = 'name,kind,seats\nAda,film,3\nBix,film,0\nCo,play,"1,200"\n'
@@ -49,3 +50,23 @@ def test_sold_out_rows_are_neither_matches_nor_near_misses(tmp_path):
     nearest = Chat(left).say(inform("name", "n2", button=True))["alternatives"]
     assert {row["name"] for row in nearest} == {"n1", "n70"}
     assert Chat(domain).say(act("browse"))["matches"] == 150
+
+
+def test_a_row_with_no_stock_is_not_offered_without_a_server(tmp_path):
+    listed = Chat(make_domain(tmp_path, TABLE, SLOTS, stock="seats")).say(act("browse"))["rows"]
+    assert {row["name"] for row in listed} == {"Ada", "Co"}
+
+
+def test_one_chat_process_does_not_oversell(tmp_path):
+    details = {"people": {"type": "number"}}
+    till = Till(agent_for(make_domain(tmp_path, TABLE, SLOTS, stock="seats", details=details)))
+
+    def moves(people):
+        conversation, wishes = (
+            till.conversation(),
+            [inform("name", "Ada", button=True), inform("people", people)],
+        )
+        return [conversation.send(acts).to_json()["acts"][-1]["act"] for acts in (wishes, [YES])]
+
+    assert [moves(2), moves(2), moves(1)] == [["offer", "book"], ["offer", "nomatch"], ["offer", "book"]]
+    assert moves(1)[0] == "nomatch"
