@@ -15,7 +15,7 @@ NoticeKind = Literal[
     "unusable_detail", "not_understood", "stuck", "unsure", "unsearchable", "unanswerable",
     "help", "human", "intent", "options", "span", "lowest", "highest", "cancelled", "already_booked",
     "preference", "question_kept", "chosen", "answer", "no_answer", "depends_on_row",
-    "booking_refused", "booking_unknown", "booking_stands", "no_booking",
+    "booking_refused", "booking_unknown", "booking_stands", "no_booking", "time_passed", "offer_passed",
 ]  # fmt: skip
 
 

@@ -26,6 +26,7 @@ from .recalling import recalled
 from .replies import BookingResult, Decision, History, Notice, Reply
 from .state import State, restore
 from .tasks import all_tasks
+from .timing import caught_up, in_time
 
 _NO_TURN = np.zeros(1, r.TURN)
 _STUCK_AFTER = 2  # turns in a row that lead nowhere
@@ -38,7 +39,7 @@ class Agent:
         self.domain, self.policy, self.language = domain, policy, language
 
     def start(self) -> State:
-        state = State(np.zeros(1, r.DIALOGUE), Terms(self.domain))
+        state = State(np.zeros(1, r.DIALOGUE), Terms(self.domain.current()))
         self._apply(core.BEGIN, state)
         return state
 
@@ -66,13 +67,12 @@ class Agent:
 
     def turn(self, state: State, said: str | Iterable[a.ActLike]) -> tuple[State, Reply]:
         """Reply to text or acts. Raises InputError for input that cannot be used."""
-        if state.terms.domain is not self.domain:
-            state = self.resume(state.to_json())
+        state = caught_up(state, self.domain, self.resume)
         if state.dialogues["accepted"][0]:
             raise InputError("a booking is waiting for its result; call settle() before the next turn")
         heard = self.understand(state, said)
-        on_task = for_tracker(heard, state.is_booked, state.last_acts)
-        before, state, notices = state, _copy(state), []
+        on_task, notices = in_time(for_tracker(heard, state.is_booked, state.last_acts), state)
+        before, state = state, _copy(state)
         is_small_talk = bool(heard or isinstance(said, str)) and all(
             isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task
         )
@@ -117,7 +117,7 @@ class Agent:
             raise InputError(
                 f"a booking cannot end as {brief(result)}; {suggest(str(result), get_args(BookingResult))}"
             )
-        if state.terms.domain is not self.domain:
+        if state.terms.domain is not self.domain.current():
             state = self.resume(state.to_json())
         if not state.dialogues["accepted"][0]:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")

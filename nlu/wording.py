@@ -287,6 +287,8 @@ class _Reply:
         match notice.kind:
             case "unusable_detail":
                 return say(notice.kind, label=phrases.label(name), needed=self._requirement(name))
+            case "time_passed":
+                return say(notice.kind, time=phrases.value(name, values[0]))
             case "stuck":
                 return self._guidance(notice.wishes)
             case "help":

@@ -85,6 +85,8 @@ span: ["The {label}{among} runs from {low} to {high}.", "For {label}{among} I ha
 no_options: ["I have no {label} listed.", "The {label} isn't filled in anywhere.", "There is nothing under {label}."]
 comparison: ["The {best} is {rows}.", "Of those, the {best} is {rows}.", "For the {best}, take {rows}."]
 no_comparison: ["I have no {label} to compare.", "I can't compare those by {label}.", "The {label} isn't listed for them."]
+time_passed: ["It is already past {time} today, so I need a later time or another day.", "Today at {time} has gone by. Please pick a later time or another day."]
+offer_passed: ["Sorry, the day or time of that one has now passed.", "It is too late for that one now, sorry."]
 unusable_detail: ["For the {label} I need {needed}.", "The {label} has to be {needed}.", "I can only take {needed} as the {label}."]
 cancelled: ["All right, I have dropped this search. That does not undo any booking.", "Okay, that search is dropped. It changes no booking."]
 no_booking: ["There is no booking here that I can cancel, so I have changed nothing."]
