@@ -4,6 +4,7 @@ An edit and a deletion are told apart by the table as it was: a row that was the
 however alike it is. What cannot be told apart is linked to every candidate, so that nothing is oversold.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -21,7 +22,8 @@ from .values import normal
 
 Rows: TypeAlias = NDArray[np.intp]
 _NONE: Rows = np.zeros(0, np.intp)
-_WIDEST = 50  # a cell that more of the new rows share is no lead to any of them
+MANY = 50  # rows, past which a likeness is no lead to any one of them
+_NUMBERS = re.compile(r"\d+").findall
 _NAME_WEIGHT, _TRAIT_WEIGHT = 4, 2  # against 1 for a number or a hidden cell, which owners often edit
 
 
@@ -95,11 +97,20 @@ class Linker:
         for pool in self._pools(changes.came, seen, names, is_strict, changes.went is not None):
             distances = self._distances(changes.came, pool, seen, names)
             for distance in np.unique(distances).tolist():
-                rows = changes.rows[pool[distances == distance]].tolist()
-                rows = [row for row in rows if self._may_be(seen, row, names, changes.went is not None)]
+                rows = self._numbered_alike(seen, changes.rows[pool[distances == distance]].tolist())
+                if len(rows) > MANY and self._may_be(seen, rows[0], names, changes.went is not None):
+                    return rows  # weighing each would take long, and settle little
+                rows = [
+                    row for row in rows[:MANY] if self._may_be(seen, row, names, changes.went is not None)
+                ]
                 if rows := [row for row in rows if not self._has_rival(row, distance, names, changes.went)]:
                     return rows
         return []
+
+    def _numbered_alike(self, seen: Sighting, rows: list[int]) -> list[int]:
+        """When all rooms become suites, Room 12 is Suite 12."""
+        numbers = _NUMBERS(seen.title) if len(rows) > 1 else []
+        return [row for row in rows if _NUMBERS(self._title(row)) == numbers] or rows if numbers else rows
 
     def _pools(
         self, table: Edition, seen: Sighting, names: Sequence[str], is_strict: bool, is_wide: bool
@@ -121,7 +132,7 @@ class Linker:
         yield agreeing(others)
         if is_wide:
             pools = [agreeing([one]) for one in others if seen.cells[one]]
-            yield np.unique(np.concatenate([_NONE, *(pool for pool in pools if len(pool) <= _WIDEST)]))
+            yield np.unique(np.concatenate([_NONE, *(pool for pool in pools if len(pool) <= MANY)]))
 
     def _distances(
         self, table: Edition, rows: Rows, seen: Sighting, names: Sequence[str]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..kb.domain import Domain
 from ..kb.editions import Edition, Sighting
 from ..kb.keys import keys_in
-from ..kb.linkage import Linker
+from ..kb.linkage import MANY, Linker
 from ..kb.tracing import Place, traced
 from ..store import bookings, stock
 from ..store.bookings import Booking
@@ -145,6 +145,8 @@ class Ledger:
         return None
 
     def _sightings(self, places: list[Place], before: list[Sighting]) -> list[Sighting]:
+        if len(places) > MANY:
+            return before
         if places:
             return [linker.sighting(row) for linker, row in places]
         is_ours = any(linker.task.name == before[0].task for linker in self._linkers)

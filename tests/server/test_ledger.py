@@ -130,6 +130,12 @@ def test_a_row_that_could_be_either_of_two_counts_against_both(hotel):
     assert hotel.load(ROOMS.replace(GARDEN, split)).taken() == {"r7": 1, "r8": 1}
 
 
+def test_rooms_that_are_all_renamed_are_told_apart_by_their_numbers(hotel):
+    table = ROOMS.partition("\n")[0] + "".join(f"\n,Room {n},double,,80,,1" for n in range(99))
+    hotel.load(table).book("Room 12")
+    assert hotel.load(table.replace("Room", "Suite")).taken("name") == {"Suite 12": 1}
+
+
 def test_a_row_that_is_not_bookable_for_a_while_keeps_its_bookings(hotel):
     hotel.load().book("r1")
     assert hotel.load(garden("Ann", "closed"), bookable=["cleaner != closed"]).taken() == {}
