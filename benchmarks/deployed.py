@@ -45,6 +45,7 @@ class Server:
             text=True,
             env=os.environ | {"REJOINDER_TOKEN": TOKEN},
         )
+        self.pid = self._process.pid
         self.port = int(re.search(r":(\d+)/", self._process.stdout.readline())[1])
         self.url, self.socket = f"http://127.0.0.1:{self.port}", f"ws://127.0.0.1:{self.port}/ws"
         while HTTP.get(f"{self.url}/health").status_code != 200:
