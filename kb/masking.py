@@ -1,7 +1,7 @@
 """Hiding personal details in text that people other than the user will read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -9,12 +9,8 @@ from babel.dates import format_date
 
 from .contacts import EMAIL, phones_in
 from .details import PERSONAL
-from .values import spell
-
-_INTRODUCED = re.compile(
-    r"(?i:\b((?:my (?:\w+ )?(?:sur)?name|the name)(?: is|['\u2019]s|:)|under the name(?: of)?) +)"
-    r"[^\W\d][\w'\u2019-]*(?: (?!(?i:and|for|at|i|on|please)\b)[^\W\d][\w'\u2019-]*){0,2}"
-)
+from .passing import replaced, without_addresses, without_names, without_numbers
+from .values import spell, words
 
 
 def personal_values(values: Mapping[str, Any], kinds: Mapping[str, str]) -> dict[str, str]:
@@ -22,6 +18,18 @@ def personal_values(values: Mapping[str, Any], kinds: Mapping[str, str]) -> dict
     given = ((values.get(name), kind) for name, kind in kinds.items() if kind in PERSONAL)
     listed = ((value if isinstance(value, list | tuple) else [value], kind) for value, kind in given)
     return {spell(value): kind for several, kind in listed for value in several if value is not None}
+
+
+def public_values(acts: Iterable[Mapping[str, Any]], details: Container[str]) -> set[str]:
+    """The table's values in a conversation's acts: cells, and wishes unless they matched no row."""
+    pairs, unmatched = list[tuple[str, Any]](), set[str]()
+    for act in acts:
+        for row in (act.get("values") or {}, *act.get("rows", ()), *act.get("alternatives", ())):
+            pairs += row.items()
+        if act["act"] == "inform":
+            pairs.append((act["slot"], act.get("value")))
+        unmatched |= {str(wish["value"]) for wish in act.get("constraints", ())}
+    return {str(value) for name, value in pairs if name not in details} - unmatched
 
 
 def _as_read_back(value: str) -> list[str]:
@@ -33,12 +41,14 @@ def _as_read_back(value: str) -> list[str]:
 
 
 class Mask:
-    """Hides whatever looks like an e-mail address, a phone number or an introduction, and the `known` values.
+    """Hides the `known` values, and whatever looks like a name, an address, a phone number or the like.
 
     `known` maps each value to its kind. The parts of a name are hidden where they stand alone, too.
+    The words of `public` values are not guessed to be names.
     """
 
-    def __init__(self, known: Mapping[str, str] | None = None) -> None:
+    def __init__(self, known: Mapping[str, str] | None = None, public: Iterable[str] = ()) -> None:
+        self._public = {word for value in public for word in words(value)}
         known = {value.strip(): kind for value, kind in (known or {}).items() if value.strip()}
         names = (value for value, kind in known.items() if kind == "name")
         known |= {part: "name" for name in names for part in re.findall(r"\w{3,}", name)}
@@ -64,8 +74,8 @@ class Mask:
 
     def _text(self, text: str) -> str:
         text = EMAIL.sub("[email]", text) if "@" in text else text
-        for run in reversed(list(phones_in(text))):
-            text = f"{text[: run.start()]}[phone]{text[run.end() :]}"
+        text = without_numbers(text)  # first, as an account would pass for a phone number
+        text = replaced(text, (run.span() for run in phones_in(text)), "phone")
         if self._known:
             text = self._known.sub(lambda found: f"[{self._kinds[(found.lastindex or 1) - 1]}]", text)
-        return _INTRODUCED.sub(r"\1 [name]", text) if "name" in text.lower() else text
+        return without_names(without_addresses(text), self._public)

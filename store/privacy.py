@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ..kb.contacts import digits, is_email, is_phone, mentions
 from ..kb.details import PERSONAL
 from ..kb.errors import InputError, brief
-from ..kb.masking import Mask, personal_values
+from ..kb.masking import Mask, personal_values, public_values
 from ..kb.values import normal, spell
 from .database import wipe, writing
 from .tables import bookings, conversations, messages, outbox, runs, turns
@@ -44,7 +44,8 @@ def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
             move.get("echo", {}) | move.get("values", {}), kinds
         )  # an action may set them
         asked = move.get("act") == "request" and kinds.get(move["slot"]) in PERSONAL
-    return Mask(known)
+    acts = (act for turn in said for act in (*turn.heard, *((turn.reply or {}).get("acts") or ())))
+    return Mask(known, public_values(acts, kinds))
 
 
 def masked(said: Sequence[sa.Row], kinds: Mapping[str, str]) -> list[Any]:
