@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from .columns import Column, Table
 from .constraints import Goal
+from .doubts import doubts, may_name_rows
 from .errors import InputError, brief
 from .roles import USES, Role, is_label, name_words, role_of
 from .schema import MAX_SLOTS, Order, Slot, Source, Task
@@ -52,16 +53,22 @@ def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -
         for column, slot in slots.items()
     }
     roles |= dict.fromkeys(table.hidden, "unused")
-    name_column = _name_column(table, slots, roles)
+    doubted = doubts(table, slots, samples, roles)
+    name_column = _name_column(table, slots, roles, doubted)
+    roles |= {column: "private" for column in doubted if column != name_column}
     informed = Counter(slot for goal in goals for slot in {wish.slot for wish in goal.constraints})
     requested = {slot for goal in goals for slot in goal.requests}
     for column, slot in slots.items():
         use = "show" if column in requested and USES[roles[column]] == "hidden" else USES[roles[column]]
         use = "search" if column in informed or column == name_column else use
         slots[column] = replace(slot, use="hidden" if column in table.hidden else use)
-    notes = [*table.notes, *(note for n, slot in slots.items() for note in _doubts(n, samples[n], slot))]
-    if private := [repr(n) for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
-        notes.append(f"Hid what looks private: {', '.join(private)}. `use: show` lets users see a column.")
+    notes = [*table.notes, *(note for n, slot in slots.items() for note in _checks(n, samples[n], slot))]
+    if private := [n for n, slot in slots.items() if roles[n] == "private" and slot.use == "hidden"]:
+        listed = ", ".join(repr(n) + (f" (may be {doubted[n]})" if n in doubted else "") for n in private)
+        notes.append(
+            f"Hid what looks private: {listed}. To let users see a column, "
+            "change its `use: hidden` in domain.yaml to `use: show` or `use: search`."
+        )
     if unseen := [repr(name) for name in slots if name in table.hidden]:
         notes.append(
             f"Hid what the sheet hides: {', '.join(unseen)}. Unhide a column and set `use: show` to show it."
@@ -121,10 +128,14 @@ def _is_distinct(column: Column) -> bool:
     return len(column.spellings) - 1 > int(np.count_nonzero(column.codes)) / 2
 
 
-def _name_column(table: Table, slots: dict[str, Slot], roles: dict[str, Role]) -> str:
+def _name_column(
+    table: Table, slots: dict[str, Slot], roles: dict[str, Role], doubted: Container[str]
+) -> str:
     """One that says so, or else the first in which most rows have words of their own, or else an id."""
 
-    def fitness(name: str) -> tuple[bool, bool, bool, bool, bool, float]:
+    first = next((name for name in slots if roles[name] not in ("unused", "id")), None)
+
+    def fitness(name: str) -> tuple[bool, bool, bool, bool, bool, bool, float]:
         column, role = table.columns[name], roles[name]
         filled = int(np.count_nonzero(column.codes)) / len(table)
         variety = filled * (len(column.spellings) - 1)
@@ -135,6 +146,7 @@ def _name_column(table: Table, slots: dict[str, Slot], roles: dict[str, Role]) -
         is_early = is_text and variety > 0.8 * len(table)  # among these, the first wins
         return (
             USES[role] != "hidden",
+            name not in doubted or (may_name_rows(name) and (says_so or name == first)),
             says_so,
             tells_apart,
             is_id,
@@ -164,7 +176,7 @@ def _order(table: Table, slots: dict[str, Slot]) -> Order | None:
     return Order(slot=fullest, first="high") if fullest else None
 
 
-def _doubts(name: str, cells: Counter[str], slot: Slot) -> list[str]:
+def _checks(name: str, cells: Counter[str], slot: Slot) -> list[str]:
     if slot.use == "hidden":
         return []
     notes = []

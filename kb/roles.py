@@ -61,11 +61,12 @@ _ID = re.compile(_any_of("id uuid guid sku isbn ean upc gtin asin vin barcode sl
 _PERHAPS_ID = re.compile(r"(?<!pa)(?<!\bb)id$|^(?:ref|reference|(?:s |sr )?no)$")  # not "paid" or "bid"
 _CODE_CELL = re.compile(r"(?=.*\d)(?=.*\D)[\w-]{5,}$")
 _REFERENCE = re.compile(_any_of(f"url link website image photo thumbnail address email {_PHONE}"))
+_CONTACT = re.compile(_any_of(f"address contact mobile reception {_PHONE}"))
 _CODE = re.compile(_any_of("zip zipcode postcode postal pincode pin_code plz") + "|^mobile(?: no| number)?$")
 _COORDINATE = re.compile(_any_of("lat latitude lon lng longitude"))
 _PROSE = re.compile(_any_of("description summary synopsis overview"))
 _EMAIL = re.compile(r"[\w.+-]@[\w-]+\.[a-z]{2}", re.IGNORECASE)
-_LINK = re.compile(r"https?://|www\.|\S+\.(?:jpe?g|png|gif|webp|pdf)$", re.IGNORECASE)
+LINK = re.compile(r"https?://|www\.|\S+\.(?:jpe?g|png|gif|webp|pdf)$", re.IGNORECASE)
 
 
 def name_words(name: str) -> str:
@@ -79,6 +80,11 @@ def is_label(name: str) -> bool:
     return bool(_ID.search(said) or _REFERENCE.search(said) or _CODE.search(said))
 
 
+def is_contact(name: str) -> bool:
+    """Whether a column of this name holds a way to reach someone."""
+    return bool(_CONTACT.search(name_words(name)))
+
+
 def role_of(name: str, slot: Slot, cells: Counter[str], is_distinct: bool, names: Iterable[str]) -> Role:
     """`cells` are a sample. `is_distinct` tells whether most rows have a cell of their own."""
     said = name_words(name)
@@ -89,7 +95,7 @@ def role_of(name: str, slot: Slot, cells: Counter[str], is_distinct: bool, names
     if slot.type == "list":
         members = [item for text in cells for item in items(text, slot)]
         is_place = sum(bool(re.fullmatch(r"-?\d+\.\d{4,}", item)) for item in members) >= 0.8 * len(members)
-        return "reference" if is_place or _share(cells, _LINK) > 0.5 else "wish"
+        return "reference" if is_place or _share(cells, LINK) > 0.5 else "wish"
     is_numbered = is_distinct and _share(cells, re.compile(r"\S*\d")) > 0.9
     if slot.type != "yes/no" and (_ID.search(said) or (is_numbered and _PERHAPS_ID.search(said))):
         return "id"
@@ -122,7 +128,7 @@ def _is_reference(said: str, cells: Counter[str], is_distinct: bool) -> bool:
     is_figures = (
         len(cells) > 50 and _share(cells, re.compile(r"\d[\d.,]* ?[^\W\d].*\d")) > 0.6
     )  # 90Nm at 3500rpm
-    return bool(is_prose or is_phone or is_figures or _REFERENCE.search(said) or _share(cells, _LINK) > 0.5)
+    return bool(is_prose or is_phone or is_figures or _REFERENCE.search(said) or _share(cells, LINK) > 0.5)
 
 
 def _share(cells: Counter[str], start: re.Pattern[str]) -> float:

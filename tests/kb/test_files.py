@@ -94,7 +94,7 @@ def test_a_bad_table_is_named_and_nothing_is_written(tmp_path, name, content, ca
         (["2h 15m", "45m", "3h"], Slot(type="number", unit="min")),
         (["0", "1", "1"], Slot(type="yes/no")),
         (["1,5", "1.200,25"], Slot(type="number", decimal=",")),
-        (["08835", "98101"], Slot()),
+        (["08835", "98101"], Slot(use="hidden")),
         (["8pm", "20:30", "noon"], Slot(type="time")),
         (["8pm", "night"], Slot()),
         (["2024-02-01", "Jun 12 1998"], Slot(type="date")),

@@ -32,7 +32,7 @@ def inferred(columns):
         (
             "show",
             [f"A lovely thing, number {n}, that would suit nearly any room in the house" for n in ROWS],
-            "x",
+            "about",
         ),
         ("show", [f"{n}Nm@ 2000rpm" for n in range(80)], "torque"),
         ("search", AMOUNTS, "internal storage|cost for two|shipping cost|paid|postcode"),
@@ -96,3 +96,53 @@ def test_units_convert_and_may_stand_in_the_name(name, cells, expected, numbers)
     slot = inferred({"name": NAMES, name: cells * (80 // len(cells))}).slots[name]
     assert (slot.type, slot.unit, slot.label) == ("number", *expected)
     assert [meaning(cell, slot) for cell in cells] == numbers
+
+
+PEOPLE, STRANGERS = "Ann Lee|Tom Fox|Ann Lee|Sue Poe", "Ngozi Eze|Bao Tran|Aroha Ngata|Eero Salo"
+PINS, BELOW = "4821|9930|1276|5504", "55|61|70|83"
+
+
+@pytest.mark.parametrize(
+    ("cells", "private", "public"),
+    [
+        (PEOPLE, "tenant|landlord|last driver|Vermieter|held for", "director|teacher|designer name"),
+        (STRANGERS, "occupant|Mieter|sold by", "author|brand|neighbourhood"),
+        (PINS, "pin|alarm|meter cupboard|Türcode|door", "mileage|elevation|battery mah"),
+        ("hunter2x|Calm4you|k9Tz2mQp|letmein77", "wifi_key|wlan|zoom", "model no|product code"),
+        ("0412|7789|0301|5562", "padlock|barrier", "zip|part number"),
+        ("sunshine|letmein|swordfish|teapot", "wifi key|login", "flavour|mood"),
+        (BELOW, "net_rate|trade|fob|min offer|teacher fee|coste", "sale price|child|deposit|weight"),
+        ("£400|£30|£210|£75", "payout|lease pm|arrears", "weekly rate|excess"),
+        ("4%|9%|2%|60%", "returns|split", "discount|abv"),
+        ("0117 496 0123|0117 496 0456|0117 496 0123|0117 496 0789", "parent tel|kin", "shop phone|contact"),
+        ("chase the invoice|ok|damp in the bath|ok", "todo|issues", "description|openhours"),
+        ("Green Park|Bond Street|Hull City|Best Stay", "landlord", "tube|rival"),
+        ("First Owner|Second Owner|First Owner|First Owner", "supplier", "owner|history"),
+    ],
+)
+def test_cells_that_could_do_harm_are_shown_only_under_a_name_that_vouches_for_them(cells, private, public):
+    def use(name):
+        columns = {"flat": "Rose|Ivy|Oak|Elm", "price": "80|90|99|120", name: cells}
+        return inferred({name: texts.split("|") for name, texts in columns.items()}).slots[name].use
+
+    assert [name for name in f"{private}|{public}".split("|") if use(name) == "hidden"] == private.split("|")
+
+
+@pytest.mark.parametrize(
+    ("columns", "named", "hidden"),
+    [
+        ({"sitter": STRANGERS, "rate": BELOW}, "sitter", []),
+        ({"room": "101|102|103|104", "guest": STRANGERS}, "room", ["guest"]),
+        (
+            {"Haus": "A|B|C|D", "Preis": "80|90|99|120", "EK": BELOW, "Baujahr": "1990|2004|1931|2020"},
+            "Haus",
+            ["EK"],
+        ),
+    ],
+)
+def test_doubt_spares_the_rows_name_and_needs_no_english(columns, named, hidden):
+    task = inferred({name: cells.split("|") for name, cells in columns.items()})
+    assert (task.name_column, [name for name, slot in task.slots.items() if slot.use == "hidden"]) == (
+        named,
+        hidden,
+    )
