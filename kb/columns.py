@@ -91,6 +91,19 @@ class Table:
     def only(self, rows: NDArray[Any]) -> "Table":
         return replace(self, columns={name: column.only(rows) for name, column in self.columns.items()})
 
+    def followed_by(self, other: "Table | None") -> "Table":
+        """With the rows of a table that has the same columns."""
+        if not (other and self):
+            return other or self
+        return Table({name: stacked([column, other.columns[name]]) for name, column in self.columns.items()})
+
+
+def stacked(columns: Sequence[Column]) -> Column:
+    spellings = sorted({text for column in columns for text in column.spellings})
+    code = {text: place for place, text in enumerate(spellings)}
+    codes = [np.array([code[text] for text in each.spellings], np.int32)[each.codes] for each in columns]
+    return Column(spellings, np.concatenate(codes))
+
 
 class ColumnMaker:
     """Takes cells a batch at a time, and keeps and spells each distinct one once."""

@@ -109,7 +109,7 @@ class Domain:
             name: {normal(other): value for value, others in slot.synonyms.items() for other in others}
             for name, slot in self.slots.items()
         }
-        self.left_out: list[Table] = []  # for each task, the rows that do not meet its conditions
+        self.left_out: list[Table] = []  # for each task, the rows that are hidden or fail its conditions
         self.expires: list[tuple[str, ...]] = []  # for each task, the columns that say when a row has passed
         self._takes = self._read_takes()
         self.goals = (
@@ -293,7 +293,7 @@ class Domain:
         try:
             check_types(table, _with_stock_hidden(written))
             bookable, others = split_bookable(table, written, self.spec.today())
-            self.left_out.append(others)
+            self.left_out.append(others.followed_by(table.hidden_rows))
             self.expires.append(expiry_columns(with_kinds(written), table.columns, self._written_on(written)))
             return _rows(bookable, self.tasks[number], self._own_names[number])
         except InputError as error:

@@ -12,6 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from .columns import stacked
 from .errors import InputError, brief, suggest
 from .schema import Slot, Task
 from .table import Column, Table
@@ -100,7 +101,7 @@ class JoinedRows(Rows):
         self._parts, self._prefixes = parts, [f"{task.name}:" for task in tasks]
         self.edges, self.derived = np.cumsum([0, *map(len, parts)]).tolist(), {}
         self.columns = {
-            name: _stacked(
+            name: stacked(
                 [
                     part.columns[name] if name in task.slots else Column([""], np.zeros(len(part), np.int32))
                     for part, task in zip(parts, tasks, strict=True)
@@ -126,13 +127,6 @@ class JoinedRows(Rows):
         task = self._prefixes.index(name + colon)
         row = self._parts[task].find(unquote(own))
         return row + self.edges[task] if row >= 0 else -1
-
-
-def _stacked(columns: Sequence[Column]) -> Column:
-    spellings = sorted({text for column in columns for text in column.spellings})
-    code = {text: place for place, text in enumerate(spellings)}
-    codes = [np.array([code[text] for text in each.spellings], np.int32)[each.codes] for each in columns]
-    return Column(spellings, np.concatenate(codes))
 
 
 def _without_blanks(column: Column, slot: Slot) -> Column:

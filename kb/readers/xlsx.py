@@ -23,8 +23,9 @@ from openpyxl.utils.escape import unescape
 
 from ..pieces import in_groups
 from .archive import Archive, attributes, named, parsed
-from .cells import REMEMBERED, Cells, Sheet, Values
+from .cells import REMEMBERED, Cells, Sheet, TooLarge, Values
 
+_MOST_ROWS = 1_048_576
 _TRUE = ("1", "true")
 _ROW = re.compile(rb'<row(?: r="(\d+)"|(?=[\s/>]))([^<>]*)>')
 # The column; and of a cell that is just digits or plain text, as most are, its attributes and its value.
@@ -106,7 +107,7 @@ class _Reader:
         self._strings = self._values.text_codes(strings)
 
     def read(self, name: str) -> Cells:
-        cells, row = Cells(self._values), -1
+        cells, row, seen = Cells(self._values), -1, 0
         for block in _blocks(self._archive, name, b"row"):
             rows, _, tail = block.partition(b"</sheetData")
             head, *pieces = _ROW.split(rows)
@@ -119,6 +120,8 @@ class _Reader:
                     cells.hidden_rows.append(row)
                 parts += (own := _CELL.split(content)[1:])
                 lengths.append(len(own) // 4)
+            if (seen := seen + len(numbers)) > _MOST_ROWS:
+                raise TooLarge(f"has more than {_MOST_ROWS:,} rows, which no sheet can: save it as CSV")
             if parts:
                 letters, kinds, plain, written = (parts[n::4] for n in range(4))
                 columns, codes = _columns(written, letters, lengths), self._codes(kinds, plain, written)

@@ -1,6 +1,9 @@
+import openpyxl
 import pytest
 from helpers import BISTRO, BISTRO_SLOTS, make_domain
+from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
+from rejoinder.kb.scaffold import init_domain
 from rejoinder.server.reloading import Watch, check_successor
 
 LINES = BISTRO.splitlines(keepends=True)
@@ -39,3 +42,16 @@ def test_a_file_is_read_only_once_it_has_stopped_growing(tmp_path):
         seen.append(watch.has_changed())
     watch.mark_handled()
     assert [*seen, watch.has_changed()] == [False, False, True, False]
+
+
+def test_a_filter_that_hides_most_rows_is_no_broken_export(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("name", "town"), *((f"Inn {n}", "Ely") for n in range(9))]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    init_domain(tmp_path, tmp_path / "t.xlsx")
+    before = load_domain(tmp_path)
+    book.active.row_dimensions.group(2, 9, hidden=True)
+    book.save(tmp_path / "t.xlsx")
+    check_successor(before, after := load_domain(tmp_path))
+    assert (len(after.rows), after.unbookable) == (1, 8)
