@@ -1,7 +1,7 @@
 """A workbook's zip archive and the XML in it, read so that a small file cannot take much memory."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -37,18 +37,20 @@ class Archive:
         with self._zip.open(self._part(name)) as part:
             return part.read(1000)
 
-    def blocks(self, name: str, ending: bytes, ratio: int = 100) -> Iterator[bytes]:
-        """A part in pieces, of which each but the last stops after an `ending`."""
+    def blocks(self, name: str, starts: Sequence[bytes], ratio: int = 100) -> Iterator[bytes]:
+        """A part in pieces, which are cut only before one of the `starts`."""
         rest = b""
         with self.open(name, ratio) as part:
             while block := part.read(_BLOCK_BYTES):
-                whole, found, rest = (rest + block).rpartition(ending)
+                rest += block
+                cut = max(0, *map(rest.rfind, starts))
+                whole, rest = rest[:cut], rest[cut:]
                 if len(rest) > _LONGEST_ELEMENT:
                     raise TooLarge(
                         f"has a row or cell of over {_LONGEST_ELEMENT >> 20} MB, the limit: {_REMEDY}"
                     )
-                if found:
-                    yield whole + found
+                if whole:
+                    yield whole
         yield rest
 
     def whole(self, name: str) -> bytes:

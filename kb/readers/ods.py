@@ -31,7 +31,7 @@ class _Cell(NamedTuple):
 
 def sheets(archive: Archive) -> list[Sheet]:
     reader = _Reader()
-    for block in archive.blocks("content.xml", b"</table:table-row>", _RATIO):
+    for block in archive.blocks("content.xml", [b"<table:table-row"], _RATIO):
         reader.take(block)
     if not reader.sheets:
         raise ValueError("it holds no sheet")

@@ -70,10 +70,10 @@ def _formats(styles: Element) -> list[str]:
     )
 
 
-def _blocks(archive: Archive, name: str, tag: bytes) -> Iterator[bytes]:
-    """Whole elements with this tag, without the prefix that some programs give to every tag."""
+def _blocks(archive: Archive, name: str, *tags: bytes) -> Iterator[bytes]:
+    """Whole elements with these tags, without the prefix that some programs give to every tag."""
     prefix = found[1] if (found := _ROOT_PREFIX.search(archive.opening(name))) else b""
-    for block in archive.blocks(name, b"</%s%s>" % (prefix, tag)):
+    for block in archive.blocks(name, [b"<" + prefix + tag for tag in tags]):
         yield block.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</") if prefix else block
 
 
@@ -108,7 +108,7 @@ class _Reader:
 
     def read(self, name: str) -> Cells:
         cells, row, seen = Cells(self._values), -1, 0
-        for block in _blocks(self._archive, name, b"row"):
+        for block in _blocks(self._archive, name, b"row", b"mergeCell"):
             rows, _, tail = block.partition(b"</sheetData")
             head, *pieces = _ROW.split(rows)
             _take_settings(head + tail, cells)

@@ -199,6 +199,12 @@ def test_a_harmless_oddity_changes_nothing_and_takes_little_memory(tmp_path, kin
     assert cells(table) == CLEAN and peak < 5_000_000
 
 
+def test_empty_rows_may_be_formatted_far_below_the_table(tmp_path):
+    rows = (f'<row r="{n}" spans="1:3" s="1" customFormat="1" ht="20" hidden="1"/>' for n in range(5, 80_000))
+    table = read_table(with_xml(tmp_path / "t.xlsx", "</sheetData>", "".join(rows)))
+    assert cells(table) == CLEAN and not table.notes
+
+
 def test_shared_strings_are_read_plain_or_rich(tmp_path):
     items = ["<t>name</t>", "<t>R&amp;D</t>", "<r><t>a</t></r><r><t>b</t></r><rPh><t>x</t></rPh>", "<t>c</t>"]
     rows = (f'<row><c t="s"><v>{n}</v></c><c t="s"><v>{n + 1}</v></c></row>' for n in (0, 2))
