@@ -50,6 +50,8 @@ def parse_yaml(text: str, source: object, loader: Any = yaml.CSafeLoader) -> Any
         mark = getattr(error, "problem_mark", None)
         where = f"{source}, line {mark.line + 1}" if mark else source
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        if mark and problem.startswith("found character"):  # libyaml does not say which, and a tab is unseen
+            problem += f" ({text[mark.index : mark.index + 1]!r})"
         raise InputError(f"{where}: {problem[:200]}; mend the YAML there") from None
 
 

@@ -36,8 +36,9 @@ def as_rasa_data(path):
         (f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 1000}]", "aliases repeat"),
         ("a: &a [*a]", "refers to nothing"),
         ("a: [b\nc: d", "mend the YAML"),
+        ("é: ü\nb:\n\tc: d", r"'\\t'"),
     ],
-    ids=["flow", "block", "chain", "bomb", "merges", "long", "loop", "broken"],
+    ids=["flow", "block", "chain", "bomb", "merges", "long", "loop", "broken", "tab"],
 )
 def test_yaml_past_the_limits_is_refused_in_one_line(tmp_path, read, text, cause):
     (path := tmp_path / "study.yaml").write_text(text)
