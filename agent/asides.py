@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..kb.domain import Domain
-from ..kb.search import common_values, matching_rows
+from ..kb.search import common_values, offered_rows
 from ..kb.tallies import extremes
 from . import acts as a
 from .replies import Notice
@@ -86,9 +86,7 @@ def _options(act: a.Options, state: State) -> Notice:
     if not (values := common_values(domain, name, wishes)):
         wishes, values = (), common_values(domain, name)
     if name in domain.ordered and len(values) > _MOST_OPTIONS:
-        return Notice(
-            "span", name, extremes(domain, name, matching_rows(domain, wishes)), wishes, len(values)
-        )
+        return Notice("span", name, extremes(domain, name, offered_rows(domain, wishes)), wishes, len(values))
     return Notice("options", name, tuple(values[:_MOST_OPTIONS]), wishes, len(values))
 
 

@@ -33,7 +33,7 @@ def caught_up(state: State, domain: Domain, resume: Callable[[Any], State]) -> S
 def in_time(acts: Sequence[a.UserAct], state: State) -> tuple[list[a.UserAct], list[Notice]]:
     """The acts less those that would ask for, or agree to, a moment that has passed, and why they went."""
     domain, move = state.terms.domain, state.last_acts[-1] if state.last_acts else None
-    others = [act for act in acts if not isinstance(act, a.Affirm | a.Deny)]
+    others: list[a.UserAct] = [act for act in acts if not isinstance(act, a.Affirm | a.Deny)]
     informs = [act for act in acts if isinstance(act, a.Inform) and act.op == "="]
     given = {domain.names[domain.number(act.slot)]: act for act in informs}
     if given and _has_timed_details(domain):

@@ -36,7 +36,9 @@ class Bot:
         wording = cast(English, run.agent.language)
         self.labels = {name: wording.label(name) for name in run.domain.names}
         self.buttons = Buttons(wording)
-        self.greeting, self.layout = self._greeting(), self._layout()
+        self._opening = replace(self.agent.start(), last_acts=(Hello(), ReqMore(opening=True)))
+        self._hello, self.layout = wording.say(self._opening.last_acts, (), History()), self._layout()
+        self.buttons.after(self._opening)  # found now, and not for the first user
         self._sold_out, self._is_emptied = np.zeros(len(run.domain.rows), bool), False
         self.ledger = Ledger(run.domain) if run.domain.task.stock else None
         # Load the parser and the compiled code now, and not in some user's turn.
@@ -48,12 +50,11 @@ class Bot:
     def insight(self, state: State, decision: Decision | None) -> dict[str, Any]:
         return explain(state, decision, self.agent.policy) | {"rows": len(self.domain.rows)}
 
-    def _greeting(self) -> dict[str, Any]:
+    @property
+    def greeting(self) -> dict[str, Any]:
         """Shaped like a reply, but no turn: the policy has learned with users who speak first."""
-        acts = (Hello(), ReqMore(opening=True))
-        text = self.agent.language.say(acts, (), History())
-        buttons = self.buttons.after(replace(self.agent.start(), last_acts=acts))
-        return {"turn": 0, "acts": acts, "text": text, "done": False, "buttons": buttons}
+        acts, buttons = self._opening.last_acts, self.buttons.after(self._opening)  # rows may have passed
+        return {"turn": 0, "acts": acts, "text": self._hello, "done": False, "buttons": buttons}
 
     def _layout(self) -> dict[str, Any]:
         """What a client needs to lay out a row."""

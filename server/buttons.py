@@ -12,6 +12,7 @@ from ..agent import State
 from ..agent import acts as a
 from ..agent.asides import listed_rows
 from ..kb.constraints import Constraint
+from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.search import common_values
 from ..kb.values import spell
@@ -36,7 +37,7 @@ class Buttons:
         self._book, self._cancel = (
             ("Send the request", "Cancel the request") if is_request else ("Book it", "Cancel the booking")
         )
-        self._answers = lru_cache(2048)(self._find_answers)
+        self._found = lru_cache(2048)(self._find_answers)
 
     def after(self, state: State) -> list[Button]:
         match move := state.last_acts[-1]:
@@ -89,8 +90,11 @@ class Buttons:
         title = wish if label in wish else f"{label}: {wish}"
         return button(title, "inform", slot=reading.slot, value=reading.value, op=reading.op, button=True)
 
-    def _find_answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
-        domain, slot = self._domain, self._domain.slots[name]
+    def _answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
+        return self._found(self._domain.current(), name, wishes)
+
+    def _find_answers(self, domain: Domain, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
+        slot = domain.slots[name]
 
         def picks(values: Sequence[Any]) -> list[Button]:
             return [button(spell(value), "inform", slot=name, value=value, button=True) for value in values]

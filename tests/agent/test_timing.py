@@ -1,15 +1,18 @@
 """Nothing is offered or booked for a moment that has passed."""
 
 import os
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from helpers import YES, Chat, act, agent_for, inform, make_domain
+from rejoinder.agent.acts import Request
 from rejoinder.kb.copying import copy_domain
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.scaffold import init_domain
 from rejoinder.kb.schema import Spec
+from rejoinder.server.buttons import Buttons
 
 GIGS = """\
 name,date,starts
@@ -105,9 +108,14 @@ def test_the_built_in_timetable_does_not_go_stale(clock):
     assert (travel := load_domain("travel")).current() is travel
 
 
-def test_past_days_are_not_named_as_options(tmp_path):
+def test_rows_that_have_passed_are_not_named_as_options_or_on_buttons(tmp_path, clock):
     (chat := Chat(written(tmp_path))).say(act("options", "name"))
     assert set(chat.reply["notices"][0]["value"]) == {"Tonight", "Last"}
+    agent = agent_for(load_domain(tmp_path))
+    buttons, asked = Buttons(agent.language), replace(agent.start(), last_acts=(Request("name", {}),))
+    assert {button["title"] for button in buttons.after(asked)[:-1]} == {"Tonight", "Last"}
+    clock("2031-03-11 09:00")
+    assert [button["title"] for button in buttons.after(asked)[:-1]] == ["Last"]
 
 
 @pytest.mark.parametrize("is_resumed", [False, True])
