@@ -117,7 +117,7 @@ def test_rasa_files_as_windows_saves_them(tmp_path):
         (None, {"data": ["gone.yml"]}, "does not exist"),
         (None, {"parser": "nowhere:Parser"}, "cannot import"),
         (None, {"encoder": "."}, "has no config.json"),
-        (None, {"encoder": "no such/model/at all"}, "cannot be downloaded: connect once"),
+        (None, {"encoder": "no such/model/at all"}, "neither a folder nor a model"),
     ],
 )
 def test_bad_language_settings_stop_training_at_once(tmp_path, rasa, language, cause):

@@ -98,7 +98,8 @@ def visit(browser):
     def context(**options):
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
         contexts[-1].set_default_timeout(1000 * PATIENCE)
-        contexts[-1].on("weberror", errors.append), contexts[-1].on("dialog", errors.append)
+        for event in ("weberror", "dialog"):  # older Playwrights cannot take a built-in method
+            contexts[-1].on(event, lambda error: errors.append(error))
         return contexts[-1]
 
     yield context

@@ -54,6 +54,11 @@ def as_rule(run, folder):
     return folder
 
 
+def engine_of(address):
+    """Before 2.1, SQLAlchemy takes psycopg2 unless the driver is named."""
+    return sa.create_engine(address.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -125,7 +130,7 @@ class Server:
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     def sql(self, statement, **values):
-        with sa.create_engine(self.database, poolclass=sa.NullPool).begin() as connection:
+        with engine_of(self.database).begin() as connection:
             result = connection.execute(sa.text(statement), values)
             return [tuple(row) for row in result] if result.returns_rows else None
 

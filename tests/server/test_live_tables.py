@@ -11,7 +11,7 @@ from rejoinder.kb.errors import InputError
 from rejoinder.kb.intake import Intake
 from rejoinder.kb.rereading import row_now
 from rejoinder.kb.scaffold import init_domain
-from serving import eventually, move, notices
+from serving import engine_of, eventually, move, notices
 
 PASSWORD = "s3cr3t/word"
 ROWS = """(701, 'Lotus', 'Thai', 20, 'open', 6.37), (702, ' Basil ', 'Thai', 35, 'open', 7.37),
@@ -20,7 +20,7 @@ ROWS = """(701, 'Lotus', 'Thai', 20, 'open', 6.37), (702, ' Basil ', 'Thai', 35,
 
 class Shop:
     def __init__(self, address):
-        self.address, self._engine = address, sa.create_engine(address, poolclass=sa.NullPool)
+        self.address, self._engine = address, engine_of(address)
         columns = (
             "id INTEGER PRIMARY KEY, name TEXT, cuisine TEXT, price INTEGER, status TEXT, cost_price REAL"
         )

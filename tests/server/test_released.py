@@ -15,7 +15,7 @@ from helpers import RELEASED, inform
 from rejoinder.cli import main
 from rejoinder.store import tables
 from rejoinder.store.database import open_database
-from serving import Server, move, notices
+from serving import Server, engine_of, move, notices
 
 AT_AN_OFFER = "WtEF5V6fZyxVkdFW-9ZXwFbHRubizNM1"  # the token of database 0002's open conversation
 
@@ -32,13 +32,13 @@ def opened(request, tmp_path):
 
     def open_whole(revision):
         address, before = restored(RELEASED / f"database-{revision}.sql", tmp_path / "old.db"), sa.MetaData()
-        before.reflect(source := sa.create_engine(address))
+        before.reflect(source := engine_of(address))
         with source.connect() as connection:
             ours = [table for table in before.sorted_tables if table.name in tables.metadata]
             rows = {table: connection.execute(table.select()).all() for table in ours}
         if request.param == "postgresql":
             address = request.getfixturevalue("postgres").new_database()
-            with sa.create_engine(address, poolclass=sa.NullPool).begin() as connection:
+            with engine_of(address).begin() as connection:
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", "rejoinder.store:migrations")
                 command.upgrade(config, f"{revision:04}")
