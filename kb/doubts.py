@@ -70,7 +70,7 @@ def _opens_something(said: list[str]) -> bool:
 
 
 def _are_pins(said: list[str], cells: Counter[str]) -> bool:
-    """Numbers of one length that are no years, round amounts or serial numbers."""
+    """Numbers of one length that are no years, days, round amounts or serial numbers."""
     if _share(cells, _PIN.fullmatch) < 0.8:
         return False
     if _opens_something(said):
@@ -79,12 +79,13 @@ def _are_pins(said: list[str], cells: Counter[str]) -> bool:
         return False
     numbers = sorted(int(pin[1][:15]) for pin in map(_PIN.fullmatch, cells) if pin)
     are_years = numbers[0] >= 1000 and numbers[-1] <= 2100 and numbers[len(numbers) // 2] >= 1800
+    are_days = numbers[0] > 40_000 and numbers[-1] < 48_000  # as a spreadsheet counts them
     are_serial = len(numbers) > 2 and numbers[-1] - numbers[0] < 2 * len(numbers)
     are_round = _share(cells, lambda text: text.endswith("0")) > 0.7
     return (
         numbers[0] > 999
         and len(str(numbers[0])) == len(str(numbers[-1]))
-        and not (are_years or are_serial or are_round)
+        and not (are_years or are_days or are_serial or are_round)
     )
 
 

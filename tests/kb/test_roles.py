@@ -109,6 +109,7 @@ PINS, BELOW = "4821|9930|1276|5504", "55|61|70|83"
         (STRANGERS, "occupant|Mieter|sold by", "author|brand|neighbourhood"),
         (PINS, "pin|alarm|meter cupboard|Türcode|door", "mileage|elevation|battery mah"),
         ("hunter2x|Calm4you|k9Tz2mQp|letmein77", "wifi_key|wlan|zoom", "model no|product code"),
+        ("43915|44288|43783|45101", "alarm", "opened"),
         ("0412|7789|0301|5562", "padlock|barrier", "zip|part number"),
         ("sunshine|letmein|swordfish|teapot", "wifi key|login", "flavour|mood"),
         (BELOW, "net_rate|trade|fob|min offer|teacher fee|coste", "sale price|child|deposit|weight"),
