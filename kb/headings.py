@@ -88,11 +88,11 @@ FEATURES = _kind(
     departure depot description destination detail diet dietary dimension direction dish distributor district
     dress effect employer equipment event facility feature film finish fit flavor flavour food format from
     fuel genre goal grape headline highlight hotel hour include included info information ingredient
-    introduction itinerary kind label landmark language league light line locality location make manufacturer
+    itinerary kind label landmark language league light line locality location make manufacturer
     material meal medium menu movie museum nationality nearby nearest neighborhood neighbourhood occasion open
     opening opponent option origin outcome overview pairing park parking pattern personality pet place plot
     policy prerequisite product province publisher purpose qualification region requirement resort restaurant
-    return rule scent schedule school series service setting shape shipping shop show signature skill smoking
+    return rule scent schedule school series service setting shape shipping shop show skill smoking
     source spec speciality specialty specification sport stadium stage state station store street studio style
     subcategory subject subtitle suburb suitable summary syllabus synopsis tag tagline tasting team
     temperament terminal text texture theater theatre theme title to topic topping town track transmission

@@ -35,7 +35,7 @@ def cars(folder):
     slots = {name: {} for name in row()} | {
         name: {"type": "number"} for name in ("year", "asking_price", "km_driven")
     }
-    slots["mileage"] = {"type": "number", "unit": "kmpl"}
+    slots["mileage"] = {"type": "number", "unit": "kmpl", "aliases": ["fuel economy"]}
     return make_domain(
         folder,
         [row() for _ in range(600)],

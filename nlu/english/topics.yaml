@@ -37,7 +37,7 @@ address:
   samples: 12 High Street, 480 Elm Avenue, 7 Dock Road, 91 Chapel Lane
 description:
   types: text
-  columns: description, introduction, summary, about, overview, notes, synopsis
+  columns: description, summary, about, overview, notes, synopsis
   nouns: description, summary, details
   samples: a quiet classic, new this season, a local favourite
 guest:
@@ -193,7 +193,7 @@ stops:
   samples: 0, 3
 economy:
   types: number
-  columns: mpg, kmpl, economy, efficiency
+  columns: mpg, economy, efficiency
   nouns: fuel economy, economy, efficiency, fuel efficiency, mileage, mpg
   high: efficient, economical, fuel efficient
   bare: ">="
@@ -303,7 +303,7 @@ genre:
     musical, thriller, poetry, adventure, classical
 brand:
   types: text
-  columns: brand, make, manufacturer, airline, airlines, carrier, company, operator, publisher, distributor, chain, maker
+  columns: brand, make, manufacturer, airline, carrier, company, operator, publisher, distributor, chain, maker
   nouns: brand, make, manufacturer, company, maker
   say: "{value}"
   samples: Volvo, Sony, Lenovo, Acme, Kia, Bosch, Qantas, Nike, Canon, Peugeot, Air Nova, Yamaha, Blue Line, Philips, Subaru
