@@ -1,25 +1,15 @@
 """A BERT-family transformer as an ONNX graph of the runtime's fused operators."""
 
-from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 from .model import Arrays
 
 
-@cache
-def _messages() -> Any:
-    """ONNX's protobuf classes alone. The rest of its package takes 0.7 s to import."""
-    package: Any = find_spec("onnx")
-    spec: Any = PathFinder.find_spec("onnx_ml_pb2", package.submodule_search_locations)
-    spec.loader.exec_module(module := module_from_spec(spec))
-    return module
-
-
 def graph_of(weights: Arrays) -> bytes:
     """It takes embeddings of [texts, pieces, width] as `inputs`, and gives states of the same shape."""
-    onnx, heads, epsilon = _messages(), int(weights["heads"][0]), float(weights.get("epsilon", [1e-12])[0])
+    import onnx  # it takes half a second, and most chats never run the encoder
+
+    heads, epsilon = int(weights["heads"][0]), float(weights.get("epsilon", [1e-12])[0])
     versions = [{"domain": "", "version": 18}, {"domain": "com.microsoft", "version": 1}]
     model = onnx.ModelProto(ir_version=9, opset_import=versions, graph={"name": "encoder"})
     graph = model.graph

@@ -1,14 +1,11 @@
 """Splitting text into tokens, and what English says about a word: its stem and how common it is."""
 
-import gzip
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
 import regex
 import Stemmer
 
@@ -79,9 +76,9 @@ def commonness(word: str) -> float:
 @cache
 def frequencies() -> dict[str, float]:
     """Commonest first."""
-    package: Any = find_spec("wordfreq")  # importing it would take longer than reading its list
-    packed = (Path(package.origin).with_name("data") / "large_en.msgpack.gz").read_bytes()
-    _header, *bands = msgspec.msgpack.decode(gzip.decompress(packed))
+    import wordfreq
+
+    bands = wordfreq.get_frequency_list("en", "large")
     return {word: zipf for band, words in enumerate(bands) for zipf in [9 - band / 100] for word in words}
 
 
