@@ -9,12 +9,12 @@ from typing import Annotated, Any, TypeAlias, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from ..kb.constraints import Constraint, Op, Preference
+from ..kb.constraints import Constraint, Preference
 from ..kb.errors import InputError, brief, suggest
-from ..kb.schema import Direction
+from ..kb.schema import Direction, Op
 from ..kb.values import Value
-from .records import MAX_ACTS
 
+MAX_ACTS = 160  # in one turn
 MAX_VALUES = 200  # in one act
 MAX_VALUE_LENGTH = 2000
 Row: TypeAlias = dict[str, Value | None]

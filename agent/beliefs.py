@@ -20,16 +20,19 @@ def is_grounded(belief: Record) -> bool:
 
 @routine
 def bumped(count: int) -> int:
+    """One more, but never past what a byte holds."""
     return min(count, 254) + 1
 
 
 @routine
 def _is_range(op: int) -> bool:
+    """Whether the operator is a lower or an upper bound."""
     return BELOW <= op <= AT_LEAST
 
 
 @routine
 def _shared_values(parts: Array, new: Record, old: Record) -> int:
+    """How many of the old term's values the new one has too."""
     shared = 0
     for place in range(old["first_part"], old["stop_part"]):
         for other in range(new["first_part"], new["stop_part"]):

@@ -30,6 +30,7 @@ def _pick(dialogue: Record, index: Index, place: int) -> None:
 
 @routine
 def _pass_over(task: Record) -> None:
+    """The user has turned the row down, so the next offer is another."""
     task["passed"][task["passed_count"] % r.MAX_PASSED] = task["row"]
     task["passed_count"] += 1
     if not task["picked"]:

@@ -105,12 +105,12 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
     values, key = offered_values(domain, shown, stated), KEY_JOINT.join(map(domain.rows.key, shown.values()))
     cells = (_cells(domain, known) if asked else {}) | values
     answers: list[a.AgentAct] = [a.Answer(name, cells[name]) for name in asked if name in cells]
-    matches, again = int(reply["matches"]), bool(reply["again"])
+    matches, again = int(reply["matches"]), bool(reply["starts_over"])
     task = domain.tasks[reply["task"]].name if domain.is_composite else None
     match kind:
         case r.REQUEST:
             echo = {wish.slot: wish.value for wish in stated if wish.op == "="}
-            move = a.Request(domain.names[reply["slot"]], echo, stated, again, task=task)
+            move = a.Request(domain.names[reply["slot"]], echo, stated, bool(reply["doubts"]), task=task)
         case r.CONFIRM:
             move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op, task=task)
         case r.OFFER:
@@ -123,9 +123,9 @@ def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
         case r.RESULTS:
             move = a.Results(listed, matches, again, task=task)
         case r.NOMATCH:
-            move = a.NoMatch(listed, stated, after_refusal=again, task=task)
+            move = a.NoMatch(listed, stated, after_refusal=bool(reply["after_refusal"]), task=task)
         case r.REQMORE:
-            move = a.ReqMore(stated, opening=not again, task=task)
+            move = a.ReqMore(stated, opening=bool(reply["opening"]), task=task)
         case _:
             move = a.Bye()
     return [*answers, move]

@@ -16,6 +16,7 @@ BEGIN, RESUME, HEAR, MOVE, REFUSE, BOOK = range(6)
 
 @routine
 def _settle(dialogue: Record, index: Index, sets: Array, event: int, tasks: int) -> None:
+    """Bring a booking's rows up to date after a resume, a refusal or the booking itself."""
     if event == RESUME:
         look_up(dialogue, index, sets)
     elif event == REFUSE:
@@ -37,6 +38,7 @@ observe = either(observation.observe, summary.observe)
 
 @routine
 def hear(soft: Soft | None, dialogue: Record, index: Index, sets: Array, turn: Record) -> None:
+    """Track a user's turn, then apply what it means for the rows."""
     _follow(soft, dialogue, index, sets, track(dialogue, index, turn))
 
 

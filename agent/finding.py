@@ -11,7 +11,6 @@ from .tracker import News, verdict
 
 MOST_QUESTIONS = 8  # before a list
 MOST_REQUESTS = 2  # for one column
-BEST_COUNT, STARTS_OVER = r.MAX_LISTED, r.MAX_LISTED + 1  # places in `sample`, after the best rows
 
 
 @routine
@@ -35,6 +34,7 @@ def follow(_: Soft, dialogue: Record, index: Index, sets: Array, news: News) -> 
 
 @routine
 def write_mask(dialogue: Record, index: Index, clues: Array, mask: Array) -> None:
+    """Allow the move that the user is owed, or else a list and each question that is still worth asking."""
     task, heard, move = dialogue["tasks"][0], dialogue["heard"], dialogue["reply"]["kind"]
     on_task = r.SLOT_MOVES * len(index.slots) - r.OFFER
     goes_on = heard[r.INFORM] | heard[r.DENY] | heard[r.ALTERNATIVES] | task["wants_list"]
@@ -62,21 +62,24 @@ def write_mask(dialogue: Record, index: Index, clues: Array, mask: Array) -> Non
 
 @routine
 def complete_move(_: Soft, dialogue: Record, index: Index, sets: Array) -> None:
+    """The rest of a find task's move: which values a question echoes, or which rows a list shows."""
     task, reply, kind = dialogue["tasks"][0], dialogue["reply"], dialogue["reply"]["kind"]
     if kind == r.REQUEST:
         reply["token_count"] = 0
         for place in range(dialogue["belief_count"]):
             belief = dialogue["beliefs"][place]
             is_likely = belief["held"] > 0 and belief["weight"] > 0.5  # a long shot goes unmentioned
-            reply["again"] |= is_likely and belief["slot"] == reply["slot"]
+            reply["doubts"] |= is_likely and belief["slot"] == reply["slot"]
             belief["stated"] &= is_likely
             reply["tokens"][reply["token_count"]] = belief["token"]
             reply["token_count"] += belief["stated"]
     elif kind == r.RESULTS:
-        task["listed_count"] = reply["row_count"] = dialogue["sample"][BEST_COUNT]
+        task["listed_count"] = reply["row_count"] = dialogue["likeliest_count"]
         for place in range(reply["row_count"]):
-            task["listed"][place] = reply["rows"][place] = dialogue["sample"][place]
-        reply["again"] = dialogue["sample"][STARTS_OVER]
+            task["listed"][place] = reply["rows"][place] = dialogue["likeliest"][place]
+        reply["starts_over"] = dialogue["all_refused"]
         dialogue["turn"] = 1  # whoever goes on may be asked as many questions again
+    elif kind == r.REQMORE:
+        reply["opening"] = 1
     elif kind == r.OFFER:
         reply["matches"] = 1

@@ -16,6 +16,7 @@ _NARROWING = 1 - 1 / np.maximum(np.arange(SAMPLE_ROWS + 1), 1)  # by the number 
 
 @routine
 def load_available(dialogue: Record, index: Index, sets: Array, target: int) -> None:
+    """Fill `target` with the rows that are neither sold out nor refused by the owner."""
     bitsets.fill(sets, target, len(index.ranks))
     for word in range(sets.shape[1]):
         sets[target, word] &= ~sets[SOLD_OUT, word]
@@ -72,6 +73,7 @@ def _check_choices(dialogue: Record, index: Index, sets: Array) -> bool:
 
 @routine
 def _have_a_match(index: Index, sets: Array, one: int, other: int) -> bool:
+    """Whether two sets share a row, or with several tasks a whole trip."""
     if len(index.task_rows) == 1:
         return bitsets.overlap(sets, one, other)
     bitsets.put_common(sets, TRIAL, one, other)

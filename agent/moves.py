@@ -20,6 +20,7 @@ _ALTERNATIVES = 3
 
 @routine
 def action_count(tracked_slots: int) -> int:
+    """Of one task: a request and a confirmation for each slot, then the task's own moves."""
     return r.SLOT_MOVES * tracked_slots + r.TASK_MOVES
 
 
@@ -69,6 +70,7 @@ def write_mask(dialogue: Record, index: Index, number: int, mask: Array) -> None
 
 @routine
 def _state(reply: Record, belief: Record) -> None:
+    """Add a belief to those that the reply says aloud."""
     belief["stated"] = 1
     reply["tokens"][reply["token_count"]] = belief["token"]
     reply["token_count"] += 1
@@ -79,7 +81,8 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
     """Start a reply with the beliefs that this kind of move states."""
     reply, doubted = dialogue["reply"], -1
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
-    reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["again"] = reply["replaces"] = 0
+    reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["replaces"] = 0
+    reply["doubts"] = reply["opening"] = reply["starts_over"] = reply["after_refusal"] = 0
     reply["task"], reply["covers"] = dialogue["focus"], 1 << dialogue["focus"]
     reply["matches"] = dialogue["tasks"][dialogue["focus"]]["matches"]
     most_doubt, echoes = -1.0, kind == r.REQUEST or kind == r.REQMORE
@@ -103,6 +106,7 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
 
 @routine
 def _show_details(dialogue: Record, index: Index) -> None:
+    """Mark the beliefs that an offer bears out, and put its details in the reply."""
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
         if belief["held"] and index.plan[0]["owners"][belief["slot"]] & dialogue["reply"]["covers"]:
@@ -128,6 +132,7 @@ def answer_questions(dialogue: Record, index: Index) -> None:
 
 @routine
 def _next_in(dialogue: Record, index: Index, sets: Array, among: int, after: int) -> int:
+    """The row of a set that comes after `after` in the user's order, or NO_ROW."""
     task = dialogue["tasks"][dialogue["focus"]]
     wishes, count = dialogue["wishes"], dialogue["wish_count"]
     return best_row(index, sets, among, after, wishes, count, task["prefer_slot"], task["prefer_high"] != 0)
@@ -145,11 +150,12 @@ def _choose_row(dialogue: Record, index: Index, sets: Array) -> None:
     if task["row"] == NO_ROW:
         task["row"] = _next_in(dialogue, index, sets, MATCHES, NO_ROW)
         task["cursor"], task["passed_count"] = NO_ROW, 0
-        dialogue["reply"]["again"] = 1
+        dialogue["reply"]["starts_over"] = 1
 
 
 @routine
 def _list_rows(dialogue: Record, index: Index, sets: Array, among: int, after: int, most: int) -> None:
+    """Put the next rows of a set in the reply, and remember them for a pick."""
     task, reply = dialogue["tasks"][dialogue["focus"]], dialogue["reply"]
     count, row = 0, after
     while count < most:
@@ -185,10 +191,10 @@ def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
     if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
         load_matches(dialogue, index, sets)
     if kind == r.REQUEST:
-        reply["again"] = dialogue["slots"][reply["slot"]]["held"] > 0
+        reply["doubts"] = dialogue["slots"][reply["slot"]]["held"] > 0
     elif kind == r.REQMORE:
         task["reqmores"] += 1
-        reply["again"] = dialogue["belief_count"] > 0
+        reply["opening"] = dialogue["belief_count"] == 0
     elif kind == r.OFFER:
         if task["row"] == NO_ROW:
             _choose_row(dialogue, index, sets)
@@ -203,14 +209,14 @@ def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
     elif kind == r.RESULTS:
         _list_rows(dialogue, index, sets, MATCHES, task["page_end"], r.MAX_LISTED)
         if not reply["row_count"]:
-            reply["again"] = 1
+            reply["starts_over"] = 1
             _list_rows(dialogue, index, sets, MATCHES, NO_ROW, r.MAX_LISTED)
         task["page_end"], task["wants_offer"] = task["listed"][task["listed_count"] - 1], 0
     elif kind == r.NOMATCH:
         _list_rows(dialogue, index, sets, nearest_set(dialogue, index, sets), NO_ROW, _ALTERNATIVES)
         task["nothing_more"] = task["wants_offer"] = 0
         for each in range(len(index.task_rows)):
-            reply["again"] |= dialogue["tasks"][each]["refused_count"] > 0
+            reply["after_refusal"] |= dialogue["tasks"][each]["refused_count"] > 0
 
 
 @routine

@@ -28,6 +28,7 @@ def rank_nearest(dialogues: np.ndarray, terms: Terms) -> None:
 
 @kernel
 def _rank(dialogues: Array, index: Index, sets: Array, soft: Soft) -> None:
+    """Replace the reply's nearest rows with those that the soft lookup finds likeliest."""
     dialogue, work = dialogues[0], soft.work
     load_matches(dialogue, index, sets)
     nearest = nearest_set(dialogue, index, sets)

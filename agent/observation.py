@@ -91,6 +91,7 @@ DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS = len(DialogueFact), len(SlotFact), len(T
 
 @routine
 def observation_size(tracked_slots: int) -> int:
+    """How many facts a view of so many slots has."""
     return DIALOGUE_FACTS + SLOT_FACTS * tracked_slots
 
 
@@ -108,6 +109,7 @@ def task_count(facts: int, actions: int) -> int:
 
 @routine
 def _describe_turn(dialogue: Record, facts: Array) -> None:
+    """Which kinds of act the user's last turn held."""
     heard = dialogue["heard"]
     facts[DialogueFact.HEARD_VALUE.value] = heard[r.INFORM]
     facts[DialogueFact.HEARD_DONTCARE.value] = heard[r.DONTCARE] | heard[r.DONTKNOW]
@@ -119,6 +121,7 @@ def _describe_turn(dialogue: Record, facts: Array) -> None:
 
 @routine
 def _describe_dialogue(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    """The last move, the task's matches and offers, and how well the user has been heard."""
     task = dialogue["tasks"][number]
     if dialogue["reply"]["kind"] <= r.RESULTS and dialogue["reply"]["task"] == number:
         facts[dialogue["reply"]["kind"]] = 1
@@ -146,6 +149,7 @@ def _describe_dialogue(dialogue: Record, index: Index, number: int, facts: Array
 
 @routine
 def _describe_slots(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    """Each slot's history and worth. One that cannot come up stays all zeros."""
     plan, reply, dontcares = index.plan[0], dialogue["reply"], 0
     for place in range(plan["sizes"][number]):
         slot = plan["views"][number, place]
@@ -169,6 +173,7 @@ def _describe_slots(dialogue: Record, index: Index, number: int, facts: Array) -
 
 @routine
 def _describe_beliefs(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    """For each slot, the belief that deserves the least trust."""
     for place in range(dialogue["belief_count"]):
         belief = dialogue["beliefs"][place]
         in_view = int(index.plan[0]["places"][number, belief["slot"]])
@@ -198,6 +203,7 @@ def _describe_beliefs(dialogue: Record, index: Index, number: int, facts: Array)
 
 @routine
 def _describe_task(dialogue: Record, index: Index, number: int, facts: Array) -> None:
+    """Where this task stands among several."""
     task, settled = dialogue["tasks"][number], settled_tasks(dialogue, index)
     facts[TaskFact.SETTLED.value] = settled >> number & 1
     facts[TaskFact.IN_FOCUS.value] = dialogue["focus"] == number

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..kb.schema import MAX_SLOTS, MAX_TASKS
+from .acts import MAX_ACTS
 
 MAX_BELIEFS = 192
-MAX_ACTS = 160  # in one turn
 MAX_LISTED = 5
 MAX_REFUSED = 32
 MAX_PASSED = 8
@@ -120,7 +120,10 @@ REPLY = np.dtype(
         ("matches", "i8"),
         ("prefer_slot", "i8"),  # set if the offer is the very best by the user's preference
         ("prefer_high", "u1"),
-        ("again", "u1"),  # what it means for each kind is in `codec.read_reply`
+        ("doubts", "u1"),  # a request is for a slot that has a value already
+        ("opening", "u1"),  # "anything else?" comes before any value
+        ("starts_over", "u1"),  # an offer or a list has run out of matches, and begins again
+        ("after_refusal", "u1"),  # "nothing matches" leaves out rows that the owner refused
         ("replaces", "u1"),  # the offer is in place of a chosen row that no longer fits
         ("row_count", "i8"),
         ("answer_count", "i8"),
@@ -143,7 +146,10 @@ DIALOGUE = np.dtype(
         ("focus", "i8"),  # the task under discussion
         ("belief_count", "i8"),
         ("wish_count", "i8"),
-        ("sample", "u4", SAMPLE_ROWS),
+        ("sample", "u4", SAMPLE_ROWS),  # the first matches
+        ("likeliest", "u4", MAX_LISTED),  # a find task's rows, best first
+        ("likeliest_count", "u1"),
+        ("all_refused", "u1"),  # the seeker has turned every row down, so all count again
         ("wish_order", "u1", MAX_BELIEFS + 1),  # room for the search for a conflict
         ("tasks", TASK_STATE, MAX_TASKS),
         ("reply", REPLY),

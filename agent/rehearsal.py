@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from ..kb.constraints import Constraint, Op
+from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief
+from ..kb.schema import Op
 from ..kb.search import matching_rows
 from ..kb.values import normal, spell
 from . import acts as a

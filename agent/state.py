@@ -18,6 +18,7 @@ from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
 from .codec import offered_values
 
 FORMAT = 1
+_HINT_AFTER, _PERSON_AFTER = 2, 3  # turns in a row that lead nowhere
 _MOVES = {
     Request: r.REQUEST,
     Confirm: r.CONFIRM,
@@ -51,6 +52,17 @@ class State:
     @property
     def is_booked(self) -> bool:
         return bool(self.dialogues["tasks"]["booked"][0, 0])
+
+    @property
+    def needs_a_hint(self) -> bool:
+        return self.stalls >= _HINT_AFTER
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.stalls >= _PERSON_AFTER
+
+    def unstalled(self) -> "State":
+        return replace(self, stalls=0)
 
     @property
     def has_search(self) -> bool:

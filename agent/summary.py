@@ -14,7 +14,7 @@ from ..kb.lookup import FIRST_TERM, MATCHES, load_term
 from ..kb.soft import look_up, write_best
 from . import records as r
 from .beliefs import RIVAL_SHARE, USUAL_CONFIDENCE
-from .finding import BEST_COUNT, MOST_QUESTIONS, MOST_REQUESTS, STARTS_OVER, write_mask
+from .finding import MOST_QUESTIONS, MOST_REQUESTS, write_mask
 from .observation import DIALOGUE_FACTS, MOST_COUNTED, SLOT_FACTS, DialogueFact, SlotFact
 
 MOST_BITS = 16  # an entropy is seen as a share of this
@@ -94,6 +94,7 @@ def _count_matches(dialogue: Record, index: Index, sets: Array, soft: Soft) -> i
 
 @routine
 def _doubt(soft: Soft, column: int) -> float:
+    """The entropy of the tracker's belief about a column, in bits."""
     if not soft.work.known[column]:
         return soft.cells.entropies[column]
     entropy = 0.0
@@ -104,6 +105,7 @@ def _doubt(soft: Soft, column: int) -> float:
 
 @routine
 def _describe_slots(dialogue: Record, index: Index, soft: Soft, facts: Array) -> None:
+    """Each slot's history, and its entropies if it may be asked for."""
     for slot in range(len(index.slots)):
         state, at = dialogue["slots"][slot], DIALOGUE_FACTS + SLOT_FACTS * slot
         facts[at + SlotFact.DONTCARE.value] = state["dontcare"]
@@ -133,15 +135,15 @@ def _describe_slots(dialogue: Record, index: Index, soft: Soft, facts: Array) ->
 
 @routine
 def observe(soft: Soft, dialogue: Record, index: Index, sets: Array, facts: Array, mask: Array) -> None:
-    """Look the beliefs up, keep the best rows in `sample`, and fill a cleared observation and mask."""
-    task, work, best = dialogue["tasks"][0], soft.work, dialogue["sample"]
+    """Look the beliefs up, keep the best rows in `likeliest`, and fill a cleared observation and mask."""
+    task, work, best = dialogue["tasks"][0], soft.work, dialogue["likeliest"]
     write_mask(dialogue, index, soft.clues, mask)
     weigh_beliefs(dialogue, index, sets, soft)
     for slot in range(len(index.slots)):
         work.wanted[slot] = mask[r.SLOT_MOVES * slot + r.REQUEST]
-    best[STARTS_OVER] = _admit_rows(task, work.rows)
+    dialogue["all_refused"] = _admit_rows(task, work.rows)
     look_up(soft.cells, work)
-    count = best[BEST_COUNT] = write_best(work, best, r.MAX_LISTED)
+    count = dialogue["likeliest_count"] = write_best(work, best, r.MAX_LISTED)
     task["matches"] = _count_matches(dialogue, index, sets, soft)
     listed = worth = 0.0
     for place in range(count):

@@ -9,6 +9,7 @@ from .beliefs import is_grounded
 
 @routine
 def owns(index: Index, task: int, slot: int) -> bool:
+    """Whether the task has this slot."""
     return index.plan[0]["owners"][slot] >> task & 1 != 0
 
 
@@ -23,11 +24,13 @@ def first_task(tasks: int) -> int:
 
 @routine
 def all_tasks(index: Index) -> int:
+    """The set of all the domain's tasks."""
     return (1 << len(index.task_rows)) - 1
 
 
 @routine
 def has_details(dialogue: Record, index: Index, task: int) -> bool:
+    """Whether the tracker holds every detail that the task needs."""
     for slot in range(index.ranks.shape[1], len(index.slots)):
         if not dialogue["slots"][slot]["held"] and owns(index, task, slot):
             return False
@@ -52,12 +55,14 @@ def is_last(dialogue: Record, index: Index, task: int) -> bool:
 
 @routine
 def reopen(dialogue: Record, task: Record) -> None:
+    """Undo the user's choice of a row for this task."""
     dialogue["stale"] |= task["chosen"] != NO_ROW
     task["chosen"], task["fits"] = NO_ROW, 0
 
 
 @routine
 def rule_out(task: Record, row: int) -> None:
+    """Keep a row from being offered again. The oldest of too many comes back."""
     task["refused"][task["refused_count"] % r.MAX_REFUSED] = row
     task["refused_count"] += 1
 

@@ -45,6 +45,7 @@ def _clear_tasks(dialogue: Record, index: Index) -> None:
 
 @routine
 def begin(dialogue: Record, index: Index) -> None:
+    """Reset a record for a new user."""
     dialogue["values_heard"] = dialogue["misheard"] = dialogue["verified"] = 0
     dialogue["scores"] = dialogue["score_sum"] = dialogue["accepted"] = 0
     _clear_tasks(dialogue, index)

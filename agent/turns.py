@@ -29,7 +29,6 @@ from .tasks import all_tasks
 from .timing import caught_up, in_time
 
 _NO_TURN = np.zeros(1, r.TURN)
-_STUCK_AFTER = 2  # turns in a row that lead nowhere
 
 
 class Agent:
@@ -104,7 +103,7 @@ class Agent:
             *acknowledge(heard, acts, self.domain),
         ]
         state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
-        if state.stalls >= _STUCK_AFTER:
+        if state.needs_a_hint:
             notices.append(Notice("stuck", wishes=tuple(state.constraints)))
         return self._reply(state, acts, notices, heard, decision)
 
@@ -121,7 +120,7 @@ class Agent:
             state = self.resume(state.to_json())
         if not state.dialogues["accepted"][0]:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
-        booking, state = _booking(state), replace(_copy(state), stalls=0)
+        booking, state = _booking(state), _copy(state).unstalled()
         if result == "refused":
             tasks = 1 << self.domain.task_number(task) if task else all_tasks(self.domain.index)
             acts, decision = self._move(state, *self._apply(core.REFUSE, state, tasks))
@@ -133,8 +132,8 @@ class Agent:
         return self._reply(state, [*answers, booking], [])
 
     def _encoded(self, acts: Sequence[Any], state: State) -> np.ndarray:
-        if len(acts) > r.MAX_ACTS:
-            raise InputError(f"a turn holds at most {r.MAX_ACTS} acts; send fewer")
+        if len(acts) > a.MAX_ACTS:
+            raise InputError(f"a turn holds at most {a.MAX_ACTS} acts; send fewer")
         turns = np.empty(1, r.TURN)
         write_turn(turns[0], acts, state.terms)
         informs = np.count_nonzero(turns["acts"]["kind"][0, : len(acts)] == r.INFORM)

@@ -14,7 +14,7 @@ _FIELDS = ("reference", "made_at", "status", "title", "quantity", "owner_referen
 def run(options: Namespace) -> None:
     with database(options) as engine:
         if options.export:
-            return save(engine, reports.bookings, options.export)
+            return save(engine, reports.bookings, options.export, reports.bookings_table)
         if options.cancel is None and options.confirm is None:
             return list_newest(engine, reports.bookings, _FIELDS)
         status = "done" if options.cancel is None else "cancelled"

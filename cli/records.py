@@ -14,7 +14,7 @@ from sqlalchemy import exc
 from ..kb.errors import InputError
 from ..store.database import DEFAULT_ADDRESS, cause, open_database
 from ..store.export import export
-from ..store.reports import Record
+from ..store.reports import Record, Tabulation
 from .output import columns, show
 
 _NEWEST = 50
@@ -34,9 +34,14 @@ def guarded(engine: sa.Engine) -> Iterator[sa.Engine]:
         engine.dispose()
 
 
-def save(engine: sa.Engine, report: Callable[[sa.Connection], Iterable[Record]], path: Path) -> None:
+def save(
+    engine: sa.Engine,
+    report: Callable[[sa.Connection], Iterable[Record]],
+    path: Path,
+    as_table: Tabulation = iter,
+) -> None:
     with engine.connect() as connection:
-        show(f"Wrote {export(report(connection), path)} records to {path}.")
+        show(f"Wrote {export(report(connection), path, as_table)} records to {path}.")
 
 
 def list_newest(

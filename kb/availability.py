@@ -9,11 +9,10 @@ from .bookable import is_bookable
 from .columns import Table
 from .details import with_kinds
 from .expiry import expiry_columns
-from .roles import name_words
 from .rows import stock_counts
 from .schema import Task, as_setting
 from .takes import COUNTING, OCCASIONS, PEOPLE, PLACES, UNKNOWN, WHOLES, nouns, takes_of
-from .values import normal
+from .values import name_words, normal
 
 _REMAINING = nouns("left available availability avail remaining stock inventory hand")
 _ORDERED = nouns("quantity qty")

@@ -20,6 +20,7 @@ def packed(marks: NDArray[np.bool_], words: int) -> NDArray[np.uint64]:
 
 @routine
 def bit(row: int) -> np.uint64:
+    """The row's bit within its word."""
     return _ONE << np.uint64(row & 63)
 
 
@@ -34,6 +35,7 @@ def ones(word: np.uint64) -> int:
 
 @routine
 def fill(sets: Array, target: int, rows: int) -> None:
+    """Make `target` the set of the first so many rows."""
     for word in range(sets.shape[1]):
         sets[target, word] = ~np.uint64(0) if word < rows >> 6 else np.uint64(0)
     if rows & 63:
@@ -42,24 +44,28 @@ def fill(sets: Array, target: int, rows: int) -> None:
 
 @routine
 def copy(sets: Array, target: int, source: int) -> None:
+    """Make `target` equal to `source`."""
     for word in range(sets.shape[1]):
         sets[target, word] = sets[source, word]
 
 
 @routine
 def intersect(sets: Array, target: int, other: int) -> None:
+    """Keep in `target` only the rows that `other` has too."""
     for word in range(sets.shape[1]):
         sets[target, word] &= sets[other, word]
 
 
 @routine
 def put_common(sets: Array, target: int, one: int, other: int) -> None:
+    """Make `target` the rows that both sets have."""
     for word in range(sets.shape[1]):
         sets[target, word] = sets[one, word] & sets[other, word]
 
 
 @routine
 def overlap(sets: Array, one: int, other: int) -> bool:
+    """Whether two sets share a row."""
     common = np.uint64(0)
     for word in range(sets.shape[1]):
         common |= sets[one, word] & sets[other, word]
@@ -68,16 +74,19 @@ def overlap(sets: Array, one: int, other: int) -> bool:
 
 @routine
 def discard(sets: Array, target: int, row: int) -> None:
+    """Take a row out of a set."""
     sets[target, row >> 6] &= ~bit(row)
 
 
 @routine
 def contains(sets: Array, target: int, row: int) -> bool:
+    """Whether a set has the row."""
     return bool(sets[target, row >> 6] & bit(row))
 
 
 @routine
 def size(sets: Array, target: int) -> int:
+    """How many rows a set has."""
     total = 0
     for word in range(sets.shape[1]):
         total += ones(sets[target, word])

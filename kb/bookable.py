@@ -1,6 +1,5 @@
 """The owner's `bookable` conditions, such as `status = available`: which rows of a table meet them."""
 
-import operator
 import re
 from datetime import date
 from typing import NamedTuple
@@ -10,11 +9,12 @@ from numpy.typing import NDArray
 
 from .columns import Column, Table
 from .errors import InputError, NothingToBook, brief, suggest
+from .index import IS, OPS, Postings
 from .schema import ORDERED_TYPES, Slot, Task
-from .values import Meaning, day_and_month, is_blank, items, meaning, normal
+from .spans import ColumnIndex
+from .values import Meaning, day_and_month, meaning, normal
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==?|<|>)\s*(.+)")
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _EMPTY, _TODAY = "empty", "today"
 
 
@@ -65,15 +65,19 @@ def _meets(column: Column, slot: Slot, op: str, values: list[str], today: date) 
     if slot.decimal == "unknown" or (slot.type == "date" and not slot.dates and _is_unclear(column)):
         raise InputError("is about cells that can be read in two ways; set the slot's `decimal` or `dates`")
     wanted = [_wanted(value, slot, today) for value in values]
-    by_day = slot.type == "date" and all(isinstance(value, str) or value % 1 == 0 for value in wanted)
-    cells = [_held(text, slot, by_day) for text in column.spellings]
-    if compare := _ORDERS.get(op):
-        if slot.type not in ORDERED_TYPES or len(wanted) > 1 or isinstance(wanted[0], str):
-            raise InputError("needs one number, date or time; give the column that `type` under `slots`")
-        met = [isinstance(held[0], float) and compare(held[0], wanted[0]) for held in cells]
-    else:
-        met = [any(value in held for value in wanted) != (op == "!=") for held in cells]
-    return np.array(met)[column.codes]
+    is_range = op[0] in "<>"
+    if is_range and (slot.type not in ORDERED_TYPES or len(wanted) > 1 or isinstance(wanted[0], str)):
+        raise InputError("needs one number, date or time; give the column that `type` under `slots`")
+    # An index of the distinct cells, so that a condition compares them exactly as a user's constraint does.
+    is_empty, postings = column.blanks(slot), Postings()
+    index = ColumnIndex(
+        Column(column.spellings, np.arange(len(is_empty), dtype=np.int32) * ~is_empty), slot, postings
+    )
+    met, cells = is_empty & ("" in wanted), postings.rows
+    for value in wanted:
+        met[cells[slice(*index.span(OPS[op] if is_range else IS, value))]] = True
+    # A user's `!=` wants a filled cell. The owner's only rules rows out, so an empty cell meets it.
+    return (~met if op == "!=" else met)[column.codes]
 
 
 def _is_unclear(column: Column) -> bool:
@@ -87,11 +91,3 @@ def _wanted(value: str, slot: Slot, today: date) -> Meaning:
     if slot.type == "yes/no" and isinstance(wanted, str):
         raise InputError(f"holds {brief(value)}; a yes/no column takes yes or no")
     return wanted
-
-
-def _held(text: str, slot: Slot, by_day: bool) -> list[Meaning]:
-    """A cell's value, or its members."""
-    if is_blank(text, slot):
-        return [""]
-    held = [meaning(part, slot) for part in (items(text, slot) if slot.type == "list" else [text])]
-    return [value // 1 if by_day and isinstance(value, float) else value for value in held]

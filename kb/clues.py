@@ -162,4 +162,5 @@ def clue_ratios(table: SoftTable, wish: Constraint) -> np.ndarray:
 
 @kernel
 def _add_clue(cells: Cells, work: Workspace, index: Index, sets: Array, clues: Array, token: int) -> float:
+    """`add_clue` at full confidence, for callers in Python."""
     return add_clue(cells, work, index, sets, clues, token, 1.0)

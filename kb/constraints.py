@@ -9,10 +9,9 @@ from msgspec import Struct
 
 from .errors import InputError
 from .readers.objects import check_depth, read_objects
-from .schema import Direction
+from .schema import Direction, Op
 from .values import Value, normal, spell
 
-Op = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "all"]
 Split = Literal["train", "validation", "test"]
 
 

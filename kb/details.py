@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from .contacts import is_email, is_phone, some_phone
 from .errors import InputError
 from .schema import DetailKind, Slot, Task
-from .values import Meaning, words
+from .values import Meaning, name_words
 
 _NAMED: dict[DetailKind, str] = {  # a text detail is of the first kind that its name or label suggests
     "email": r"e ?mail|\bmail$",
@@ -18,7 +18,6 @@ _NAMED: dict[DetailKind, str] = {  # a text detail is of the first kind that its
 _PARTY = r"people|\b(guests|party|persons|tickets|passengers|travell?ers|covers|diners|pax)\b"
 _TYPES = {"name": "text", "email": "text", "phone": "text", "party": "number"}
 _LONGEST_NAME = 100
-PERSONAL = frozenset(_NAMED)
 
 
 def with_kinds(task: Task) -> Task:
@@ -37,7 +36,7 @@ def with_kinds(task: Task) -> Task:
 
 
 def _completed(name: str, slot: Slot) -> Slot:
-    names = [" ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", one))) for one in (name, slot.label or "")]
+    names = [name_words(one) for one in (name, slot.label or "")]
 
     def suggests(pattern: str) -> bool:
         return any(re.search(pattern, one) for one in names)

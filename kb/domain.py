@@ -23,7 +23,7 @@ from .expiry import Moments, expiry_columns, last_moments, moment_of
 from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
 from .joining import Joined, join
 from .pieces import uncollected
-from .plan import plan_of
+from .plan import Layout, plan_of
 from .rows import JoinedRows, Rows, check_types
 from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
 from .settling import without_hidden
@@ -131,6 +131,16 @@ class Domain:
         for number, (start, stop) in enumerate(pairwise(self.rows.edges)):
             ranks[start:stop, [number not in self.owners[name] for name in self.searchable]] = FOREIGN
         posted, checkpoints, stride_bits = postings.finish(len(self.rows))
+        layout = Layout(
+            self.rows,
+            self.slots,
+            self.columns,
+            self.views,
+            self.owners,
+            self.links,
+            self.bounds,
+            self.task.finds,
+        )
         self.index = Index(
             posted,
             checkpoints,
@@ -140,7 +150,7 @@ class Domain:
             self._slot_records(),
             np.zeros(0, TERM),
             np.zeros(0, PART),
-            *plan_of(self, checkpoints.shape[1]),
+            *plan_of(layout, checkpoints.shape[1]),
         )
         self.withdrawn = np.zeros(len(self.rows), bool)  # the rows that are not offered
         self._moments = self._last_moments()

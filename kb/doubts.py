@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from . import headings
 from .columns import Table
 from .people import is_person, may_be_person
-from .roles import LINK, Role, is_contact, name_words
+from .roles import LINK, Role, is_contact
 from .schema import Slot
-from .values import is_currency, items, meaning
+from .values import is_currency, items, meaning, name_words
 
 CODES, PEOPLE, REMARKS, FIGURES = "codes", "people's details", "remarks", "your own figures"
 _ROWS = 300  # that are compared with the price

@@ -4,7 +4,7 @@ Every constraint comes down to spans of one long posting list. Each searchable c
 rows sorted by value, so a value or a range is one span. List members and words have spans of their own.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from .compiled import Array
 from .joining import MAX_LINKS
 from .memory import aligned_zeros
 from .pieces import in_groups
-from .schema import MAX_SLOTS, MAX_TASKS
+from .schema import MAX_SLOTS, MAX_TASKS, Op
 
 Span: TypeAlias = tuple[int, int]
 NO_SPAN: Span = (0, 0)
@@ -23,6 +23,7 @@ _BATCH = 1 << 18  # postings
 _LEAST_BUDGET = 4 << 20  # bytes; enough for a checkpoint at every posting of a small table
 
 IS, NOT, BELOW, AT_MOST, ABOVE, AT_LEAST, CONTAINS, ALL = range(8)
+OPS = {op: code for code, op in enumerate(get_args(Op))}
 
 SLOT = np.dtype(
     [
@@ -104,9 +105,13 @@ class Postings:
         self.size += len(rows)
         return edges
 
+    @property
+    def rows(self) -> NDArray[np.int32]:
+        return np.concatenate(self._chunks)
+
     def finish(self, row_count: int) -> tuple[NDArray[np.int32], NDArray[np.uint64], int]:
         """The postings, their checkpoints and the stride: the shortest whose checkpoints fit the budget."""
-        postings = np.concatenate(self._chunks)
+        postings = self.rows
         width = (row_count + 1023) // 1024 * 16  # whole vectors, so that no loop ends word by word
         budget = max(_LEAST_BUDGET, 8 * len(postings))
         stride_bits = (8 * width * len(postings) // budget).bit_length()

@@ -12,7 +12,7 @@ from .columns import Column, Table
 from .constraints import Goal
 from .doubts import doubts, may_name_rows
 from .errors import InputError, brief
-from .roles import USES, Role, is_label, name_words, role_of
+from .roles import USES, Role, is_label, role_of
 from .schema import MAX_SLOTS, Order, Slot, Source, Task
 from .units import UNITS, conversion
 from .values import (
@@ -23,6 +23,7 @@ from .values import (
     is_currency,
     items,
     meaning,
+    name_words,
     normal,
     quantity,
     spell,

@@ -7,10 +7,9 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from .constraints import Op
 from .errors import InputError, suggest
 from .keys import KEY_JOINT
-from .schema import MAX_SLOTS, ORDERED_TYPES, Order, Slot, Task
+from .schema import MAX_SLOTS, ORDERED_TYPES, Op, Order, Slot, Task
 
 MIRRORED: dict[Op, Op] = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 MAX_LINKS = 12

@@ -50,6 +50,7 @@ def load_span(index: Index, sets: Array, target: int, start: int, stop: int, wor
 
 @routine
 def _toggle(postings: Array, sets: Array, target: int, start: int, stop: int) -> None:
+    """Flip the bit of each row in a span of the postings."""
     for place in range(start, stop):
         sets[target, postings[place] >> 6] ^= bitsets.bit(postings[place])
 
@@ -95,6 +96,7 @@ def _is_posted(postings: Array, start: int, stop: int, row: int) -> bool:
 
 @routine
 def row_meets(index: Index, token: int, row: int) -> bool:
+    """Whether a row meets a term. An empty cell never does, and another task's row always does."""
     term = index.terms[token]
     rank = index.ranks[row, term["column"]]
     in_any, in_group = False, True

@@ -8,8 +8,8 @@ from typing import Any
 from babel.dates import format_date
 
 from .contacts import EMAIL, phones_in
-from .details import PERSONAL
 from .passing import replaced, without_addresses, without_names, without_numbers
+from .schema import PERSONAL
 from .values import spell, words
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from .schema import Slot, Use
-from .values import items, words
+from .values import items, name_words
 
 Role = Literal["wish", "id", "reference", "private", "unused"]
 USES: dict[Role, Use] = {
@@ -67,11 +67,6 @@ _COORDINATE = re.compile(_any_of("lat latitude lon lng longitude"))
 _PROSE = re.compile(_any_of("description summary synopsis overview"))
 _EMAIL = re.compile(r"[\w.+-]@[\w-]+\.[a-z]{2}", re.IGNORECASE)
 LINK = re.compile(r"https?://|www\.|\S+\.(?:jpe?g|png|gif|webp|pdf)$", re.IGNORECASE)
-
-
-def name_words(name: str) -> str:
-    """A column's name as plain words, so that costPrice, cost_price and `Cost Price ($)` are alike."""
-    return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])|['\u2019]s\b", " ", name)))
 
 
 def is_label(name: str) -> bool:

@@ -20,7 +20,9 @@ NO_TIMEZONE = "Etc/UTC"  # UTC, told apart from the "UTC" that an owner chooses
 SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
 Use = Literal["search", "show", "hidden"]
 DetailKind = Literal["name", "email", "phone", "private", "plain", "party"]
+PERSONAL = frozenset(("name", "email", "phone", "private"))  # kinds of detail
 Direction = Literal["low", "high"]
+Op = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "all"]
 ORDERED_TYPES = ("number", "date", "time")
 
 

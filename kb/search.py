@@ -46,6 +46,7 @@ def matching_rows(domain: Domain, constraints: Iterable[Constraint]) -> NDArray[
 
 @kernel
 def _load_matches(index: Index, sets: Array, tokens: Array) -> None:
+    """Fill MATCHES with the rows that meet all the terms."""
     bitsets.fill(sets, MATCHES, len(index.ranks))
     for token in tokens:
         load_term(index, sets, FIRST_TERM, token)

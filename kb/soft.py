@@ -230,4 +230,5 @@ def write_best(work: Workspace, best: Array, most: int) -> int:
 
 @kernel
 def _look_up(cells: Cells, work: Workspace) -> None:
+    """`look_up`, for callers in Python."""
     look_up(cells, work)

@@ -26,7 +26,7 @@ class ColumnIndex:
             numbers[:] = [nan if isinstance(value := meaning(text, slot), str) else value for text in texts]
             order = np.argsort(numbers, kind="stable")
             texts, numbers = [texts[place] for place in order.tolist()], numbers[order]
-        self._texts, self._is_date = texts, slot.type == "date"
+        self._texts, self._is_date, self._is_list = texts, slot.type == "date", slot.type == "list"
         self.numbers: list[float] = numbers[~np.isnan(numbers)].tolist()
         place = dict(zip(texts, count()))
         filled = np.flatnonzero(column.codes)
@@ -54,6 +54,10 @@ class ColumnIndex:
         stop = bisect_left(self.numbers, value + 1) if is_day else bisect_right(self.numbers, value)
         return self._edges[bisect_left(self.numbers, value)], self._edges[stop]
 
+    def holding(self, value: Meaning) -> Span:
+        """The rows whose cell is `value`, or in a list column has it as a member."""
+        return self.members.get(value, NO_SPAN) if self._is_list else self.equal(value)
+
     def span(self, op: int, value: Meaning) -> Span:
         """The rows that are equal to `value`, or that lie on one side of it."""
         (lowest, highest), (start, stop) = self.parsed, self.equal(value)
@@ -63,7 +67,7 @@ class ColumnIndex:
             ABOVE: (stop, highest),
             AT_LEAST: (start, highest),
         }
-        return (start, stop) if op == IS else NO_SPAN if isinstance(value, str) else sides[op]
+        return self.holding(value) if op == IS else NO_SPAN if isinstance(value, str) else sides[op]
 
     def spelt(self, value: Meaning, text: str) -> Span:
         if isinstance(value, str):

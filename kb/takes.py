@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from .errors import InputError, suggest
-from .roles import name_words
 from .schema import Slot, Task, listed
+from .values import name_words
 
 UNKNOWN = "unknown"
 

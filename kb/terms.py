@@ -2,17 +2,16 @@
 
 import copy
 import math
-from typing import TypeAlias, get_args
+from typing import TypeAlias
 
 import numpy as np
 
-from .constraints import Constraint, Op
+from .constraints import Constraint
 from .domain import Domain
 from .errors import InputError, brief
-from .index import ABOVE, ALL, AT_LEAST, AT_MOST, BELOW, CONTAINS, IS, NO_SPAN, NOT, PART, TERM, Span
+from .index import ABOVE, ALL, AT_LEAST, AT_MOST, BELOW, CONTAINS, IS, NO_SPAN, NOT, OPS, PART, TERM, Span
 from .values import Meaning, items, spell, words
 
-_OPS = {op: code for code, op in enumerate(get_args(Op))}
 Groups: TypeAlias = list[list[tuple[Meaning, Span]]]
 
 
@@ -48,12 +47,12 @@ class Terms:
         name = domain.names[number]
         if number >= len(domain.tracked):
             raise InputError(f"{name!r} can only be asked about; give it `use: search` in domain.yaml")
-        if constraint.op not in _OPS:
-            raise InputError(f"there is no op {brief(constraint.op)}; use one of {' '.join(_OPS)}")
+        if constraint.op not in OPS:
+            raise InputError(f"there is no op {brief(constraint.op)}; use one of {' '.join(OPS)}")
         if not constraint.values:
             raise InputError(f"the list of values for {name!r} is empty; give at least one")
         constraint = Constraint(name, constraint.value, constraint.op)
-        op, bound, spelt, rarity = _OPS[constraint.op], 0.0, NO_SPAN, 0.0
+        op, bound, spelt, rarity = OPS[constraint.op], 0.0, NO_SPAN, 0.0
         kind, column = domain.slots[name].type, number
         if op == CONTAINS and kind not in ("text", "list"):
             op = IS
@@ -61,7 +60,7 @@ class Terms:
             given, span = domain.meaning(name, constraint.values[0]), NO_SPAN
             if link := domain.bounds.get(name):
                 column = domain.number(link.right.slot)
-                span = domain.columns[link.right.slot].span(_OPS[link.mirrored().op], given)
+                span = domain.columns[link.right.slot].span(OPS[link.mirrored().op], given)
             groups: Groups = [[(given, span)]]
         else:
             if op in (BELOW, AT_MOST, ABOVE, AT_LEAST):
@@ -99,12 +98,10 @@ class Terms:
             if op == CONTAINS:
                 found = words(spell(domain.canonical(name, value))) or [""]
                 groups.append([(word, column.words.get(word, NO_SPAN)) for word in found])
-            elif slot.type == "list":
-                members = [domain.meaning(name, item) for item in items(spell(value), slot) or [""]]
-                groups.append([(member, column.members.get(member, NO_SPAN)) for member in members])
             else:
-                parsed = domain.meaning(name, value)
-                groups.append([(parsed, column.equal(parsed))])
+                parts = items(spell(value), slot) or [""] if slot.type == "list" else [value]
+                meanings = [domain.meaning(name, part) for part in parts]
+                groups.append([(one, column.holding(one)) for one in meanings])
         return [[part for group in groups for part in group]] if op == ALL else groups
 
     def _rarity(self, name: str, op: int, groups: Groups) -> float:

@@ -13,6 +13,7 @@ from .lookup import ALIKE, FIRST_LEVEL, LEFT, NO_ROW, SPAN, TRIAL, load_span, wo
 
 @routine
 def first_row(index: Index, sets: Array, among: int, task: int) -> int:
+    """The task's lowest row in a set, or NO_ROW."""
     edges = index.plan[0]["edges"]
     row = bitsets.next_row(sets, among, edges[task] - 1)
     return row if row < edges[task + 1] else NO_ROW
@@ -20,6 +21,7 @@ def first_row(index: Index, sets: Array, among: int, task: int) -> int:
 
 @routine
 def keep_task(index: Index, sets: Array, target: int, task: int) -> None:
+    """Keep only this task's rows in a set."""
     for word in range(sets.shape[1]):
         sets[target, word] &= index.task_rows[task, word]
 
@@ -58,6 +60,7 @@ def _take_alike(index: Index, sets: Array, among: int, taken: int, task: int, ro
 
 @routine
 def count_rows(index: Index, sets: Array, among: int, task: int) -> int:
+    """How many of this task's rows a set has."""
     count = 0
     for word in words_of(index, 1 << task):
         count += bitsets.ones(sets[among, word] & index.task_rows[task, word])

@@ -89,6 +89,11 @@ def blank_spellings(slot: Slot) -> frozenset[str]:
     return _BLANKS if slot.type in ("text", "list") else _BLANKS_UNLESS_TEXT
 
 
+def name_words(name: str) -> str:
+    """A column's name as plain words, so that costPrice, cost_price and `Cost Price ($)` are alike."""
+    return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])|['\u2019]s\b", " ", name)))
+
+
 def meaning(value: Value, slot: Slot) -> Meaning:
     """Two values are equal when their meanings are. One that does not parse as its type stays text."""
     text = normal(spell(value))

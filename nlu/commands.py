@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from ..agent import acts as a
-from ..kb.constraints import Op
+from ..kb.schema import Op
 from .tokens import key, split
 from .topics import Profile
 

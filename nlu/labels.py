@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ..agent import acts as a
-from ..kb.constraints import Op
+from ..kb.schema import Op
 
 
 class Role(IntEnum):

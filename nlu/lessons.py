@@ -7,8 +7,8 @@ from random import Random
 from typing import cast
 
 from ..agent import acts as a
-from ..kb.constraints import Constraint, Op
-from ..kb.schema import Direction, Slot, SlotType
+from ..kb.constraints import Constraint
+from ..kb.schema import Direction, Op, Slot, SlotType
 from ..kb.values import Value, spell, words
 from .drafts import english_word, english_words
 from .encoder import Encoder

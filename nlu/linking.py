@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from ..kb.constraints import Op
+from ..kb.schema import Op
 from ..kb.values import Value, normal, words
 from .features import Floats
 from .lexicon import Lexicon, Scan, Sense

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ..agent import acts as a
+from ..agent.acts import MAX_ACTS
 from ..agent.asides import listed_rows
-from ..agent.records import MAX_ACTS
 from .choosing import after_choice
 from .commands import Formulas
 from .contacts import Contacts

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 
 from ..agent import acts as a
-from ..agent.records import MAX_ACTS
+from ..agent.acts import MAX_ACTS
 from ..kb.domain import Domain
 from .dssm import embed
 from .encoder import Encoder

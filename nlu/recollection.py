@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ..agent import acts as a
-from ..kb.constraints import Constraint, Op
+from ..kb.constraints import Constraint
+from ..kb.schema import Op
 from ..kb.values import spell
 from .features import asked_slot
 from .lexicon import Lexicon, Scan, Sense

@@ -59,6 +59,7 @@ def _tanh(x: np.float32) -> np.float32:
 
 @routine
 def _sigmoid(x: np.float32) -> np.float32:
+    """By way of `_tanh`, so that it can be vectorised too."""
     return _HALF * (_ONE + _tanh(_HALF * x))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..agent import acts as a
+from ..agent.acts import MAX_ACTS
 from ..agent.questions import MAX_QUESTIONS
-from ..agent.records import MAX_ACTS
 from ..kb.values import spell, words
 from .answers import Answers
 from .clauses import asks_about_cancelling, clauses, is_question, is_request

@@ -6,8 +6,7 @@ from functools import cache, partial
 from dateutil.relativedelta import relativedelta
 
 from ..agent import acts as a
-from ..kb.constraints import Op
-from ..kb.schema import Direction
+from ..kb.schema import Direction, Op
 from ..kb.values import Value, meaning
 from .features import Fit
 from .free_text import whole_name

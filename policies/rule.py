@@ -59,6 +59,7 @@ _RECORD = np.dtype([(name, "f8") for name in THRESHOLDS])
 
 @routine
 def _doubt(facts: Array, slot: Array, t: Record) -> float:
+    """The chance that a slot's value was misheard, by a logistic model with the weights `t`."""
     surplus = (slot[SlotFact.CONFIDENCE.value] - facts[DialogueFact.MEAN_CONFIDENCE.value]) * slot[
         SlotFact.SCORED.value
     ]
@@ -81,6 +82,7 @@ def _doubt(facts: Array, slot: Array, t: Record) -> float:
 
 @routine
 def _worth(facts: Array, slot: Array, t: Record) -> float:
+    """How much asking for a slot is likely to narrow the matches."""
     narrowing, coverage = slot[SlotFact.NARROWING.value], slot[SlotFact.COVERAGE.value]
     worth = slot[SlotFact.CARE.value] * (narrowing + (1 - narrowing) * t["worth_if_no_narrowing"])
     worth *= coverage + (1 - coverage) * t["worth_if_no_coverage"]
@@ -94,6 +96,7 @@ def _worth(facts: Array, slot: Array, t: Record) -> float:
 
 @routine
 def _choose(facts: Array, mask: Array, t: Record) -> int:
+    """The rule's move: settle a conflict, ask what is worth asking, confirm what is in doubt, then offer."""
     on_task = len(mask) - r.TASK_MOVES - r.OFFER
     no_match = facts[DialogueFact.NO_MATCH.value] > 0
     detail = question = doubted = -1
@@ -144,6 +147,7 @@ def _choose(facts: Array, mask: Array, t: Record) -> int:
 
 @kernel
 def _choose_all(observations: Array, masks: Array, thresholds: Array, actions: Array) -> None:
+    """The rule's move in each dialogue of a batch."""
     for place in range(len(actions)):
         actions[place] = _choose(observations[place], masks[place], thresholds[0])
 

@@ -30,7 +30,7 @@ async def offer_to_cancel(draft: Draft) -> bool:
 async def answer_on_cancelling(draft: Draft, reference: str | None) -> Draft | None:
     """Commit the answer to "Shall I cancel?". None if the user has gone back to the task."""
     booking = await draft.service.store.read(bookings.find, reference)
-    about = booking and {"name": booking.title, "detail": booking.shown_reference}
+    about: a.Row | None = booking and {"name": booking.title, "detail": booking.shown_reference}
     answer = await draft.plain_answer("cancel", about)
     draft.heard = heard = [answer] if answer else await draft.understood(draft.at_a_question())
     if has(heard, a.Inform) or not (answer or has(heard, _NO_OTHER_BUSINESS)):

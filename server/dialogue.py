@@ -1,7 +1,6 @@
 """One turn: the agent answers, unless the server has to step in to cancel or to take a message."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..agent import Reply, State
 from ..agent import acts as a
@@ -14,7 +13,6 @@ from .messages import answer_on_messages
 from .monitoring import NOT_UNDERSTOOD
 from .slots import validated
 
-_STUCK_AFTER = 3  # turns in a row that lead nowhere
 _MANY_VALUES = 20  # with more, a turn may take tens of milliseconds
 
 
@@ -58,9 +56,9 @@ async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Dra
     if has(heard, a.Unclear):
         draft.afterwards.append(NOT_UNDERSTOOD.inc)
     # A program that sends only the task's acts gets only the task's acts back.
-    is_stuck = state.stalls >= _STUCK_AFTER and (draft.message.text or has(draft.heard, a.Aside))
+    is_stuck = state.needs_a_person and (draft.message.text or has(draft.heard, a.Aside))
     if has(heard, a.Human) or is_stuck:
-        draft.state, draft.decision = replace(state, stalls=0), reply.decision
+        draft.state, draft.decision = state.unstalled(), reply.decision
         if not has(heard, a.Human):
             draft.tell("stuck")
         draft.offer_a_person()

@@ -125,9 +125,9 @@ class Draft:
 
     def carry_on(self) -> None:
         """Have the agent ask its question again, so that the next yes is to what the user sees."""
-        state, reply = self.agent.turn(replace(self.state, stalls=0), [a.Repeat()])
+        state, reply = self.agent.turn(self.state.unstalled(), [a.Repeat()])
         anew = self.agent.language.say(reply.acts, (), History(booked=state.is_booked))  # not "another is"
-        self.take(replace(state, stalls=0), structs.replace(reply, text=anew))
+        self.take(state.unstalled(), structs.replace(reply, text=anew))
 
     def start_afresh(self) -> None:
         """Forget a booking that is no more, but not a search that has begun since."""

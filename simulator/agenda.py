@@ -8,6 +8,7 @@ from .chance import happens
 
 @routine
 def append_act(turn: Record, kind: int, slot: int, value: int) -> None:
+    """Add an act to a turn or an agenda, unless it is full."""
     if turn["count"] < r.MAX_ACTS:
         act = turn["acts"][turn["count"]]
         act["kind"], act["slot"], act["value"], act["confidence"] = kind, slot, value, r.NO_CONFIDENCE
@@ -16,11 +17,13 @@ def append_act(turn: Record, kind: int, slot: int, value: int) -> None:
 
 @routine
 def say(simulation: Record, kind: int) -> None:
+    """Add an act that has no slot to the user's turn."""
     append_act(simulation["said"], kind, NO_SLOT, r.NO_TOKEN)
 
 
 @routine
 def strike(agenda: Record, kind: int, slot: int) -> None:
+    """Remove the acts of this kind and slot from the agenda."""
     kept = 0
     for place in range(agenda["count"]):
         if agenda["acts"][place]["kind"] != kind or agenda["acts"][place]["slot"] != slot:
@@ -48,6 +51,7 @@ def has_more(user: Record) -> bool:
 
 @routine
 def volunteer(simulation: Record) -> None:
+    """Say more of the agenda unasked, for as long as the user feels like it."""
     user = simulation["user"]
     while has_more(user) and happens(simulation, user["traits"]["volunteering"]):
         pop(simulation)

@@ -22,12 +22,13 @@ from .settings import TRAIT_COUNT
 from .steering import ANY_ORDER
 
 # Which parts of the step to run.
-CHOOSE_TASK, AGENT_HALF, BUILT_IN_USER, USER_HALF, ERROR_CHANNEL = 1, 2, 4, 8, 16
+CHOOSE_DUTY, AGENT_HALF, BUILT_IN_USER, USER_HALF, ERROR_CHANNEL = 1, 2, 4, 8, 16
 _BUSY_OFFSETS = busy_offsets(SIMULATION)
 
 
 @routine
 def _start(simulation: Record, world: World, index: Index) -> None:
+    """Begin this copy's next dialogue: draw its goal, its user's traits and its channel."""
     person, settings = simulation["user"], world.settings[0]
     simulation["number"] += settings["copies"]
     seed_stream(simulation, settings["seed"])
@@ -70,6 +71,7 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
 
 @routine
 def _are_actions(actions: Array, masks: Array) -> bool:
+    """Whether every action is within the action space."""
     bad = 0
     for action in actions:
         bad += not 0 <= action < masks.shape[1]
@@ -77,11 +79,12 @@ def _are_actions(actions: Array, masks: Array) -> bool:
 
 
 @routine
-def _choose_task(simulation: Record, settings: Record, is_allowed: bool) -> None:
+def _choose_duty(simulation: Record, settings: Record, is_allowed: bool) -> None:
+    """Decide whether this copy moves, wastes a turn on a masked action, starts anew or waits."""
     if simulation["outcome"] == Outcome.RUNNING.value:
-        simulation["task"] = MOVE if is_allowed else WASTE
+        simulation["duty"] = MOVE if is_allowed else WASTE
     else:
-        simulation["task"] = START if settings["autoreset"] else WAIT
+        simulation["duty"] = START if settings["autoreset"] else WAIT
 
 
 @routine
@@ -103,6 +106,7 @@ def _show(
 def _show_each_turn(
     simulation: Record, index: Index, sets: Array, place: int, view: Array, mask: Array
 ) -> None:
+    """A booking's observation, which is always made anew."""
     _show(simulation, None, index, sets, view, mask)
 
 
@@ -111,7 +115,7 @@ def _show_if_new(
     quest: Quest, simulation: Record, index: Index, sets: Array, place: int, view: Array, mask: Array
 ) -> None:
     """A soft lookup costs too much to repeat for a dialogue in which nothing was said."""
-    if simulation["task"] <= MOVE or simulation["outcome"] != Outcome.RUNNING.value:
+    if simulation["duty"] <= MOVE or simulation["outcome"] != Outcome.RUNNING.value:
         _show(simulation, quest.soft, index, sets, quest.views[place], mask)
     for fact in range(len(view)):
         view[fact] = quest.views[place, fact]
@@ -136,23 +140,23 @@ def advance(
         simulation = simulations[place]
         for offset in _BUSY_OFFSETS:
             prefetch(simulations[min(place + 1, last)], offset)
-        if parts & CHOOSE_TASK:
-            _choose_task(simulation, settings, masks[place, actions[place]])
-        task = simulation["task"]
-        is_a_turn = task == MOVE or task == WASTE
+        if parts & CHOOSE_DUTY:
+            _choose_duty(simulation, settings, masks[place, actions[place]])
+        duty = simulation["duty"]
+        is_a_turn = duty == MOVE or duty == WASTE
         if parts & AGENT_HALF:
             simulation["turns"] += is_a_turn
-            if task == START:
+            if duty == START:
                 _start(simulation, world, index)
-            elif task == MOVE:
+            elif duty == MOVE:
                 make_move(soft, simulation["dialogue"], index, sets, actions[place])
-            elif task == WASTE:
+            elif duty == WASTE:
                 simulation["dialogue"]["turn"] += 1
-            if task <= MOVE and parts & BUILT_IN_USER:
+            if duty <= MOVE and parts & BUILT_IN_USER:
                 _speak(quest, simulation, world, index)
         if not parts & USER_HALF:
             continue
-        if task <= MOVE:
+        if duty <= MOVE:
             if parts & ERROR_CHANNEL:
                 transmit(simulation, index.terms, world.confusions)
             _hand_over(quest, simulation, world, index, sets)
@@ -167,5 +171,6 @@ def advance(
 
 @kernel
 def mark_satisfiable(goals: Array, evidence: Array, index: Index, sets: Array, satisfiable: Array) -> None:
+    """For each goal, whether some row meets it."""
     for place in range(len(goals)):
         satisfiable[place] = judge.can_be_met(goals[place], evidence[0], index, sets)

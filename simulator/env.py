@@ -25,11 +25,12 @@ from ..kb.errors import InputError
 from ..kb.lookup import workspace_shape
 from ..kb.memory import aligned_zeros
 from . import core
+from .memories import SeekerPool, seeker_pool
 from .own_user import User, UserClass, user_class
 from .population import GoalPool, check_split, goal_pool, write_goal
 from .records import MOVE, SIMULATION, START, WAIT, World, is_success
 from .seeking import Seeking
-from .settings import Settings, settings_from, settings_record
+from .settings import Seekers, Settings, settings_from, settings_record
 
 if TYPE_CHECKING:
     from .text import TextLevel
@@ -79,13 +80,14 @@ class DialogueVectorEnv(VectorEnv):
         self._user_class = user_class(user) if user else None
         self._users: dict[int, User] = {}
         check_split(split)
-        # Text changes the pool's terms, so it gets its own.
         if self.domain.task.finds:
-            self.seeking = Seeking(self.domain, split, self.settings, num_envs, is_shared=not text)
-            self.pool = self.seeking.pool
+            shared = seeker_pool(self.domain, split, self.settings.finding or Seekers())
         else:
-            self.seeking, pool = None, pool or goal_pool(self.domain, split)
-            self.pool = pool.with_own_terms() if text else pool
+            shared = pool or goal_pool(self.domain, split)
+        self.pool = shared.with_own_terms() if text else shared  # text adds terms
+        self.seeking = None
+        if isinstance(self.pool, SeekerPool):
+            self.seeking = Seeking(self.domain, self.pool, self.settings, num_envs)
         self._text = text and text.channel(self.pool.terms)
         record = settings_record(
             (self.seeking or self).settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP
@@ -115,7 +117,7 @@ class DialogueVectorEnv(VectorEnv):
             self.simulations["number"] = options.get("first", 0) + np.arange(
                 -count, 0
             )  # a start adds `count`
-        self.simulations["task"] = np.where(chosen, START, WAIT)
+        self.simulations["duty"] = np.where(chosen, START, WAIT)
         observations, _, outcomes = self.play(np.zeros(count, np.int64), resetting=True)
         return observations, self._info(outcomes)
 
@@ -134,7 +136,7 @@ class DialogueVectorEnv(VectorEnv):
             raise gymnasium.error.ResetNeeded("call reset() before step()")
         actions, count = np.array(actions, np.int64), self.num_envs
         results = np.empty(self._shape, np.float32), np.empty(count), np.empty(count, np.int64)
-        parts = core.AGENT_HALF | (0 if resetting else core.CHOOSE_TASK)
+        parts = core.AGENT_HALF | (0 if resetting else core.CHOOSE_DUTY)
         parts |= 0 if self._user_class else core.BUILT_IN_USER
         second_half, pauses = (
             core.USER_HALF | (0 if self._text else core.ERROR_CHANNEL),
@@ -144,12 +146,12 @@ class DialogueVectorEnv(VectorEnv):
         if actions.shape != (count,) or not self._run(actions, results, parts):
             raise InputError(f"give {count} action(s), each from 0 to {self._masks.shape[1] - 1}")
         if pauses:
-            tasks = self.simulations["task"]
-            for copy in np.flatnonzero(tasks <= MOVE).tolist():
+            duties = self.simulations["duty"]
+            for copy in np.flatnonzero(duties <= MOVE).tolist():
                 if self._user_class:
-                    self._let_own_user_speak(self._user_class, copy, tasks[copy] == START)
+                    self._let_own_user_speak(self._user_class, copy, duties[copy] == START)
                 if self._text:
-                    self._text.transmit(self.simulations[copy], tasks[copy] == START)
+                    self._text.transmit(self.simulations[copy], duties[copy] == START)
             self._run(actions, results, second_half)
         return results
 

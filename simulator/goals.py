@@ -8,9 +8,10 @@ from typing import get_args
 
 import numpy as np
 
-from ..kb.constraints import Constraint, Goal, Op, Preference
+from ..kb.constraints import Constraint, Goal, Preference
 from ..kb.contacts import some_phone
 from ..kb.domain import Domain
+from ..kb.schema import Op
 from ..kb.values import Value, items, words
 from ..nlu.topics import profiles, topics
 from .records import MAX_WANTS

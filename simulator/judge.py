@@ -37,6 +37,7 @@ def _load_booking(
 
 @routine
 def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index, sets: Array) -> int:
+    """The outcome of a booking: right, or the first way in which it misses the goal."""
     for place in range(goal["want_count"]):
         if not is_met(index, goal["wants"][place], booking):
             is_detail = index.slots[index.terms[goal["wants"][place]]["slot"]]["detail"]
@@ -65,6 +66,7 @@ def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index,
 
 @routine
 def judge_leaving(user: Record, evidence: Record, last_reply: Record, index: Index, sets: Array) -> int:
+    """The outcome when the user leaves: a success only if "nothing matches" was true of the goal."""
     if last_reply["kind"] != r.NOMATCH:
         return Outcome.USER_LEFT.value
     if not can_be_met(user["goal"], evidence, index, sets):

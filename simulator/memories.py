@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from ..agent.records import NO_TOKEN
 from ..kb.clues import Clues
-from ..kb.constraints import Constraint, Goal, Op, Split
+from ..kb.constraints import Constraint, Goal, Split
 from ..kb.domain import Domain
+from ..kb.schema import Op
 from ..kb.soft import SoftTable, soft_table
 from ..kb.terms import Terms
 from ..kb.values import items

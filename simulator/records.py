@@ -40,6 +40,7 @@ def is_success(outcome: Any) -> Any:
 
 @routine
 def is_wrong_booking(outcome: Any) -> Any:
+    """For one outcome or an array of them."""
     return (outcome >= Outcome.WRONG_ROW.value) & (outcome <= Outcome.NOT_THE_BEST.value)
 
 
@@ -86,7 +87,7 @@ SIMULATION = np.dtype(
         ("random", "u8"),
         ("number", "i8"),  # of this dialogue; with the seed it fixes all that is drawn
         ("goal_number", "i8"),
-        ("task", "i8"),  # in this step
+        ("duty", "i8"),  # in this step
         ("turns", "i8"),
         ("outcome", "i8"),
         ("evidence", EVIDENCE),

@@ -37,6 +37,7 @@ def _volunteer(simulation: Record, sayings: Array) -> None:
 
 @routine
 def speak(quest: Quest, simulation: Record, world: World, index: Index) -> None:
+    """The seeker's turn: recall what was asked, leave after a list, or volunteer a memory."""
     reply, sayings = simulation["dialogue"]["reply"], quest.sayings[simulation["goal_number"]]
     simulation["said"]["count"] = 0
     if reply["kind"] == r.REQUEST:
@@ -75,6 +76,7 @@ def deliver(quest: Quest, simulation: Record, world: World, index: Index, sets: 
 
 @routine
 def reward_at(settings: Record, place: int) -> float:
+    """What a list earns if the wanted row has this place in it."""
     if place < r.MAX_LISTED:
         return settings["success_reward"] * (1 - place / r.MAX_LISTED)
     return settings["failure_reward"]
@@ -82,6 +84,7 @@ def reward_at(settings: Record, place: int) -> float:
 
 @routine
 def reward(quest: Quest, simulation: Record, settings: Record) -> float:
+    """The cost of a turn, or at the end the reward for the wanted row's rank."""
     if simulation["outcome"] == Outcome.RUNNING.value:
         return settings["turn_reward"]
     return reward_at(settings, _place(quest, simulation))

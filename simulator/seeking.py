@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from ..agent import records as r
 from ..agent.observation import sizes
 from ..kb.clues import Soft
-from ..kb.constraints import Split
 from ..kb.domain import Domain
 from ..kb.errors import InputError
-from .memories import seeker_pool
+from .memories import SeekerPool
 from .records import Quest
 from .seeker import reward_at
 from .settings import Seekers, Settings, Traits
@@ -22,11 +21,7 @@ _USUAL_TRAITS = {"noise": (0, 0.15), "confidence": (0.7, 0.85)}
 
 
 class Seeking:
-    """`is_shared` is False if the env will add terms to its pool."""
-
-    def __init__(
-        self, domain: Domain, split: Split, settings: Settings, copies: int, is_shared: bool
-    ) -> None:
+    def __init__(self, domain: Domain, pool: SeekerPool, settings: Settings, copies: int) -> None:
         for name in _OWN_SETTINGS:
             if getattr(settings, name) != getattr(Settings(), name):
                 raise InputError(f"a find task has its own {name}; give it under `finding`")
@@ -34,8 +29,7 @@ class Seeking:
         usual = {n: ends for n, ends in _USUAL_TRAITS.items() if getattr(traits, n) == getattr(Traits(), n)}
         own = {name: getattr(seekers, name) for name in _OWN_SETTINGS}
         self.settings = replace(settings, traits=replace(traits, **usual), **own)
-        pool = seeker_pool(domain, split, seekers)
-        self.pool = pool if is_shared else pool.with_own_terms()
+        self.pool = pool
         self._by_place = np.array([reward_at(own, place) for place in range(r.MAX_LISTED + 1)])
         self._work = self.pool.table.workspace()
         self._views = np.zeros((copies, sizes(domain.index)[0]), np.float32)
@@ -47,7 +41,7 @@ class Seeking:
 
     def rewards_now(self, simulations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each copy, whether a list would hold the user's row now, and what it would earn."""
-        best = simulations["dialogue"]["sample"][:, : min(r.MAX_LISTED, len(self.pool.table))]
+        best = simulations["dialogue"]["likeliest"][:, : min(r.MAX_LISTED, len(self.pool.table))]
         is_target = best == self.pool.targets[simulations["goal_number"], None]
         places = np.where(is_target.any(1), is_target.argmax(1), r.MAX_LISTED)
         return places < r.MAX_LISTED, self._by_place[places]

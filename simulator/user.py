@@ -41,6 +41,7 @@ def _tell(simulation: Record, terms: Array, slot: int) -> None:
 
 @routine
 def _tell_preference(simulation: Record) -> None:
+    """Say which end of a column the user wants, and take that off the agenda."""
     goal = simulation["user"]["goal"]
     append_act(simulation["said"], r.PREFER, goal["prefer_slot"], goal["prefer_high"])
     strike(simulation["user"]["agenda"], r.PREFER, goal["prefer_slot"])
@@ -48,6 +49,7 @@ def _tell_preference(simulation: Record) -> None:
 
 @routine
 def _wants(goal: Record, terms: Array, token: int) -> bool:
+    """Whether the goal has a constraint that means the same as this term."""
     wanted = False
     for place in range(goal["want_count"]):
         wanted |= terms[goal["wants"][place]]["meaning"] == terms[token]["meaning"]
@@ -56,6 +58,7 @@ def _wants(goal: Record, terms: Array, token: int) -> bool:
 
 @routine
 def _notices(simulation: Record) -> bool:
+    """Whether the user sees a mistake this time."""
     return not happens(simulation, simulation["user"]["traits"]["overlooking"])
 
 
@@ -77,12 +80,14 @@ def _correct_statements(simulation: Record, terms: Array) -> bool:
 
 @routine
 def _be_asked(user: Record, slot: int) -> None:
+    """A question that the user has answered already costs patience."""
     user["traits"]["patience"] -= user["traits"]["irritation"] * user["answered"][slot]
     user["answered"][slot] = 1
 
 
 @routine
 def _answer_request(simulation: Record, terms: Array) -> None:
+    """Correct the echo, answer the question, and perhaps say more."""
     slot = simulation["dialogue"]["reply"]["slot"]
     _be_asked(simulation["user"], slot)
     _correct_statements(simulation, terms)
@@ -92,6 +97,7 @@ def _answer_request(simulation: Record, terms: Array) -> None:
 
 @routine
 def _answer_confirm(simulation: Record, terms: Array) -> None:
+    """Yes if the value is wanted or the user is careless. Otherwise no, perhaps with the right one."""
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     careless = happens(simulation, user["traits"]["overlooking"] / _CARE_WHEN_ASKED)
     if careless or _wants(user["goal"], terms, reply["tokens"][0]):
@@ -105,6 +111,7 @@ def _answer_confirm(simulation: Record, terms: Array) -> None:
 
 @routine
 def _answer_reqmore(simulation: Record, terms: Array) -> None:
+    """Correct the echo or give the next constraint, and say no only if there is neither."""
     user, told = simulation["user"], _correct_statements(simulation, terms)
     while has_more(user) and not told:
         told = pop(simulation) != r.QUESTION
@@ -133,6 +140,7 @@ def is_met(index: Index, token: int, reply: Record) -> bool:
 
 @routine
 def _answer_offer(simulation: Record, index: Index) -> None:
+    """Object to what the user notices is wrong, or else ask, browse or accept."""
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     goal, traits, objections = user["goal"], user["traits"], 0
     explains = happens(simulation, traits["explaining"])
@@ -193,6 +201,7 @@ def _answer_results(simulation: Record, index: Index) -> None:
 
 @routine
 def _give_up(user: Record, terms: Array, slot: int) -> None:
+    """Drop the goal's constraints on a slot."""
     goal, kept = user["goal"], 0
     for place in range(goal["want_count"]):
         if terms[goal["wants"][place]]["slot"] != slot:
@@ -227,6 +236,7 @@ def _is_negotiable(reply: Record, index: Index) -> bool:
 
 @routine
 def _answer_nomatch(simulation: Record, index: Index) -> None:
+    """Correct a mistake, or else fall back, take a near miss, drop a constraint or leave."""
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     goal, terms = user["goal"], index.terms
     if _correct_statements(simulation, terms) or _falls_back(simulation, terms):
@@ -251,6 +261,7 @@ def _answer_nomatch(simulation: Record, index: Index) -> None:
 
 @routine
 def _change_mind(simulation: Record, terms: Array) -> None:
+    """Replace the goal's first constraint with the second thought, and say so."""
     user = simulation["user"]
     user["goal"]["wants"][0], user["second_thought"] = user["second_thought"], r.NO_TOKEN
     slot = terms[user["goal"]["wants"][0]]["slot"]
@@ -293,6 +304,7 @@ def _open_dialogue(simulation: Record, index: Index) -> None:
 
 @routine
 def _respond(simulation: Record, index: Index) -> None:
+    """Answer the agent's move, unless the user steers, changes their mind or has run out of patience."""
     user, said, kind = simulation["user"], simulation["said"], simulation["dialogue"]["reply"]["kind"]
     said["count"] = 0
     deciding = kind == r.OFFER or kind == r.NOMATCH
@@ -322,7 +334,7 @@ def _respond(simulation: Record, index: Index) -> None:
 @routine
 def speak(simulation: Record, world: World, index: Index) -> None:
     """Put the user's first words, or their reaction to the agent's reply, in `said`."""
-    if simulation["task"] != START:
+    if simulation["duty"] != START:
         _respond(simulation, index)
         return
     if len(index.task_rows) > 1:

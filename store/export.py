@@ -11,14 +11,17 @@ from typing import Any
 import msgspec
 
 from ..kb.errors import InputError
-from .reports import Record
+from .reports import Record, Tabulation
 
 # A spreadsheet may split cells at a semicolon, a tab or a new line, so a formula can start there too.
 _FORMULA = re.compile(r"[;\t\r\n](?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def export(records: Iterable[Record], path: Path) -> int:
-    """Write a new .csv or .jsonl file, and return the number of records."""
+def export(records: Iterable[Record], path: Path, as_table: Tabulation = iter) -> int:
+    """Write a new .csv or .jsonl file, and return the number of records.
+
+    `as_table` gives the records for a spreadsheet, each with the fields of the first.
+    """
     if path.suffix.lower() not in (".csv", ".jsonl"):
         raise InputError(f"{path} is not named as an export: end its name with .csv or .jsonl")
     if path.exists():
@@ -29,22 +32,15 @@ def export(records: Iterable[Record], path: Path) -> int:
             for count, record in enumerate(records, 1):  # noqa: B007
                 file.write(msgspec.json.encode(record) + b"\n")
         return count
-    records = iter(records)
-    first = list(islice(records, 1))
-    first += records if first and "values" in first[0] else ()  # only bookings differ in their fields
-    names = list({name: None for record in first for name in _flat(record)})
+    rows = as_table(records)
+    first = list(islice(rows, 1))
+    names = list(first[0]) if first else []
     with path.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
         writer = csv.writer(file)
         writer.writerow(map(_cell, names))
-        for count, record in enumerate(map(_flat, chain(first, records)), 1):  # noqa: B007
-            writer.writerow(_cell(record.get(name)) for name in names)
+        for count, record in enumerate(chain(first, rows), 1):  # noqa: B007
+            writer.writerow(_cell(record[name]) for name in names)
     return count
-
-
-def _flat(record: Record) -> Record:
-    """A booking's values get a column each."""
-    own = {name: value for name, value in record.items() if name != "values"}
-    return own | {f"values.{name}": value for name, value in record.get("values", {}).items()}
 
 
 def _cell(value: Any) -> Any:

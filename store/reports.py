@@ -1,6 +1,6 @@
 """What the owner reads: conversations, turns, bookings and messages as plain records, newest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ from .bookings import from_row
 from .privacy import detail_kinds, mask_for
 
 Record: TypeAlias = dict[str, Any]
+Tabulation: TypeAlias = Callable[[Iterable[Record]], Iterator[Record]]
 _TEXTS = ("said", "heard", "reply", "acts", "sender")
 _SUMMARY = t.conversations.c["id", "sender", "started_at", "updated_at", "turns", "status", "rating"]
 
@@ -46,6 +47,15 @@ def turns(
 def bookings(connection: sa.Connection) -> Iterator[Record]:
     newest = t.bookings.select().order_by(t.bookings.c.made_at.desc())
     return (from_row(row).for_owner() for row in _rows(connection, newest))
+
+
+def bookings_table(records: Iterable[Record]) -> Iterator[Record]:
+    """With a column for each value that any of the bookings has."""
+    records = list(records)
+    names = {name: None for record in records for name in record["values"]}
+    for record in records:
+        values = record.pop("values")
+        yield record | {f"values.{name}": values.get(name) for name in names}
 
 
 def messages(connection: sa.Connection) -> Iterator[Record]:
