@@ -11,6 +11,7 @@ import yaml
 from ..kb.domain import Domain
 from ..kb.schema import ORDERED_TYPES, Direction, Slot, SlotType, Task
 from ..kb.search import common_values
+from ..kb.units import conversion
 from ..kb.values import CURRENCIES, normal, words
 from .quantities import WEEKDAYS
 from .tokens import ENGLISH, FUNCTION_WORDS, commonness
@@ -272,6 +273,10 @@ def _topic(name: str, label: str, domain: Domain) -> Topic:
     fitting = [
         t for t in known.values() if slot.type in t.types and (is_detail or t.name not in _ONLY_DETAILS)
     ]
+    if slot.unit and not conversion(unit.strip(), unit.strip()):  # a "mileage" in litres is no distance
+        fitting = [
+            t for t in fitting if not any(conversion(u, u) for u in t.units) or unit.strip() in t.units
+        ]
     topic = next(
         (t for where in (unit, said) for t in fitting if any(f" {c} " in where for c in t.columns)), None
     )

@@ -239,6 +239,12 @@ def test_a_price_level_is_no_part_of_an_unlisted_cuisine_and_a_day_is_no_area(tm
     assert heard(language, "moderately priced, on Monday") == "price range = moderate; unsearchable Monday"
 
 
+def test_a_column_in_an_unknown_unit_is_not_taken_for_what_its_name_usually_measures(tmp_path, model):
+    slots = {"name": {}, "mileage": {"type": "number", "unit": "km/kWh"}}
+    language = English(make_domain(tmp_path, "name,mileage\nx,6\ny,8\n", slots), model)
+    assert heard(language, "something with good mileage") == "prefer mileage high"
+
+
 def test_punctuation_tells_values_apart(tmp_path, model):
     language = English(
         make_domain(tmp_path, "name,grade\nx,A+\ny,A\nz,$$\n", {"name": {}, "grade": {}}), model
