@@ -121,11 +121,11 @@ class ColumnMaker:
         self.is_binary |= bytes in kinds
         self.add_text(cells if kinds <= _OWN_KEYS else list(map(_hashable, cells)))
 
-    def column(self) -> Column:
+    def column(self, speller: Speller | None = None) -> Column:
         cells, codes = list(self._seen), np.concatenate(self._codes)
         if set(map(type, cells)) == {str} and list(map(str.strip, cells)) == cells:  # nothing to merge
             return Column(cells, codes)
-        return column_of(cells, codes, partial(map, text_of))
+        return column_of(cells, codes, speller or partial(map, text_of))
 
 
 def column_of(cells: list[Any], codes: NDArray[np.int32], speller: Speller) -> Column:

@@ -1,108 +1,68 @@
-"""A workbook's zip archive and the XML in it, read so that a small file cannot take much memory."""
+"""A workbook's zip archive, checked so that a small file cannot unpack to a great one."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from typing import IO
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from .cells import TooLarge
+from .layout import TooLarge
 
-_REMEDY = "copy the table into a new workbook, or save it as CSV"
-_FREE_BYTES = 4 << 20  # that may be unpacked at any ratio
-_BLOCK_BYTES, _LONGEST_ELEMENT = 1 << 18, 4 << 20
-_SETTINGS_BYTES, _MOST_TAGS = 32 << 20, 600_000
+_FREE_BYTES, _BLOCK_BYTES, _LONGEST_ELEMENT, _MOST_TAGS = 4 << 20, 1 << 18, 4 << 20, 600_000
 
 
 class Archive:
     def __init__(self, file: IO[bytes]) -> None:
-        self._unread, self._free = file.seek(0, 2), _FREE_BYTES
         self._zip = ZipFile(file)
-        self._parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
+        self.parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
+        if "content.xml" in self.parts and any("workbook." in name for name in self.parts):
+            raise ValueError("it is of two kinds at once")  # and calamine might load the one not surveyed
+        ratio = 300 if "content.xml" in self.parts else 100  # .ods packs tighter: its cells state no places
+        unread, free = file.seek(0, 2), _FREE_BYTES
+        for part in self._zip.infolist():
+            if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others unpack without bound
+                raise ValueError("it is packed in an unusual way")
+            part.file_size, room = sys.maxsize, ratio * part.compress_size  # the stated size may be a lie
+            unread -= part.compress_size  # and parts may overlap
+            with self._zip.open(part) as content:
+                while block := content.read(_BLOCK_BYTES):
+                    if unread < 0 or (room := room - len(block)) < -free:
+                        raise TooLarge(f"unpacks to over {ratio} times its size")
+            free += min(0, room)
 
-    def __contains__(self, name: str) -> bool:
-        return name.lower() in self._parts
+    def open(self, name: str) -> IO[bytes]:
+        return self._zip.open(self.parts[name.lower()])
 
-    def open(self, name: str, ratio: int = 100) -> IO[bytes]:
-        """A part that is at most `ratio` times its packed size. Tables in XML pack to about a tenth."""
-        part = self._part(name)
-        self._unread -= part.compress_size  # parts may overlap, or be named many times
-        self._free -= max(0, part.file_size - ratio * part.compress_size)
-        if min(self._unread, self._free) < 0:
-            raise TooLarge(f"unpacks to over {ratio} times its size, the limit: {_REMEDY}")
-        return self._zip.open(part)
-
-    def opening(self, name: str) -> bytes:
-        with self._zip.open(self._part(name)) as part:
-            return part.read(1000)
-
-    def blocks(self, name: str, starts: Sequence[bytes], ratio: int = 100) -> Iterator[bytes]:
-        """A part in pieces, which are cut only before one of the `starts`."""
-        rest = b""
-        with self.open(name, ratio) as part:
+    def blocks(self, name: str, tag: bytes) -> Iterator[bytes]:
+        """A part in pieces, each of which ends with an element of this name."""
+        rest, end = b"", tag + b">"
+        with self.open(name) as part:
             while block := part.read(_BLOCK_BYTES):
-                rest += block
-                cut = max(0, *map(rest.rfind, starts))
-                whole, rest = rest[:cut], rest[cut:]
+                whole, found, rest = (rest + block).rpartition(end)
+                yield whole + found
                 if len(rest) > _LONGEST_ELEMENT:
-                    raise TooLarge(
-                        f"has a row or cell of over {_LONGEST_ELEMENT >> 20} MB, the limit: {_REMEDY}"
-                    )
-                if whole:
-                    yield whole
+                    whole, found, rest = rest.rpartition(b"/>")  # empty elements have no end tag
+                    if len(rest) > _BLOCK_BYTES:
+                        raise TooLarge(f"has a row or cell of over {_LONGEST_ELEMENT >> 20} MB")
+                    yield whole + found
         yield rest
 
-    def whole(self, name: str) -> bytes:
+    def xml(self, name: str) -> Element:
         """A part that holds settings, and no cells."""
         with self.open(name) as part:
-            content = part.read(_SETTINGS_BYTES)
-            if part.read(1):
-                raise TooLarge(
-                    f"has over {_SETTINGS_BYTES >> 20} MB of styles or names, the limit: {_REMEDY}"
-                )
-        return content
+            xml = part.read(32 << 20)
+            if part.read(1) or xml.count(b"<") + xml.count(b"=") // 4 > _MOST_TAGS:
+                raise TooLarge(f"has over {_MOST_TAGS:,} styles or names")
+        if b"<!DOCTYPE" in xml:  # whose entities could swell
+            raise ValueError("it declares a document type")
+        return fromstring(xml)
 
-    def links(self, name: str) -> dict[str, tuple[str, str]]:
-        """The kind and the name of each part that a part refers to, by the link's id."""
+    def links(self, name: str) -> dict[str, str]:
+        """The parts that a part refers to, both by the link's id and by its kind."""
         folder, file = posixpath.split(name)
         return {
-            link.attrib["Id"]: (
-                posixpath.basename(link.attrib["Type"]),
-                posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/"),
-            )
-            for link in named(
-                parsed(self.whole(posixpath.join(folder, "_rels", f"{file}.rels"))), "Relationship"
-            )
+            key: posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
+            for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+            for key in (link.attrib["Id"], posixpath.basename(link.attrib["Type"]))
         }
-
-    def _part(self, name: str) -> ZipInfo:
-        part = self._parts[name.lower()]
-        if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile unpacks the others without bound
-            raise ValueError("it is packed in an unusual way")
-        return part
-
-
-def parsed(xml: bytes) -> Element:
-    """Namespaces are not resolved, so a piece of a document will do, and so will Strict Open XML."""
-    if xml.count(b"<") + xml.count(b"=") // 4 > _MOST_TAGS:
-        raise TooLarge(f"has over {_MOST_TAGS:,} tags in one place, the limit: {_REMEDY}")
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, _refuse_doctype
-    parser.Parse(xml, True)
-    return builder.close()
-
-
-def attributes(rest_of_tag: bytes) -> dict[str, str]:
-    return parsed(b"<a %s/>" % rest_of_tag.removesuffix(b"/")).attrib
-
-
-def named(root: Element, name: str) -> list[Element]:
-    """The elements of this name, with any prefix."""
-    return [element for element in root.iter() if element.tag.rpartition(":")[2] == name]
-
-
-def _refuse_doctype(*_: object) -> None:
-    raise ValueError("it declares a document type")  # whose entities could swell

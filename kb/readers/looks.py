@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from openpyxl.styles.numbers import is_date_format
+
 from ..columns import text_of
 from ..errors import InputError
-from .cells import LONGEST_FORMAT
 
+_LONGEST_FORMAT = 255  # as in Excel
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|General|([0#?][0#?,.]*)|(.)')
 
 
@@ -27,7 +29,8 @@ _PLAIN = Look()
 
 def column_look(patterns: Iterable[str], where: str) -> Look:
     """The most telling of the formats in a column, which then holds for all its numbers."""
-    looks = {_look(pattern[:LONGEST_FORMAT]) for pattern in patterns}
+    patterns = (pattern[:_LONGEST_FORMAT] for pattern in patterns)
+    looks = {_look(pattern) for pattern in patterns if not is_date_format(pattern)}
     if len(signs := sorted({(look.before + look.after).strip() for look in looks} - {""})) > 1:
         raise InputError(
             f"{where} shows some numbers with {signs[0]!r} and some with {signs[1]!r}; give it one unit"

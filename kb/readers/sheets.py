@@ -1,44 +1,43 @@
 """Workbooks: choosing a sheet, and making a table of what it shows."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
-from zipfile import is_zipfile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from openpyxl.utils import get_column_letter
 
-from ..columns import MAX_COLUMNS, Column, Table, check_size, column_of, text_of
+from ..columns import MAX_COLUMNS, ColumnMaker, Table, batches, text_of
 from ..errors import InputError, NothingToBook, reading, suggest
-from . import ods, xlsb, xlsx
-from .archive import Archive
-from .cells import Cells, Sheet, TooLarge
 from .grid import PREVIEW_ROWS, table_below, top_of
+from .layout import Sheet, TooLarge
+from .loading import sheets_of
 from .looks import column_look, shown
 
-_FREE_PLACES, _PLACES_A_CELL = 5_000_000, 50
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_LONGEST_CELL = 131_072  # as in a CSV file
 
 
 def read_sheet(path: Path, name: str | None) -> Table:
     """The sheet of this name, or else the fullest one that is not hidden."""
     with reading(path), path.open("rb") as file:
         try:
-            chosen, cells, others = _chosen(_sheets(file), name, path)
-        except InputError:
+            sheet, others = _chosen(sheets_of(file), name, path)
+            table = _table(sheet, path)
+        except (InputError, KeyboardInterrupt, SystemExit):
             raise
         except TooLarge as error:
-            raise InputError(f"{path} {error}") from None
-        except Exception as error:  # a damaged part can fail in any way
+            remedy = "copy the table alone into a new workbook, or save it as CSV"
+            raise InputError(f"{path} {error}, which is past the limit: {remedy}") from None
+        except BaseException as error:  # a damaged part can fail in any way, even as a panic in calamine
             cause, remedy = str(error).partition("\n")[0][:100], "save it again as .xlsx, with no password"
             raise InputError(f"{path} cannot be read as a workbook ({cause}): {remedy}") from None
-    notes = [f"Read the sheet {chosen!r}, and not {others}: --sheet chooses another."] if others else []
+    notes = [f"Read the sheet {sheet.name!r}, and not {others}: --sheet chooses another."] if others else []
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        cells.values.formats.clear()
         notes.append("Zeros, signs and units that only a cell's format shows are lost: .xlsx keeps them.")
-    table = _table(cells, path)
     if table.hidden_rows:
         if not len(table):
             raise NothingToBook(f"{path} hides all its rows: unhide some, or clear its filter")
@@ -46,91 +45,66 @@ def read_sheet(path: Path, name: str | None) -> Table:
             f"Left out {len(table.hidden_rows):,} row(s) that the sheet hides, filters out or folds away. "
             "They are offered once it shows them."
         )
-    return replace(table, notes=(*notes, *table.notes), part=chosen if others else name)
+    return replace(table, notes=(*notes, *table.notes), part=sheet.name if others else name)
 
 
-def _sheets(file: IO[bytes]) -> list[Sheet]:
-    """By the content, since programs give workbooks the wrong ending."""
-    if file.read(4) == _COMPOUND_FILE or not is_zipfile(file):
-        from . import xls
-
-        file.seek(0)
-        return xls.sheets(file.read())
-    if "content.xml" in (archive := Archive(file)):
-        return ods.sheets(archive)
-    main = (
-        dict(archive.links("").values())["officeDocument"] if "_rels/.rels" in archive else "xl/workbook.xml"
-    )
-    return (xlsb if main.endswith(".bin") else xlsx).sheets(archive, main)
-
-
-def _chosen(sheets: list[Sheet], name: str | None, path: Path) -> tuple[str, Cells, str]:
-    """A sheet's name and cells, and the names of those that it was preferred to."""
+def _chosen(sheets: list[Sheet], name: str | None, path: Path) -> tuple[Sheet, str]:
+    """A sheet, and the names of those that it was preferred to."""
     if name is not None:
         if name not in (names := [sheet.name for sheet in sheets]):
             raise InputError(f"{path} has no sheet {name!r}; {suggest(name, names)}")
-        return name, sheets[names.index(name)].read(), ""
-    if not (visible := {sheet.name: sheet.read() for sheet in sheets if sheet.is_visible}):
+        return sheets[names.index(name)], ""
+    if not (visible := [sheet for sheet in sheets if sheet.is_visible]):
         raise InputError(f"{path} shows no sheet of cells: name a hidden one with --sheet")
-    sizes = {name: np.count_nonzero(cells.codes) for name, cells in visible.items()}
-    name = max(sizes, key=sizes.__getitem__)
-    return name, visible[name], ", ".join(repr(other) for other in sizes if sizes[other] and other != name)
+    fullest = max(visible, key=lambda sheet: sheet.layout.cells)
+    return fullest, ", ".join(repr(s.name) for s in visible if s.layout.cells and s is not fullest)
 
 
-def _table(cells: Cells, path: Path) -> Table:
-    grid, rows, columns = _grid(cells, path)
-    is_hidden = np.isin(rows, cells.hidden_rows)
-    top = top_of([[text_of(cells.values[code]) for code in row] for row in grid[:, :PREVIEW_ROWS].T.tolist()])
-    grid, is_hidden = grid[:, top.data :], is_hidden[top.data :]
-    made = [
-        _column(cells, codes, f"{path}: column {get_column_letter(place + 1)}")
-        for place, codes in zip(columns.tolist(), grid, strict=True)
-    ]
-    hides = np.zeros(MAX_COLUMNS, bool)
-    for span in cells.hidden_columns:
-        hides[max(0, span.start) : span.stop] = True
-    top = top._replace(numbers=(columns + 1).tolist())
-    below = partial(table_below, top, where=path, hidden=np.flatnonzero(hides[columns]).tolist())
-    if not is_hidden.any():
+def _table(sheet: Sheet, path: Path) -> Table:
+    layout, places = sheet.layout, sorted(sheet.layout.columns)
+    if places and places[-1] >= MAX_COLUMNS:
+        raise TooLarge(f"has cells beyond column {MAX_COLUMNS:,}")
+    rows = _merged_down(sheet, places)
+    first = list(islice((each for each in rows if any(text_of(c).strip() for c in each[1])), PREVIEW_ROWS))
+    top = top_of([list(map(text_of, row)) for _, row in first])._replace(numbers=[n + 1 for n in places])
+    makers, numbers = [ColumnMaker() for _ in top.header], list[int]()
+    for batch in batches(chain(first[top.data :], rows), path):
+        own, cells = zip(*batch, strict=True)
+        numbers += own
+        for maker, column in zip(makers, zip(*cells, strict=True), strict=True):
+            maker.add(column)
+    made = []
+    for place, maker in zip(places, makers, strict=False):
+        look = column_look(layout.formats[place], f"{path}: column {get_column_letter(place + 1)}")
+        made.append(maker.column(partial(shown, look)))
+    if any(
+        max(map(len, texts), default=0) > _LONGEST_CELL
+        for texts in (top.header, *(c.spellings for c in made))
+    ):
+        raise TooLarge(f"has a cell of over {_LONGEST_CELL:,} characters")
+    hidden = np.flatnonzero(_within(places[: len(made)], layout.hidden_columns)).tolist()
+    below = partial(table_below, top, where=path, hidden=hidden)
+    if not (is_hidden := _within(numbers, layout.hidden_rows)).any():
         return below(made)
     seen, unseen = (below([column.only(rows) for column in made]) for rows in (~is_hidden, is_hidden))
     return replace(seen, hidden_rows=unseen)
 
 
-def _grid(cells: Cells, path: Path) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[Any]]:
-    """Codes [columns, rows], without empty rows and columns, and the places of those that are left."""
-    codes = np.asarray(cells.codes)
-    row_of, column_of = (np.asarray(places)[codes > 0] for places in (cells.rows, cells.columns))
-    rows, columns = _distinct(row_of), _distinct(column_of)
-    check_size(len(rows) - PREVIEW_ROWS, path)
-    if len(columns) and not 0 <= columns[0] <= columns[-1] < MAX_COLUMNS:
-        raise InputError(f"{path} has cells beyond column {MAX_COLUMNS:,}, the limit: clear them")
-    if (room := len(rows) * len(columns)) > _FREE_PLACES + _PLACES_A_CELL * len(row_of):
-        raise InputError(
-            f"{path} has its cells strewn over {len(rows):,} rows and {len(columns):,} columns: "
-            "clear those outside the table"
-        )
-    grid = np.zeros((len(columns), len(rows)), np.int32)
-    grid[columns.searchsorted(column_of), rows.searchsorted(row_of)] = codes[codes > 0]
-    # A cell that is merged down over several rows belongs to each of them.
-    merged = np.array(cells.merged, np.int64).reshape(-1, 3)
-    tops, bottoms, lefts = merged[np.isin(merged[:, 0], rows) & np.isin(merged[:, 2], columns)].T
-    starts, stops = rows.searchsorted(tops), rows.searchsorted(bottoms, "right")
-    if np.maximum(stops - starts, 0).sum() > room + _FREE_PLACES:
-        raise InputError(f"{path} has merged cells that overlap: unmerge them")
-    for column, start, stop in zip(columns.searchsorted(lefts), starts, stops, strict=True):
-        grid[column, start:stop] = grid[column, start]
-    return grid, rows, columns
+def _merged_down(sheet: Sheet, places: list[int]) -> Iterator[tuple[int, list[Any]]]:
+    """A cell that is merged down over several rows belongs to each of them."""
+    merged, spans = sheet.layout.merged, dict[int, tuple[int, Any]]()
+    tops = {top for top, _ in merged}
+    for number, row in sheet.rows():
+        for index, (bottom, value) in spans.items():
+            if number <= bottom:
+                row[index] = value
+        if number in tops:
+            spans |= {i: (merged[number, n], row[i]) for i, n in enumerate(places) if (number, n) in merged}
+        if any(row) or row.count("") < len(row):
+            yield number, row
 
 
-def _distinct(places: NDArray[Any]) -> NDArray[Any]:
-    places = np.sort(places)
-    return places[np.diff(places, prepend=places[:1] - 1) != 0]
-
-
-def _column(cells: Cells, codes: NDArray[np.int32], where: str) -> Column:
-    used, places = np.unique(np.append(0, codes), return_inverse=True)
-    formats = cells.values.formats
-    look = column_look(filter(None, set(map(formats.get, used.tolist())) if formats else ()), where)
-    values = list(map(cells.values.__getitem__, used.tolist()))
-    return column_of(values, places[1:].astype(np.int32), partial(shown, look))
+def _within(places: list[int], spans: list[range]) -> NDArray[np.bool_]:
+    """For each place, whether more of the spans have started than have stopped."""
+    starts, stops = sorted(s.start for s in spans if s), sorted(s.stop for s in spans if s)
+    return np.searchsorted(starts, places, "right") > np.searchsorted(stops, places, "right")

@@ -10,6 +10,7 @@ from typing import IO
 
 from ..errors import InputError, brief, reading
 
+_FREE_BYTES, _RATIO = 16 << 20, 100  # tables pack to about a tenth
 _SETTING = "with --encoding (`encoding` in domain.yaml), such as cp1252 or utf-16"
 
 
@@ -24,6 +25,8 @@ def opened(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with reading(path):
         try:
+            if opener is gzip.open:
+                _check_unpacked_size(path)
             with opener(path, "rt", encoding="utf-8-sig" if is_utf8 else encoding) as file:
                 yield file
         except zlib.error as error:
@@ -35,6 +38,13 @@ def opened(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
                 f"{path} is not {encoding.upper()} text: save it again as UTF-8, "
                 f"or name its encoding {_SETTING}"
             ) from None
+
+
+def _check_unpacked_size(path: Path) -> None:
+    with gzip.open(path) as file:
+        file.seek(_FREE_BYTES + _RATIO * path.stat().st_size)  # unpacks that far, and keeps nothing
+        if file.read(1):
+            raise InputError(f"{path} unpacks to over {_RATIO} times its size, the limit: give it unpacked")
 
 
 def blocks(file: IO[str]) -> Iterator[str]:

@@ -1,39 +1,50 @@
-"""Excel's old .xls, which xlrd reads."""
+"""Excel's old .xls. Xlrd reads it, since calamine does not tell what it hides."""
 
 import io
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import xlrd
-from xlrd.book import Book
+from openpyxl.styles.numbers import is_timedelta_format
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from .cells import Cells, Sheet, Values
-from .xlsx import number_formats
+from .layout import Layout, Sheet
+
+_PLAIN = (xlrd.XL_CELL_TEXT, xlrd.XL_CELL_NUMBER)
 
 
 def sheets(content: bytes) -> list[Sheet]:
     book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
-    own = {number: each.format_str for number, each in book.format_map.items() if each.format_str}
-    formats = number_formats(own, [style.format_key for style in book.xf_list])
-    return [
-        Sheet(sheet.name, not sheet.visibility, partial(_read, book, formats, sheet.name))
-        for sheet in book.sheets()
-    ]
+    return [Sheet(s.name, not s.visibility, _layout(s), partial(_rows, s)) for s in book.sheets()]
 
 
-def _read(book: Book, formats: list[str], name: str) -> Cells:
-    sheet, cells, known = book.sheet_by_name(name), Cells(Values(bool(book.datemode))), dict[object, int]()
-    for row in range(sheet.nrows):
-        for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
-            if value != "" and kind != xlrd.XL_CELL_ERROR:
-                if (key := (kind, value, style := sheet.cell_xf_index(row, column))) not in known:
-                    value = bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value
-                    known[key] = cells.values.code(value, formats[style] if style < len(formats) else "")
-                cells.put(row, column, known[key])
-    cells.hidden_rows.extend(row for row, each in sheet.rowinfo_map.items() if each.hidden)
-    cells.hidden_columns += [
-        range(n, n + 1) for n, each in sheet.colinfo_map.items() if each.hidden or not each.width
-    ]
-    cells.merged += [(top, below - 1, left) for top, below, left, _ in sheet.merged_cells]
-    return cells
+def _layout(sheet: Any) -> Layout:
+    return Layout(
+        cells=sum(sheet.row_len(row) - sheet.row_values(row).count("") for row in range(sheet.nrows)),
+        columns=set(range(sheet.ncols)),
+        hidden_rows=[range(n, n + 1) for n, row in sheet.rowinfo_map.items() if row.hidden],
+        hidden_columns=[range(n, n + 1) for n, c in sheet.colinfo_map.items() if c.hidden or not c.width],
+        merged={(top, left): below - 1 for top, below, left, _ in sheet.merged_cells},
+    )
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    last = max((row for row in range(sheet.nrows) if set(sheet.row_values(row)) - {""}), default=-1)
+    for row in range(last + 1):
+        values = [cell.value if cell.ctype in _PLAIN else _value(cell, sheet.book) for cell in sheet.row(row)]
+        yield row, values + [""] * (sheet.ncols - len(values))
+
+
+def _value(cell: Any, book: Any) -> Any:
+    if cell.ctype != xlrd.XL_CELL_DATE:
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else ""
+    pattern = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
+    with suppress(OverflowError, ValueError):
+        return from_excel(
+            cell.value, MAC_EPOCH if book.datemode else WINDOWS_EPOCH, is_timedelta_format(pattern)
+        )
+    return cell.value

@@ -1,6 +1,8 @@
+import gzip
 import struct
 import tracemalloc
 import zipfile
+from datetime import datetime, time
 
 import openpyxl
 import pytest
@@ -14,6 +16,8 @@ from rejoinder.kb.values import meaning
 
 ROWS = [["name", "town", "ours"], ["Lotus", "Ely", 39], ["Mill", "Rye", 20], ["Sole", "Ayr", 52]]
 CLEAN = {"name": ["Lotus", "Mill", "Sole"], "town": ["Ely", "Rye", "Ayr"], "ours": ["39", "20", "52"]}
+TEXT_CELL = 'table:table-cell office:value-type="string"'
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 SHEET = "xl/worksheets/sheet1.xml"
 
 
@@ -48,20 +52,20 @@ def with_xml(path, before, xml):
 
 
 def links(*pairs):
-    each = (f'<Relationship Id="{kind}" Type="x/{kind}" Target="{part}"/>' for kind, part in pairs)
+    each = (f'<Relationship Id="{kind}" Type="{LINKS}/{kind}" Target="{part}"/>' for kind, part in pairs)
     return f"<Relationships>{''.join(each)}</Relationships>"
 
 
 def ods_row(texts, settings=""):
-    row = "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in texts)
+    row = "".join(f"<{TEXT_CELL}><text:p>{text}</text:p></table:table-cell>" for text in texts)
     rest = '<table:table-cell table:number-columns-repeated="16000"/>'
     return f"<table:table-row {settings}>{row}{rest}</table:table-row>"
 
 
 def ods(path, *content):
-    return packed(
-        path, {"content.xml": f'<a><table:table table:name="A">{"".join(content)}</table:table></a>'}
-    )
+    parts = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<a/>"}
+    xml = f'<a><table:table table:name="A">{"".join(content)}</table:table></a>'
+    return packed(path, parts | {"content.xml": xml})
 
 
 def offered(domain):
@@ -97,18 +101,21 @@ def hiding_xlsb(path):
     def text(words):
         return struct.pack("<I", len(words)) + words.encode("utf-16-le")
 
-    sheet = record(60, struct.pack("<IIIIH", 2, 2, 900, 0, 1))
+    sheet = record(148, struct.pack("<4I", 0, 3, 0, 2)) + record(60, struct.pack("<IIIIH", 2, 2, 900, 0, 1))
+    sheet += record(145, b"")
     for number, (name, town, ours) in enumerate(ROWS):
         sheet += record(0, struct.pack("<IIHH", number, 0, 300, 0x1000 * (name == "Mill")))
         for column, cell in enumerate((name, town, ours)):
             kind, value = (6, text(cell)) if isinstance(cell, str) else (2, struct.pack("<i", cell << 2 | 2))
             sheet += record(kind, struct.pack("<II", column, 0) + value)
     parts = {
-        "_rels/.rels": links(("officeDocument", "book.bin")),
-        "_rels/book.bin.rels": links(("worksheet", "sheet.bin")),
-        "book.bin": record(156, bytes(8) + text("worksheet") + text("A")),
+        "_rels/.rels": links(("officeDocument", "xl/workbook.bin")),
+        "xl/_rels/workbook.bin.rels": links(("worksheet", "worksheets/sheet.bin")),
+        "xl/workbook.bin": record(156, bytes(8) + text("worksheet") + text("A"))
+        + record(144, b"")
+        + record(157, b""),
     }
-    return packed(path.with_suffix(".xlsb"), parts | {"sheet.bin": sheet})
+    return packed(path.with_suffix(".xlsb"), parts | {"xl/worksheets/sheet.bin": sheet + record(146, b"")})
 
 
 def hiding_xls(path):
@@ -180,6 +187,9 @@ def loosely_written(parts):
 GAP = ods_row([], 'table:number-rows-repeated="1048000"')
 HARMLESS = {
     "stray space": lambda path: xlsx(path, lambda sheet: sheet.cell(1048576, 16384, " ")),
+    "row past the last": lambda path: with_xml(
+        path, "</sheetData>", f'<row r="{2**31}"><c r="XFD9000"><v></v></c></row>'
+    ),
     "vast merge": lambda path: with_xml(path, "<pageMargins", '<mergeCell ref="A4:XFD1048576"/>'),
     "strict": lambda path: rewritten(path, strict),
     "prefixed": lambda path: rewritten(path, prefixed),
@@ -205,16 +215,24 @@ def test_empty_rows_may_be_formatted_far_below_the_table(tmp_path):
     assert cells(table) == CLEAN and not table.notes
 
 
+def sharing(path, items, rows):
+    sheet = '<sheet name="A" r:id="worksheet"/>'
+    parts = {
+        "_rels/.rels": links(("officeDocument", "xl/workbook.xml")),
+        "xl/_rels/workbook.xml.rels": links(
+            ("worksheet", "worksheets/sheet1.xml"), ("sharedStrings", "sharedStrings.xml")
+        ),
+        "xl/workbook.xml": f'<workbook xmlns:r="{LINKS}"><sheets>{sheet}</sheets></workbook>',
+        SHEET: f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst>{''.join(f'<si>{item}</si>' for item in items)}</sst>",
+    }
+    return packed(path, parts)
+
+
 def test_shared_strings_are_read_plain_or_rich(tmp_path):
     items = ["<t>name</t>", "<t>R&amp;D</t>", "<r><t>a</t></r><r><t>b</t></r><rPh><t>x</t></rPh>", "<t>c</t>"]
     rows = (f'<row><c t="s"><v>{n}</v></c><c t="s"><v>{n + 1}</v></c></row>' for n in (0, 2))
-    parts = {
-        "xl/_rels/workbook.xml.rels": links(("worksheet", "sheet.xml"), ("sharedStrings", "/texts.xml")),
-        "xl/workbook.xml": '<workbook><sheet name="A" r:id="worksheet"/></workbook>',
-        "xl/sheet.xml": f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>",
-        "texts.xml": f"<sst>{''.join(f'<si>{item}</si>' for item in items)}</sst>",
-    }
-    assert cells(read_table(packed(tmp_path / "t.xlsx", parts))) == {"name": ["ab"], "R&D": ["c"]}
+    assert cells(read_table(sharing(tmp_path / "t.xlsx", items, rows))) == {"name": ["ab"], "R&D": ["c"]}
 
 
 def more_rows(path, cells):
@@ -235,13 +253,19 @@ HOSTILE = {
     "strewn": lambda path: more_rows(
         path, (f'<c r="{get_column_letter(n)}{n}"><v>1</v></c>' for n in range(5, 3000))
     ),
+    "repeats texts": lambda path: sharing(
+        path, [f"<t>{'a' * 99_000}</t>"], ['<row><c t="s"><v>0</v></c></row>'] * 9000
+    ),
+    "row 1048001 and column Z": lambda path: ods(path, GAP, ods_row("a" * 26)),
     "document type": lambda path: rewritten(
         path, lambda _: {"xl/styles.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}
     ),
     "repeats cells": lambda path: ods(
         path, f'<table:table-row table:number-rows-repeated="999999">{FILLED}</table:table-row>'
     ),
-    "cannot be read": lambda path: ods(path, ods_row(["<a>" * 5000 + "</a>" * 5000])),
+    "cannot be read": lambda path: more_rows(path, ["<c>" + "<a>" * 5000 + "</a>" * 5000 + "</c>"]),
+    "cells into a byte": lambda path: more_rows(path, (f"{'<c/>' * 200}<c s='{n}'/>" for n in range(7000))),
+    "two kinds": lambda path: rewritten(path, lambda _: {"content.xml": "<a/>"}),
 }
 
 
@@ -249,6 +273,23 @@ HOSTILE = {
 def test_a_hostile_workbook_is_refused_in_a_line(tmp_path, cause):
     with pytest.raises(InputError, match=f"^[^\n]*{cause}[^\n]*$"):
         read_table(HOSTILE[cause](tmp_path / "t.xlsx"))
+
+
+def test_a_gzip_bomb_is_refused(tmp_path):
+    (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"a" * 1_000_000) * 1000)
+    with pytest.raises(InputError, match="unpacks to over 100 times"):
+        read_table(path)
+
+
+def test_a_stray_cell_changes_no_value_and_reveals_nothing(tmp_path):
+    def stray(sheet):
+        hide(sheet)
+        sheet.cell(1048576, 26, " ")
+
+    rows = [*ROWS, ["#N/A", True, 0.1], ["Pier", datetime(2090, 1, 2), time(8, 5)]]
+    clean, sparse = (read_table(xlsx(tmp_path / "t.xlsx", change, rows)) for change in (hide, stray))
+    assert (cells(sparse), cells(sparse.hidden_rows)) == (cells(clean), cells(clean.hidden_rows))
+    assert sparse.hidden == {"ours"}
 
 
 def test_a_format_counts_however_far_down_it_starts(tmp_path):
