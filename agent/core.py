@@ -6,7 +6,7 @@
 from ..kb.clues import Soft
 from ..kb.compiled import Array, Record, either, kernel, routine
 from ..kb.index import Index
-from . import booking, finding, moves, observation, summary
+from . import booking, featuriser, finding, moves, summary
 from .beliefs import tally
 from .matching import look_up
 from .tracker import begin, track
@@ -33,7 +33,7 @@ def _nothing_to_settle(_: Soft, dialogue: Record, index: Index, sets: Array, eve
 _follow = either(booking.follow, finding.follow)
 _complete_move = either(moves.complete_move, finding.complete_move)
 _settle_rows = either(_settle, _nothing_to_settle)
-observe = either(observation.observe, summary.observe)
+observe = either(featuriser.observe, summary.observe)
 
 
 @routine

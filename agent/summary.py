@@ -14,8 +14,9 @@ from ..kb.lookup import FIRST_TERM, MATCHES, load_term
 from ..kb.soft import look_up, write_best
 from . import records as r
 from .beliefs import RIVAL_SHARE, USUAL_CONFIDENCE
+from .featuriser import MOST_COUNTED
 from .finding import MOST_QUESTIONS, MOST_REQUESTS, write_mask
-from .observation import DIALOGUE_FACTS, MOST_COUNTED, SLOT_FACTS, DialogueFact, SlotFact
+from .observation import DIALOGUE_FACTS, SLOT_FACTS, DialogueFact, SlotFact
 
 MOST_BITS = 16  # an entropy is seen as a share of this
 

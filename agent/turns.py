@@ -18,8 +18,8 @@ from . import records as r
 from .addressing import addressed, with_linked_value
 from .asides import acknowledge, answer_asides, for_tracker
 from .codec import read_reply, write_turn
+from .featuriser import sizes
 from .nearest import rank_nearest
-from .observation import sizes
 from .protocols import Language, Policy
 from .questions import answer_questions
 from .recalling import recalled

@@ -20,7 +20,8 @@ from rapidfuzz import fuzz, process, utils
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.schema import LanguageSpec
 from rejoinder.nlu.drafts import mistype
-from rejoinder.nlu.dssm import embed, learn_dssm
+from rejoinder.nlu.dssm import embed
+from rejoinder.nlu.dssm_training import learn_dssm
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.lexicon import Lexicon
 from rejoinder.nlu.linking import Linker, Nearest, Way

@@ -7,7 +7,7 @@ from itertools import chain
 import torch
 
 from ..kb.domain import Domain
-from .dssm import learn_dssm
+from .dssm_training import learn_dssm
 from .encoder import Encoder
 from .features import Features
 from .labelled import Labelled, Sentence

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent.observation import sizes
+from ..agent.featuriser import sizes
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from .network import Weights

@@ -13,7 +13,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..agent.observation import task_count
+from ..agent.featuriser import task_count
 from ..agent.records import SLOT_MOVES, TASK_MOVES
 from .network import Backend, Packed, Weights, flat_shapes, forward, is_flat, weight_shapes
 

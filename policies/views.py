@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent.observation import TASK_FACTS, TaskFact, task_count
+from ..agent.featuriser import task_count
+from ..agent.observation import TASK_FACTS, TaskFact
 
 
 def as_views(observations: NDArray, masks: NDArray[np.bool_]) -> tuple[NDArray, NDArray[np.bool_]]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..agent.acts import user_acts
 from ..agent.addressing import addressed
 from ..agent.codec import read_reply, write_turn
-from ..agent.observation import sizes
+from ..agent.featuriser import sizes
 from ..agent.records import MAX_BELIEFS
 from ..kb.compiled import specialised
 from ..kb.constraints import Split

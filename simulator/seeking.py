@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..agent import records as r
-from ..agent.observation import sizes
+from ..agent.featuriser import sizes
 from ..kb.clues import Soft
 from ..kb.domain import Domain
 from ..kb.errors import InputError

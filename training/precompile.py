@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 from ..agent import Agent, Conversation, nearest
+from ..agent.featuriser import observation_size
 from ..agent.moves import action_count
-from ..agent.observation import observation_size
 from ..kb.domain import load_domain
 from ..kb.search import matching_rows
 from ..kb.terms import Terms

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 import wordfreq
-from rejoinder.nlu.dssm import embed, learn_dssm
+from rejoinder.nlu.dssm import embed
+from rejoinder.nlu.dssm_training import learn_dssm
 from rejoinder.nlu.encoder import Encoder
 from rejoinder.nlu.grammar import rules
 from rejoinder.nlu.intents import best_path

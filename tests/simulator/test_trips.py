@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from rejoinder.agent import acts as a
-from rejoinder.agent.observation import sizes, task_count
+from rejoinder.agent.featuriser import sizes, task_count
 from rejoinder.kb.domain import load_domain
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.simulator.env import DialogueEnv
