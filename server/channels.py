@@ -19,7 +19,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ..kb.errors import InputError
 from ..store.live import Unavailable
 from . import protocol
-from .bot import Bot
 from .buttons import from_payload, to_payload
 from .limits import network, weight
 from .monitoring import REFUSALS, log
@@ -110,11 +109,11 @@ class Channels:
             token, history = secrets.token_urlsafe(24), []
             session = self._session(conversation_id("socket", token))
             await session.start()
-        welcome = self._welcome(session.bot, token, history)
-        return session, welcome | {"bookings": await session.bookings()}
+        return session, await self._welcome(session, token, history)
 
-    def _welcome(self, bot: Bot, token: str, history: list[dict[str, Any]]) -> dict[str, Any]:
-        welcome = {"type": "welcome", "conversation": token, "history": history}
+    async def _welcome(self, session: Session, token: str, history: list[dict[str, Any]]) -> dict[str, Any]:
+        bot, bookings = session.bot, await session.bookings()
+        welcome = {"type": "welcome", "conversation": token, "history": history, "bookings": bookings}
         insight = {"insight": bot.insight(bot.agent.start(), None)} if self._service.settings.explain else {}
         return welcome | {"greeting": bot.greeting | insight, "table": bot.layout}
 

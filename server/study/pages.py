@@ -89,7 +89,7 @@ class _TrialChannels(Channels):
             raise Refusal("gone", "this server holds a study; open the link that you were given")
         session = self._session(conversation)
         session.assigned = self._runs[run]
-        return session, self._welcome(session.bot, token, await session.resume())
+        return session, await self._welcome(session, token, await session.resume())
 
 
 class _Site:
