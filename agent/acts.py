@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from ..kb.constraints import Constraint, Preference
 from ..kb.errors import InputError, brief, suggest
-from ..kb.schema import Direction, Op
-from ..kb.values import Value
+from ..kb.spec.schema import Direction, Op
+from ..kb.tables.values import Value
 
 MAX_ACTS = 160  # in one turn
 MAX_VALUES = 200  # in one act

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from .acts import ActLike, Book
+from .dialogue_manager import Agent
 from .replies import BookingResult, Reply
-from .turns import Agent
 
 
 class Conversation:

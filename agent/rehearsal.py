@@ -8,17 +8,17 @@ from typing import NamedTuple, cast
 from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief
-from ..kb.schema import Op
 from ..kb.search import matching_rows
-from ..kb.values import normal, spell
+from ..kb.spec.schema import Op
+from ..kb.tables.values import normal, spell
 from . import acts as a
-from .asides import listed_rows
 from .conversation import Conversation
+from .dialogue_manager import Agent
 from .replies import Reply
 from .scripts import Check, Script, Step
 from .shorthand import briefly, formula
+from .stages.non_task_acts import listed_rows
 from .state import State
-from .turns import Agent
 
 _WISH = re.compile(r"(.+?)(?: ?(!=|<=|>=|=|<|>) ?| (contains|all) )(.+)")
 _TROUBLE = {"not_understood", "stuck", "unanswerable", "unsearchable", "unsure", "unusable_detail"}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..kb.constraints import Constraint
-from ..kb.values import Value
+from ..kb.tables.values import Value
 from .acts import AgentAct, Book, UserAct, to_json
 
 BookingResult = Literal["done", "refused", "unknown"]

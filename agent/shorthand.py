@@ -1,7 +1,7 @@
 """Acts and wishes in a few words, as scripts and transcripts write them."""
 
 from ..kb.constraints import Constraint
-from ..kb.values import spell
+from ..kb.tables.values import spell
 from . import acts as a
 
 

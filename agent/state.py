@@ -11,11 +11,11 @@ from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Preference
 from ..kb.domain import Domain
 from ..kb.errors import InputError
-from ..kb.lookup import NO_ROW, NO_SLOT
-from ..kb.terms import Terms
-from . import records as r
+from ..kb.index.exact_lookup import NO_ROW, NO_SLOT
+from ..kb.queries.terms import Terms
 from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
-from .codec import offered_values
+from .core import records as r
+from .core.codec import offered_values
 
 FORMAT = 1
 _HINT_AFTER, _PERSON_AFTER = 2, 3  # turns in a row that lead nowhere

@@ -14,9 +14,9 @@ from rejoinder.agent import Policy
 from rejoinder.kb.domain import Domain
 from rejoinder.policies import dqn
 from rejoinder.policies.exploring import Exploring
-from rejoinder.policies.network import ValuePolicy
-from rejoinder.policies.qlearning import QLearner
-from rejoinder.policies.trainable import one_thread
+from rejoinder.policies.networks.network import ValuePolicy
+from rejoinder.policies.networks.trainable import one_thread
+from rejoinder.policies.qlearning.q_network import QLearner
 from rejoinder.simulator.records import is_wrong_booking
 from rejoinder.store import logs
 from rejoinder.store.database import open_database

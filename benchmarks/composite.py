@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 from common import SEEDS, over_seeds, parser, print_row
 from rejoinder.agent import Policy
-from rejoinder.agent import records as r
+from rejoinder.agent.core import records as r
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS, SlotFact
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.policies.learner import Job
+from rejoinder.policies.networks.trainable import one_thread, sample_actions
+from rejoinder.policies.networks.views import as_views, current_task
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.policies.trainable import one_thread, sample_actions
-from rejoinder.policies.views import as_views, current_task
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
 from rejoinder.training import Run, load, train
-from rejoinder.training.coach import Coach
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 from rejoinder.training.folder import save
 from rejoinder.training.recipe import recipe_for
+from rejoinder.training.trainer import Trainer
 from simulator_speed import ROUNDS, random_actions, turns_a_second
 
 NOISE, DIALOGUES = 0.15, 6000
@@ -75,7 +75,7 @@ def trained(domain: Domain, seed: int, work: Path) -> Run:
 def flat_twin(run: Run, rate: float, work: Path) -> Run:
     """DQN from the same starter, seed and tuned rule, for as many updates."""
 
-    class SameRule(Coach):
+    class SameRule(Trainer):
         def tuned_rule(self) -> Policy:
             return run.rule
 
@@ -83,7 +83,7 @@ def flat_twin(run: Run, rate: float, work: Path) -> Run:
     if (folder := work / f"sgd-travel-dqn-{seed}-{rate}").exists():
         return load(folder)
     recipe = recipe_for(f"dqn:learning_rate={rate}", run.domain, 1)
-    return save(SameRule(Examiner(run.domain, Settings(), "train", seed=seed)).trained(recipe), folder)
+    return save(SameRule(Evaluator(run.domain, Settings(), "train", seed=seed)).trained(recipe), folder)
 
 
 def final_table(domain: Domain, work: Path) -> None:
@@ -101,7 +101,7 @@ def final_table(domain: Domain, work: Path) -> None:
     }
     print_row("Policy", "Success: A", "B", "C", "Turns", "Reward")
     for name, candidates in policies.items():
-        users = [Examiner(domain, Settings(user_type=kind).with_noise(NOISE)) for kind in ("A", "B", "C")]
+        users = [Evaluator(domain, Settings(user_type=kind).with_noise(NOISE)) for kind in ("A", "B", "C")]
         found = [[each.play(policy, DIALOGUES).measurement() for each in users] for policy in candidates]
         successes = [over_seeds([seed[kind].success for seed in found], 3) for kind in range(3)]
         means = [
@@ -115,7 +115,7 @@ def curve(domain: Domain, policy: str, seed: int, split: str) -> Iterator[tuple[
     """Success after so many dialogues, the rule's for spiking included."""
     recipe = recipe_for(policy, domain, 1, from_scratch=True)
     assert recipe.learner
-    users = Examiner(domain, Settings().with_noise(NOISE), split)
+    users = Evaluator(domain, Settings().with_noise(NOISE), split)
     job = Job(
         env=lambda copies: DialogueVectorEnv(copies, domain, noise=NOISE),
         rule=RulePolicy(),

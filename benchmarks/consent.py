@@ -12,7 +12,7 @@ from typing import Any
 from common import parser, print_row
 from rejoinder.agent.acts import Affirm, Offer
 from rejoinder.kb.domain import load_domain
-from rejoinder.nlu.consent import Guard
+from rejoinder.nlu.consent.guard import Guard
 
 
 def acts_of(turn: dict[str, Any]) -> set[str]:

@@ -15,18 +15,18 @@ import numpy as np
 from common import SEEDS, over_seeds, print_row
 from extension import without_slots
 from gymnasium.vector import VectorEnv
+from rejoinder.agent.core.records import SLOT_MOVES, TASK_MOVES
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.agent.records import SLOT_MOVES, TASK_MOVES
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.policies.learner import Job
-from rejoinder.policies.network import SPREAD, Weights, grown
+from rejoinder.policies.networks.network import SPREAD, Weights, grown
+from rejoinder.policies.networks.trainable import first_weights, one_thread
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.policies.trainable import first_weights, one_thread
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
-from rejoinder.training.coach import Tally
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 from rejoinder.training.recipe import recipe_for, slot_places
+from rejoinder.training.trainer import Tally
 
 DIALOGUES = 20_000
 COMMON = "updates=430,spiking_turns=6,flat_width=80"
@@ -126,7 +126,7 @@ def learned(policy: str, extension: bool, seed: int) -> dict[str, list[float]]:
     for stage, dialogues in met.items():
         domain = stages()[stage]
         fitted = recipe.learner.policy(grown(last.weights, slot_places(full, domain)), domain)
-        played = Examiner(domain, Settings(), "train", seed=1000 + seed).play(fitted, dialogues)
+        played = Evaluator(domain, Settings(), "train", seed=1000 + seed).play(fitted, dialogues)
         found["final"].append(int((~played.successes).sum()))
     return found
 

@@ -14,7 +14,7 @@ from ppo import from_scratch
 from rejoinder.kb.domain import Domain
 from rejoinder.simulator.settings import Settings
 from rejoinder.training import Run, load, train
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 
 DIALOGUES = 10_000
 COLUMN, DETAIL = "starttime", "numberofpeople"  # a much-wanted column, and the only detail
@@ -52,7 +52,7 @@ def main() -> None:
     }
     print_row("Policy and users", "Success", "Change", "Reward", "Change", "Training dialogues")
     for name, (runs, domain) in cases.items():
-        users = [Examiner(domain, Settings(), seed=1 + seed) for seed in SEEDS]
+        users = [Evaluator(domain, Settings(), seed=1 + seed) for seed in SEEDS]
         played = [each.play(run.policy, DIALOGUES) for each, run in zip(users, runs, strict=True)]
         found = np.array([(each.successes.mean(), each.returns.mean()) for each in played]).T
         if domain is smaller or runs is fresh:

@@ -23,10 +23,10 @@ from rejoinder.agent import acts as a
 from rejoinder.kb.constraints import Split
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.soft import SoftTable
+from rejoinder.nlu.datagen.user_nlg import UserNLG
 from rejoinder.nlu.language import English
-from rejoinder.nlu.lexicon import Lexicon
-from rejoinder.nlu.speaker import Speaker
-from rejoinder.policies.asking import AskingRule
+from rejoinder.nlu.ontology.lexicon import Lexicon
+from rejoinder.policies.finding.rules import AskingRule
 from rejoinder.training import load, train
 
 SIZES = {"medium": 430, "large": None}
@@ -40,7 +40,7 @@ def acts_of(said: Said) -> list[a.UserAct]:
 
 
 def wording(domain: Domain, split: Split) -> Words:
-    speaker = Speaker(Lexicon(domain), split, Random())
+    speaker = UserNLG(Lexicon(domain), split, Random())
 
     def words(said: Said, asked: str | None, seed: str) -> str:
         speaker.draw.seed(seed)

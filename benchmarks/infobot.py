@@ -15,7 +15,7 @@ from statistics import NormalDist
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from rejoinder.nlu.tokens import FUNCTION_WORDS
+from rejoinder.nlu.text.tokens import FUNCTION_WORDS
 
 SLOTS = ("director", "distributor", "genre", "year", "rating", "certificate")
 HIDDEN, SLIPS, BLUR, SPREAD, LISTED, TURN_LIMIT = 0.2, 0.05, 0.5, 0.5, 5, 10

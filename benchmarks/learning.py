@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from common import SEEDS, TABLES, over_seeds, parser, print_row, trained
 from rejoinder.training import load
-from rejoinder.training.measurement import Measurement
+from rejoinder.training.evaluation.measurement import Measurement
 
 DIALOGUES, NOISE, USERS_SEED = 40_000, 0.3, 1
 VARIANTS = {
@@ -35,7 +35,7 @@ def main() -> None:
     print_row("Table", "Policy", "Fails, %", "Against the rule", "Turns", "Reward", "Can be met", "Cannot")
     for table in TABLES:
         runs = [load(trained(options, table, seed, "--acts-only")) for seed in SEEDS]
-        users = runs[0].examiner(NOISE, seed=USERS_SEED)
+        users = runs[0].evaluator(NOISE, seed=USERS_SEED)
         rule = [users.play(run.rule, DIALOGUES).measurement() for run in runs]
         print_policy(table, "rule", rule, rule)
         print_policy(table, "DQN", [users.play(run.policy, DIALOGUES).measurement() for run in runs], rule)

@@ -18,16 +18,16 @@ import torch
 from common import REJOINDER, output_of, parser, print_row
 from rapidfuzz import fuzz, process, utils
 from rejoinder.kb.domain import Domain, load_domain
-from rejoinder.kb.schema import LanguageSpec
-from rejoinder.nlu.drafts import mistype
-from rejoinder.nlu.dssm import embed
-from rejoinder.nlu.dssm_training import learn_dssm
-from rejoinder.nlu.encoder import Encoder
-from rejoinder.nlu.lexicon import Lexicon
-from rejoinder.nlu.linking import Linker, Nearest, Way
-from rejoinder.nlu.model import widened
-from rejoinder.nlu.pretrained import encoder_files, load_encoder
-from rejoinder.nlu.topics import profiles
+from rejoinder.kb.spec.schema import LanguageSpec
+from rejoinder.nlu.datagen.utterance_builder import mistype
+from rejoinder.nlu.models.dssm import embed
+from rejoinder.nlu.models.encoder import Encoder
+from rejoinder.nlu.models.model import widened
+from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
+from rejoinder.nlu.ontology.lexicon import Lexicon
+from rejoinder.nlu.ontology.slot_profiles import profiles
+from rejoinder.nlu.parser.linking import Linker, Nearest, Way
+from rejoinder.nlu.training.dssm_training import learn_dssm
 
 COLUMNS = {
     "multiwoz/restaurant_db.json": ("name", "food", "area", "pricerange"),

@@ -16,11 +16,11 @@ from after_deployment import Trial
 from common import print_row
 from populations import CANCELS_RIGHT, CANCELS_WRONG, RATES, population
 from rejoinder.agent import Policy
-from rejoinder.agent import records as r
+from rejoinder.agent.core import records as r
 from rejoinder.kb.domain import Domain
 from rejoinder.policies.exploring import Exploring
-from rejoinder.policies.network import ValuePolicy
-from rejoinder.simulator.population import GoalPool
+from rejoinder.policies.networks.network import ValuePolicy
+from rejoinder.simulator.goals.population import GoalPool
 from rejoinder.simulator.records import is_success, is_wrong_booking
 from rejoinder.training import Run
 from rejoinder.training.feedback.dialogues import Dialogues, Steps

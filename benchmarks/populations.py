@@ -10,11 +10,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from msgspec.structs import replace
 from rejoinder.agent.acts import to_json
-from rejoinder.agent.codec import read_reply, read_turn
+from rejoinder.agent.core.codec import read_reply, read_turn
 from rejoinder.agent.insight import move_names
 from rejoinder.kb.constraints import Split
 from rejoinder.kb.domain import Domain
-from rejoinder.simulator.population import GoalPool, goal_pool
+from rejoinder.simulator.goals.population import GoalPool, goal_pool
 from rejoinder.simulator.records import is_success, is_wrong_booking
 from rejoinder.simulator.settings import Settings, Traits
 from rejoinder.training.feedback.users import Users, with_care

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common import domain, parser, print_row
 from rejoinder.training.comparison import compare
-from rejoinder.training.summary import Summary, over_seeds
+from rejoinder.training.reports.summary import Summary, over_seeds
 
 POLICIES = ["dqn", "ppo"]
 

@@ -17,13 +17,13 @@ from common import REJOINDER, output_of, parser, print_row
 from rejoinder.agent import State
 from rejoinder.agent import acts as a
 from rejoinder.kb.faq import Entry, name_key, writings_of
-from rejoinder.nlu.answer_learning import fine_tune, usual_words
-from rejoinder.nlu.answers import THRESHOLD, Faq, entry_pairs
-from rejoinder.nlu.corpus import read_corpus
-from rejoinder.nlu.encoder import Encoded, Encoder
-from rejoinder.nlu.keywords import Keywords, stems
-from rejoinder.nlu.matching import Matcher, Pooling, unit
-from rejoinder.nlu.row_names import without_name
+from rejoinder.nlu.models.encoder import Encoded, Encoder
+from rejoinder.nlu.qa.answers import THRESHOLD, Faq, entry_pairs
+from rejoinder.nlu.qa.bm25 import Keywords, stems
+from rejoinder.nlu.qa.dual_encoder import DualEncoder, Pooling, unit
+from rejoinder.nlu.qa.row_names import without_name
+from rejoinder.nlu.training.answer_training import fine_tune, usual_words
+from rejoinder.nlu.training.question_corpus import read_corpus
 from rejoinder.training import Run, load
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
@@ -173,11 +173,11 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
         Pooling(encoder, usual_words(run.domain, set(pairs))),
     )
 
-    def fitted(own: Sequence[Entry], shipped: bool) -> tuple[Matcher, Faq]:
-        matcher = Matcher(run.language.matcher | fine_tune(own, subjects * shipped, pooling, 0), encoder)
+    def fitted(own: Sequence[Entry], shipped: bool) -> tuple[DualEncoder, Faq]:
+        matcher = DualEncoder(run.language.matcher | fine_tune(own, subjects * shipped, pooling, 0), encoder)
         return matcher, Faq(entries, matcher)
 
-    def choice(fit: tuple[Matcher, Faq], text: str, about: str, removed: int = -1) -> tuple[int, bool]:
+    def choice(fit: tuple[DualEncoder, Faq], text: str, about: str, removed: int = -1) -> tuple[int, bool]:
         (matcher, faq), scope = fit, fit[1].scopes.of([about])
         scores = faq.scores(matcher.asking(pooling.read(text)[1]))
         found = faq.choose(np.where(np.arange(len(scores)) == removed, -1, scores), scope[scope != removed])

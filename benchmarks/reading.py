@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from common import REJOINDER, output_of, parser, print_row
 from rejoinder.kb.domain import BUILT_IN
-from rejoinder.nlu.extraction import Extractor
+from rejoinder.nlu.qa.extractive_reader import Extractor
 from rejoinder.training import load
 
 

@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 from common import print_row, timed
 from deployed import Server, by_socket
-from rejoinder.kb.columns import MAX_ROWS
+from rejoinder.kb.tables.columns import MAX_ROWS
 
 SIZES = ["10000x20", "100000x20", "1000000x20", "100000x10", "100000x60"]
 _SYLLABLES = [a + b for a in "b d f g k l m n p r s t v z".split() for b in "a e i o u".split()]

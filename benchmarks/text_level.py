@@ -12,8 +12,8 @@ import numpy as np
 from common import REJOINDER, output_of, parser, print_row
 from rejoinder.simulator.text import TextLevel, Typed
 from rejoinder.training import load
-from rejoinder.training.evaluation import Examiner
-from rejoinder.training.hearing import scored_values
+from rejoinder.training.calibration import scored_values
+from rejoinder.training.evaluation.evaluator import Evaluator
 
 _TIMED_DIALOGUES = 400
 
@@ -30,7 +30,7 @@ def train_cold(domain: str | Path, run: Path) -> str:
 
 def typed_dialogues(run: Path) -> list[list[Typed]]:
     loaded, turns = load(run), []
-    users = Examiner(
+    users = Evaluator(
         loaded.domain, loaded.manifest.simulator, text=TextLevel(loaded.agent.language, "test", turns.append)
     )
     env, dialogues = users.env(1), []

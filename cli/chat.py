@@ -13,8 +13,8 @@ from typing import Any
 from ..agent import Conversation, Reply
 from ..agent.acts import Results, to_json
 from ..agent.insight import explain
-from ..agent.lines import for_users, read_line
-from ..agent.till import Till
+from ..agent.json_lines import for_users, read_line
+from ..agent.memory_stock import MemoryStock
 from ..kb.errors import InputError
 from ..training import Run, load
 from .output import answer_lines, show
@@ -31,7 +31,7 @@ def _explanation(loaded: Run, conversation: Conversation, reply: Reply) -> dict[
 
 
 def _chat_in_json(loaded: Run, explains: bool) -> None:
-    till = Till(loaded.agent)
+    till = MemoryStock(loaded.agent)
     conversation = till.conversation()
 
     def answer(line: bytes) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def _chat_in_text(loaded: Run, explains: bool) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (line editing, where the platform has it)
 
-    conversation = Till(loaded.agent).conversation()
+    conversation = MemoryStock(loaded.agent).conversation()
     _print(
         "",
         f"Type as you would to a person. Say help for hints and bye to leave; {_SWITCH} shows the workings.",

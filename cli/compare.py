@@ -7,7 +7,7 @@ from pathlib import Path
 from ..simulator.settings import read_settings
 from ..training.comparison import compare
 from ..training.folder import REPORT
-from ..training.summary import FIGURES
+from ..training.reports.summary import FIGURES
 from .output import columns, show
 
 _PASSED_ON = "policies seeds noise dialogues effort starter user device workers ray".split()

@@ -6,25 +6,27 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..nlu.wording import Wording
+from ..nlu.nlg.templates import TemplateNLG
 from ..training import load
-from ..training.transcripts import Sample, transcripts, written
+from ..training.evaluation.transcripts import Sample, transcripts, written
 from .figures import side_by_side
 from .output import show
 
 
 def run(options: Namespace) -> None:
     loaded = load(options.run)
-    examiner = loaded.examiner(options.noise, options.user, options.seed, options.text)
+    evaluator = loaded.evaluator(options.noise, options.user, options.seed, options.text)
     dialogues = (2000 if options.text else 10_000) if options.dialogues is None else options.dialogues
     name, with_rule = loaded.manifest.policy, not options.json
     if options.text:
-        from ..training.typists import play_typed
+        from ..training.text_evaluation import play_typed
 
-        played = play_typed(loaded, examiner, dialogues, with_rule)
+        played = play_typed(loaded, evaluator, dialogues, with_rule)
     else:
-        played = {key: examiner.play(policy, dialogues) for key, policy in loaded.policies(with_rule).items()}
-    shown = list(transcripts(examiner, loaded.policy, played[name], max(0, options.show)))
+        played = {
+            key: evaluator.play(policy, dialogues) for key, policy in loaded.policies(with_rule).items()
+        }
+    shown = list(transcripts(evaluator, loaded.policy, played[name], max(0, options.show)))
     measurements = {key: one.measurement() for key, one in played.items()}
     measurement = measurements[name]
     if options.json:
@@ -36,7 +38,7 @@ def run(options: Namespace) -> None:
         print(json.dumps(line))
         return
     for transcript in shown:
-        show(*_lines(written(transcript, Wording(loaded.domain))), "")
+        show(*_lines(written(transcript, TemplateNLG(loaded.domain))), "")
     show(side_by_side(measurements))
     if measurement.failures:
         reasons = (f"{why.replace('_', ' ')} {share:.2%}" for why, share in measurement.failures.items())

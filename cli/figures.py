@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ..training.measurement import Measurement, Part
-from ..training.summary import FIGURES, over_dialogues
+from ..training.evaluation.measurement import Measurement, Part
+from ..training.reports.summary import FIGURES, over_dialogues
 from .output import columns
 
 

@@ -4,8 +4,8 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from ..kb.intake import Intake
-from ..kb.scaffold import init_domain
+from ..kb.infer.intake import Intake
+from ..kb.infer.scaffold import init_domain
 from .output import columns, show
 
 

@@ -10,7 +10,7 @@ from ..training import Run, load
 from ..training.feedback import Findings, learn
 from ..training.feedback.improving import LEAST_DIALOGUES
 from ..training.feedback.off_policy import LEAST_EFFECTIVE_SIZE
-from ..training.summary import Estimate
+from ..training.reports.summary import Estimate
 from .output import columns, show
 from .progress import Display
 from .records import database

@@ -17,7 +17,7 @@ def show(*lines: str, colour: str = "") -> None:
 
 def answer_lines(answer: Callable[[bytes], dict[str, Any]]) -> None:
     """Write one JSON object for each line of standard input."""
-    from ..agent.lines import MAX_LINE_BYTES
+    from ..agent.json_lines import MAX_LINE_BYTES
 
     while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
         rest = line

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ..agent.acts import to_json
-from ..agent.lines import read_question
+from ..agent.json_lines import read_question
 from ..training import load
 from .output import answer_lines
 

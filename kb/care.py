@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .constraints import Goal
-from .rows import Rows
-from .schema import ORDERED_TYPES, Task
+from .spec.schema import ORDERED_TYPES, Task
+from .tables.rows import Rows
 
 _USUAL_WISHES = 3.5  # per user, however wide the table
 _GUESS_WEIGHT = 2  # the guess counts as this many goals

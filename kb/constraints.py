@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from .errors import InputError
-from .readers.objects import check_depth, read_objects
-from .schema import Direction, Op
-from .values import Value, normal, spell
+from .spec.schema import Direction, Op
+from .tables.readers.objects import check_depth, read_objects
+from .tables.values import Value, normal, spell
 
 Split = Literal["train", "validation", "test"]
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from .domain import FILE_NAME, Domain
 from .faq import document_files, paths_of
-from .schema import QuestionsSpec, as_setting
-from .table import from_anywhere
+from .spec.schema import QuestionsSpec, as_setting
+from .tables.table import from_anywhere
 
 
 def copy_domain(domain: Domain, folder: Path) -> None:

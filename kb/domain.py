@@ -13,24 +13,24 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from .bitsets import packed
-from .bookable import split_bookable
+from .booking.bookable import split_bookable
+from .booking.details import fits, with_kinds
+from .booking.expiry import Moments, expiry_columns, last_moments, moment_of
+from .booking.takes import Takes, takes_of
 from .care import askable_slots, estimate_care
 from .constraints import Constraint, Goal, read_goals
-from .details import fits, with_kinds
 from .errors import InputError, brief, suggest
-from .expiry import Moments, expiry_columns, last_moments, moment_of
-from .index import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
-from .joining import Joined, join
-from .pieces import uncollected
-from .plan import Layout, plan_of
-from .rows import JoinedRows, Rows, check_types
-from .schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
-from .settling import without_hidden
-from .spans import ColumnIndex
-from .table import Column, Table, read_task
-from .takes import Takes, takes_of
-from .values import Meaning, Value, meaning, normal, spell
+from .index.arrays import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
+from .index.bitsets import packed
+from .index.plan import Layout, plan_of
+from .index.postings import ColumnIndex
+from .spec.links import Joined, join
+from .spec.schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
+from .tables.pieces import uncollected
+from .tables.rows import JoinedRows, Rows, check_types
+from .tables.settling import without_hidden
+from .tables.table import Column, Table, read_task
+from .tables.values import Meaning, Value, meaning, normal, spell
 
 BUILT_IN = Path(__file__).parent / "builtin"
 FILE_NAME = "domain.yaml"

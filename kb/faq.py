@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from .domain import Domain
 from .errors import InputError, brief, suggest
-from .table import read_table, read_text
-from .values import words
+from .tables.table import read_table, read_text
+from .tables.values import words
 
 MAX_ENTRIES = 100_000
 MAX_DOCUMENT_BYTES = 10_000_000  # in all

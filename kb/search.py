@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from . import bitsets
 from .compiled import Array, kernel
 from .constraints import Constraint
 from .domain import Domain
 from .errors import InputError
-from .index import Index
-from .lookup import FIRST_TERM, MATCHES, load_term, workspace
-from .tallies import tally
-from .terms import Terms
+from .index import bitsets
+from .index.arrays import Index
+from .index.exact_lookup import FIRST_TERM, MATCHES, load_term, workspace
+from .queries.tallies import tally
+from .queries.terms import Terms
 
 
 def find(domain: Domain, constraints: Iterable[Constraint]) -> list[dict[str, str | None]]:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bitsets import packed
 from .compiled import Array, kernel, routine
 from .domain import Domain
 from .errors import InputError, brief
-from .values import Value
+from .index.bitsets import packed
+from .tables.values import Value
 
 _LEAST_FACTOR = 1e-30  # so that beliefs which rule out every row still rank them
 _NEAR = 0.15  # a near miss, as a share of a column's spread

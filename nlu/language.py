@@ -9,18 +9,18 @@ from ..agent.replies import Notice
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.plugins import find_class
-from .consent import Guard
-from .model import Model
-from .wording import Wording
+from .consent.guard import Guard
+from .models.model import Model
+from .nlg.templates import TemplateNLG
 
 if TYPE_CHECKING:
-    from .answers import Answers
-    from .reader import Reader
+    from .parser.pipeline import NLUPipeline
+    from .qa.answers import Answers
 
 _PARSER = ("parser", "parse")
 
 
-class English(Wording):
+class English(TemplateNLG):
     """`model` is what `train` has learned. Without it, the shipped tagger reads the text as it is."""
 
     def __init__(self, domain: Domain, model: Model | None = None) -> None:
@@ -58,7 +58,7 @@ class English(Wording):
             own = find_class(name, *_PARSER)(self.domain)
             return lambda text, context: own.parse(text, to_json(context))
         if self._answers and self._model:
-            from .side_questions import SideQuestions
+            from .qa.side_questions import SideQuestions
 
             return SideQuestions(self._built_in, self._answers, self._model.detector).parse
         return self._built_in.parse
@@ -72,12 +72,12 @@ class English(Wording):
             raise InputError(
                 f"{self.domain.path} has gained an FAQ or documents since training: train it again"
             )
-        from .answers import Answers
+        from .qa.answers import Answers
 
         return Answers(self.domain, model, self._built_in.features.encoder)
 
     @cached_property
-    def _built_in(self) -> "Reader":
-        from .reader import Reader
+    def _built_in(self) -> "NLUPipeline":
+        from .parser.pipeline import NLUPipeline
 
-        return Reader(self.domain, self._model or Model())
+        return NLUPipeline(self.domain, self._model or Model())

@@ -13,12 +13,12 @@ from msgspec import Meta
 from torch import Tensor
 
 from . import dqn
-from .bayes import Spreads
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, SPREAD, Packed, Weights, means
-from .qlearning import QLearner, QSettings
-from .replay import Step, Transitions
-from .trainable import Network, Share, shaped_like
+from .networks.bayes import Spreads
+from .networks.network import REWARD_SCALE, SPREAD, Packed, Weights, means
+from .networks.trainable import Network, Share, shaped_like
+from .qlearning.q_network import QLearner, QSettings
+from .qlearning.replay_buffer import Step, Transitions
 
 Deviation: TypeAlias = Annotated[float, Meta(ge=1e-6, le=100)]
 

@@ -14,13 +14,13 @@ import torch
 from gymnasium.vector import VectorEnv
 
 from ..agent.protocols import Policy
-from .bootstrap import BootstrapLearner
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, Weights, pack
-from .qlearning import DitheringLearner, DQNSettings, QLearner, QSettings, explore
-from .replay import Replay, Step
-from .trainable import CHECKPOINT_UPDATES, first_weights, shaped_like, to_torch
-from .vime import Curiosity
+from .networks.network import REWARD_SCALE, Weights, pack
+from .networks.trainable import CHECKPOINT_UPDATES, first_weights, shaped_like, to_torch
+from .qlearning.bootstrap import BootstrapLearner
+from .qlearning.q_network import DitheringLearner, DQNSettings, QLearner, QSettings, explore
+from .qlearning.replay_buffer import Replay, Step
+from .qlearning.vime import Curiosity
 
 FINE_TUNING = DQNSettings(updates=1100, learning_rate=2e-4, target_rate=0.03, temperature=(0.2, 0.1))
 _SPIKING_RANDOM_SHARE = 0.03  # for every way of exploring, so that all get the same spiking

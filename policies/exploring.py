@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agent.protocols import Policy
-from .network import ValuePolicy
+from .networks.network import ValuePolicy
 
 _TEMPERATURE = 0.05  # in units of reward
 _FLOOR = 0.03  # the share of choices that go to any allowed action

@@ -5,11 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent import records as r
+from ..agent.core import records as r
 from ..agent.observation import DialogueFact, TaskFact
 from ..kb.domain import Domain
-from .network import NUMPY, NetworkPolicy, Packed, ValuePolicy, Weights, forward, pack
-from .views import as_views, task_fact
+from .networks.network import NUMPY, NetworkPolicy, Packed, ValuePolicy, Weights, forward, pack
+from .networks.views import as_views, task_fact
 
 TOP = "top_"  # starts the names of the top level's arrays
 NO_OPTION = -1

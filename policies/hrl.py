@@ -14,15 +14,15 @@ import torch
 from gymnasium.vector import VectorEnv, VectorWrapper
 from numpy.typing import NDArray
 
-from ..agent.records import TASK_MOVES
+from ..agent.core.records import TASK_MOVES
 from . import dqn
 from .hierarchy import NO_OPTION, TOP, as_options, levels, running_option
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, Weights, pack
-from .qlearning import DitheringLearner, DQNSettings
-from .replay import Step, Transitions
-from .trainable import Count, first_weights, shaped_like, to_torch
-from .views import as_views
+from .networks.network import REWARD_SCALE, Weights, pack
+from .networks.trainable import Count, first_weights, shaped_like, to_torch
+from .networks.views import as_views
+from .qlearning.q_network import DitheringLearner, DQNSettings
+from .qlearning.replay_buffer import Step, Transitions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from gymnasium.vector import VectorEnv
 
 from ..agent.protocols import Language, Policy
 from ..kb.domain import Domain
-from .network import Weights
+from .networks.network import Weights
 
 
 @dataclass(frozen=True)

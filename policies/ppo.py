@@ -15,9 +15,18 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, Weights, pack
+from .networks.network import REWARD_SCALE, Weights, pack
+from .networks.trainable import (
+    Amount,
+    Count,
+    Network,
+    NetworkSettings,
+    Share,
+    first_weights,
+    shaped_like,
+    to_torch,
+)
 from .sb3 import SB3Env
-from .trainable import Amount, Count, Network, NetworkSettings, Share, first_weights, shaped_like, to_torch
 
 # isort: split
 # After .sb3, which says how to install these.

@@ -16,9 +16,9 @@ from torch import Tensor
 
 from ..agent.protocols import Policy
 from .learner import Checkpoint, Job
-from .network import REWARD_SCALE, Weights, forward, pack
-from .optimiser import Soap
-from .trainable import (
+from .networks.network import REWARD_SCALE, Weights, forward, pack
+from .networks.optimiser import Soap
+from .networks.trainable import (
     TORCH,
     Amount,
     Count,

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent import records as r
+from ..agent.core import records as r
 from ..agent.observation import DIALOGUE_FACTS, SLOT_FACTS, DialogueFact, SlotFact
 from ..kb.compiled import Array, Record, kernel, routine
-from .views import as_views, current_task
+from .networks.views import as_views, current_task
 
 
 class Threshold(NamedTuple):

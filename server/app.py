@@ -16,10 +16,10 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from ..kb.errors import InputError
-from .channels import Channels, json_response
+from .channels.endpoints import Channels, json_response
+from .channels.origins import is_from_this_machine
 from .health import Health
 from .monitoring import log_to_stderr
-from .origins import is_from_this_machine
 from .protocol import MAX_MESSAGE_BYTES
 from .service import Service
 from .settings import Settings

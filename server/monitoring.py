@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from prometheus_client import Counter, Gauge, Histogram
 
-from ..kb.masking import Mask
+from ..kb.privacy.masking import Mask
 from ..store.bookings import Booking, Status
 from .protocol import Code
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct, structs
 
-from ..agent.lines import decoded, read_line
+from ..agent.json_lines import decoded, read_line
 
 MAX_MESSAGE_BYTES = 32 << 10
 Code: TypeAlias = Literal[

@@ -15,14 +15,14 @@ from ..store import bookings, conversations, runs
 from ..store.database import cause, open_database
 from ..store.live import LiveStore, Unavailable
 from ..store.tables import now
-from .actions import Actions
-from .bot import Bot
+from .actions.outbound import client_for
+from .actions.runner import Actions
+from .actions.webhook import deliver
 from .limits import Limits
 from .monitoring import ABANDONED, RELOADS, SOCKETS, log, note_booking
-from .outbound import client_for
+from .runs.bot import Bot
+from .runs.traffic import Served, Traffic
 from .settings import Settings
-from .traffic import Served, Traffic
-from .webhook import deliver
 
 _ABANDONED_AFTER = timedelta(minutes=30)
 _EMPTY_KEPT_FOR = timedelta(days=1)

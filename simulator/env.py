@@ -14,23 +14,23 @@ from msgspec import to_builtins
 from numpy.typing import NDArray
 
 from ..agent.acts import user_acts
-from ..agent.addressing import addressed
-from ..agent.codec import read_reply, write_turn
-from ..agent.featuriser import sizes
-from ..agent.records import MAX_BELIEFS
+from ..agent.core.codec import read_reply, write_turn
+from ..agent.core.featuriser import sizes
+from ..agent.core.records import MAX_BELIEFS
+from ..agent.stages.addressing import addressed
 from ..kb.compiled import specialised
 from ..kb.constraints import Split
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError
-from ..kb.lookup import workspace_shape
-from ..kb.memory import aligned_zeros
-from . import core
-from .memories import SeekerPool, seeker_pool
-from .own_user import User, UserClass, user_class
-from .population import GoalPool, check_split, goal_pool, write_goal
+from ..kb.index.exact_lookup import workspace_shape
+from ..kb.index.memory import aligned_zeros
+from . import dialogue_loop
+from .find_env import Seeking
+from .goals.memories import SeekerPool, seeker_pool
+from .goals.population import GoalPool, check_split, goal_pool, write_goal
 from .records import MOVE, SIMULATION, START, WAIT, World, is_success
-from .seeking import Seeking
 from .settings import Seekers, Settings, settings_from, settings_record
+from .users.own_user import User, UserClass, user_class
 
 if TYPE_CHECKING:
     from .text import TextLevel
@@ -136,10 +136,10 @@ class DialogueVectorEnv(VectorEnv):
             raise gymnasium.error.ResetNeeded("call reset() before step()")
         actions, count = np.array(actions, np.int64), self.num_envs
         results = np.empty(self._shape, np.float32), np.empty(count), np.empty(count, np.int64)
-        parts = core.AGENT_HALF | (0 if resetting else core.CHOOSE_DUTY)
-        parts |= 0 if self._user_class else core.BUILT_IN_USER
+        parts = dialogue_loop.AGENT_HALF | (0 if resetting else dialogue_loop.CHOOSE_DUTY)
+        parts |= 0 if self._user_class else dialogue_loop.BUILT_IN_USER
         second_half, pauses = (
-            core.USER_HALF | (0 if self._text else core.ERROR_CHANNEL),
+            dialogue_loop.USER_HALF | (0 if self._text else dialogue_loop.ERROR_CHANNEL),
             self._user_class or self._text,
         )
         parts |= 0 if pauses else second_half
@@ -176,7 +176,7 @@ class DialogueVectorEnv(VectorEnv):
             parts,
             *(self.seeking.arguments if self.seeking else (None, None)),
         )
-        self._advance = self._advance or specialised(core.advance, *arguments)
+        self._advance = self._advance or specialised(dialogue_loop.advance, *arguments)
         return self._advance(*arguments)
 
     def _let_own_user_speak(self, make_user: UserClass, copy: int, starting: bool) -> None:

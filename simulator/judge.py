@@ -1,14 +1,14 @@
 """The judge: it compares how a dialogue ended with the goal and the table, and never reads the tracker."""
 
-from ..agent import records as r
-from ..agent.tasks import first_task
-from ..kb import bitsets
+from ..agent.core import records as r
+from ..agent.core.tasks import first_task
 from ..kb.compiled import Array, Record, routine
-from ..kb.index import Index
-from ..kb.lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
-from ..kb.trips import has_trip, keep_joinable, pin
+from ..kb.index import bitsets
+from ..kb.index.arrays import Index
+from ..kb.index.exact_lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
+from ..kb.index.trips import has_trip, keep_joinable, pin
 from .records import Outcome, is_success, is_wrong_booking
-from .user import is_met
+from .users.agenda_user import is_met
 
 
 @routine

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..agent.records import DIALOGUE, MAX_REFUSED, TURN
-from ..kb.clues import Soft
+from ..agent.core.records import DIALOGUE, MAX_REFUSED, TURN
 from ..kb.compiled import Array, routine
-from ..kb.schema import MAX_SLOTS, MAX_TASKS
+from ..kb.queries.likelihood import Soft
+from ..kb.spec.schema import MAX_SLOTS, MAX_TASKS
 from .settings import TRAITS
 
 MAX_WANTS = 72

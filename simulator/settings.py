@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ..kb.errors import InputError
-from ..kb.yaml_files import read_yaml, without_nulls
+from ..kb.spec.yaml_files import read_yaml, without_nulls
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 ShareRange: TypeAlias = tuple[Share, Share]
@@ -36,7 +36,7 @@ class Traits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     confidence_gap: ShareRange = (0.05, 0.4)  # between those means; each has a spread of 0.15
 
 
-class Typists(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class NLUErrorModel(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Users who are heard as the run's parser was measured to hear.
 
     Each has from half to three times its errors.
@@ -79,7 +79,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     failure_reward: Reward = -10
     turn_reward: Reward = -1
     user_type: UserType = "any"  # where there are several tasks
-    typists: Typists | None = None
+    typists: NLUErrorModel | None = None
     finding: Seekers | None = None
 
     def with_noise(self, noise: float | None) -> "Settings":
@@ -110,7 +110,7 @@ SETTINGS = np.dtype(
     [
         ("traits", "f8", (TRAIT_COUNT, 2)),
         *((name, "f8") for name in Settings.__struct_fields__[1:-3]),
-        *((name, "f8") for name in Typists.__struct_fields__),
+        *((name, "f8") for name in NLUErrorModel.__struct_fields__),
         *((name, "i8") for name in ("user_type", "copies", "autoreset", "seed")),
     ]
 )
@@ -126,7 +126,7 @@ TRAITS = np.dtype(
 
 def settings_record(settings: Settings, tasks: int, copies: int, autoreset: bool) -> np.ndarray:
     traits, *rest, user_type, typists, _ = msgspec.structs.astuple(settings)
-    rest += msgspec.structs.astuple(typists) if typists else [0] * len(Typists.__struct_fields__)
+    rest += msgspec.structs.astuple(typists) if typists else [0] * len(NLUErrorModel.__struct_fields__)
     rest += [get_args(UserType).index(user_type), copies, autoreset, 0]
     record = np.array([(msgspec.structs.astuple(traits), *rest)], SETTINGS)
     record["traits"][0, Traits.__struct_fields__.index("patience")] *= tasks

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..agent import acts as a
-from ..agent.asides import for_tracker
-from ..agent.codec import read_reply, read_turn, write_turn
+from ..agent.core.codec import read_reply, read_turn, write_turn
 from ..agent.protocols import Listener
-from ..agent.recalling import recalled
+from ..agent.stages.find_task_acts import recalled
+from ..agent.stages.non_task_acts import for_tracker
 from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Split
+from ..kb.queries.terms import Terms
 from ..kb.search import matching_rows
-from ..kb.terms import Terms
-from ..nlu.lexicon import Lexicon
-from ..nlu.speaker import Speaker
-from .goals import UNLISTED
+from ..nlu.datagen.user_nlg import UserNLG
+from ..nlu.ontology.lexicon import Lexicon
+from .goals.sampling import UNLISTED
 
 
 class Typed(NamedTuple):
@@ -46,7 +46,7 @@ class TextLevel:
 class TextChannel:
     def __init__(self, level: TextLevel, terms: Terms) -> None:
         self._level, self._terms, self._domain = level, terms, terms.domain
-        self._speaker = Speaker(Lexicon(terms.domain), level.wording, Random())
+        self._speaker = UserNLG(Lexicon(terms.domain), level.wording, Random())
         self._meanings: dict[tuple[str, int], int] = {}
         self._settled: set[int] = set()
 

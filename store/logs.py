@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ..kb.pieces import uncollected
+from ..kb.tables.pieces import uncollected
 from .privacy import detail_kinds, masked
 from .tables import bookings, conversations, runs, turns
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ..kb.contacts import digits, is_email, is_phone, mentions
 from ..kb.errors import InputError, brief
-from ..kb.masking import Mask, personal_values, public_values
-from ..kb.schema import PERSONAL
-from ..kb.values import normal, spell
+from ..kb.privacy.contacts import digits, is_email, is_phone, mentions
+from ..kb.privacy.masking import Mask, personal_values, public_values
+from ..kb.spec.schema import PERSONAL
+from ..kb.tables.values import normal, spell
 from .database import wipe, writing
 from .tables import bookings, conversations, messages, outbox, runs, turns
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import sqlalchemy as sa
 
-from ..kb.masking import Mask
+from ..kb.privacy.masking import Mask
 from . import tables as t
 from .bookings import from_row
 from .privacy import detail_kinds, mask_for

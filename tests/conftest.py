@@ -10,9 +10,9 @@ import pytest
 import safetensors.numpy
 from helpers import BISTRO, BISTRO_SLOTS, RELEASED, make_domain
 from rejoinder.kb.domain import load_domain
-from rejoinder.kb.schema import LanguageSpec
-from rejoinder.nlu.model import Model
-from rejoinder.nlu.pretrained import encoder_files, load_encoder
+from rejoinder.kb.spec.schema import LanguageSpec
+from rejoinder.nlu.models.model import Model
+from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
 from rejoinder.training import train
 
 

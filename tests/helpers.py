@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from rejoinder.agent import Agent, Conversation
-from rejoinder.agent import records as r
+from rejoinder.agent.core import records as r
 from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import examples, page
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from rejoinder.cli import main
-from rejoinder.kb.schema import LanguageSpec, QuestionsSpec, Slot, Task, read_spec
-from rejoinder.simulator.settings import Seekers, Settings, Traits, Typists, read_settings
+from rejoinder.kb.spec.schema import LanguageSpec, QuestionsSpec, Slot, Task, read_spec
+from rejoinder.simulator.settings import NLUErrorModel, Seekers, Settings, Traits, read_settings
 from rejoinder.training import load
 
 ROOT = Path(__file__).parent.parent
@@ -65,7 +65,10 @@ def test_the_yaml_examples_load(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "sections"),
-    [("domain", (Task, Slot, LanguageSpec, QuestionsSpec)), ("python", (Settings, Traits, Typists, Seekers))],
+    [
+        ("domain", (Task, Slot, LanguageSpec, QuestionsSpec)),
+        ("python", (Settings, Traits, NLUErrorModel, Seekers)),
+    ],
 )
 def test_every_setting_is_documented(name, sections):
     fields = {field for section in sections for field in section.__struct_fields__} - {"traits"}

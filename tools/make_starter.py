@@ -16,7 +16,7 @@ import safetensors.numpy
 import torch
 from rejoinder.kb.domain import load_domain
 from rejoinder.policies import dqn
-from rejoinder.policies.network import STARTER
+from rejoinder.policies.networks.network import STARTER
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.simulator.env import DialogueVectorEnv
 

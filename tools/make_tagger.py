@@ -2,7 +2,7 @@
 
     python tools/make_tagger.py
 
-Run it again after any change to nlu/english/train.txt, topics.yaml, the features or the network.
+Run it again after any change to nlu/lang/en/train.txt, topics.yaml, the features or the network.
 """
 
 import argparse
@@ -19,18 +19,18 @@ from random import Random
 import safetensors.numpy
 import torch
 from rejoinder.kb.domain import Domain, load_domain
-from rejoinder.kb.schema import LanguageSpec
-from rejoinder.nlu.drafts import english_word
-from rejoinder.nlu.encoder import Encoder
-from rejoinder.nlu.features import Features, word_class
-from rejoinder.nlu.grammar import Grammar
-from rejoinder.nlu.learning import TaggerNetwork, TaggerSettings, examples
-from rejoinder.nlu.lessons import Lessons
-from rejoinder.nlu.lexicon import Lexicon
-from rejoinder.nlu.pretrained import encoder_files, load_encoder
-from rejoinder.nlu.tagger import STARTER
-from rejoinder.nlu.tokens import ENGLISH, frequencies, split
-from rejoinder.nlu.topics import Topic, topics
+from rejoinder.kb.spec.schema import LanguageSpec
+from rejoinder.nlu.datagen.utterance_builder import english_word
+from rejoinder.nlu.datagen.utterances import UtteranceGenerator
+from rejoinder.nlu.models.encoder import Encoder
+from rejoinder.nlu.models.features import Features, word_class
+from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
+from rejoinder.nlu.ontology.lexicon import Lexicon
+from rejoinder.nlu.ontology.slot_profiles import Topic, topics
+from rejoinder.nlu.parser.tagger import STARTER
+from rejoinder.nlu.text.grammar import Grammar
+from rejoinder.nlu.text.tokens import ENGLISH, frequencies, split
+from rejoinder.nlu.training.tagger_training import TaggerNetwork, TaggerSettings, examples
 
 Column = tuple[str, dict[str, str], Callable[[], object]]  # its name, its settings and a maker of cells
 _ROWS, _PER_TABLE = 60, 400
@@ -174,7 +174,7 @@ def vocabulary() -> list[str]:
     )
     text = re.sub(r"samples: .*(\n    .*)*|^#.*", "", text, flags=re.M)
     lexicon = Lexicon(load_domain("restaurants"))
-    lessons = Lessons(Features(lexicon, None), 0)
+    lessons = UtteranceGenerator(Features(lexicon, None), 0)
     said = Counter(word for _ in range(40_000) for word in split(lessons.utterance().text))
     table = set(split(" ".join(value for profile in lexicon.profiles.values() for value in profile.values)))
     common = [
@@ -200,7 +200,7 @@ def main() -> None:
         words = vocabulary()
         for seed in range(settings.utterances // _PER_TABLE):
             features = Features(Lexicon(made_up_domain(Path(folder), Random(seed)), words), encoder)
-            maker = Lessons(features, seed)
+            maker = UtteranceGenerator(features, seed)
             lessons += examples((maker.utterance() for _ in range(_PER_TABLE)), features)
     print(
         f"{len(lessons):,} utterances and {len(words):,} words after {time.monotonic() - started:.0f} s",

@@ -1,8 +1,8 @@
 """Training, saving, loading and measuring a run."""
 
-from .coach import Progress
 from .folder import load
 from .run import Run
-from .trainer import adopt, train
+from .train_run import adopt, train
+from .trainer import Progress
 
 __all__ = ["Progress", "Run", "adopt", "load", "train"]

@@ -14,19 +14,19 @@ import msgspec
 
 from ..kb.domain import Domain, load_domain
 from ..kb.errors import InputError, reading
-from ..simulator.own_user import user_class
 from ..simulator.settings import Settings, settings_from
-from .assessment import NOISE_LEVELS
-from .benchmarks import benchmarks
-from .coach import Progress, check_device, check_effort
-from .evaluation import Examiner, check_dialogues
+from ..simulator.users.own_user import user_class
+from .evaluation.evaluator import Evaluator, check_dialogues
+from .experiments.benchmarks import benchmarks
+from .experiments.trials import Plan, Result, Trial, live_rows, unzip, zipped_domain
+from .experiments.workers import on_cores, on_ray
 from .folder import REPORT
 from .learners import RULE, default_policy
 from .recipe import recipe_for
-from .report import html_report
-from .summary import FIGURES, Summary
-from .trials import Plan, Result, Trial, live_rows, unzip, zipped_domain
-from .workers import on_cores, on_ray
+from .reports.assessment import NOISE_LEVELS
+from .reports.report import html_report
+from .reports.summary import FIGURES, Summary
+from .trainer import Progress, check_device, check_effort
 
 PLAN = "comparison.json"
 MAX_SEEDS = 1000
@@ -67,7 +67,7 @@ def compare(
         benchmark = benchmarks()[name]
         users, noise, dialogues = benchmark.checked_users(), benchmark.noise, benchmark.dialogues
     else:
-        users = Examiner(load_domain(domain), settings_from(settings), "test", user and user_class(user))
+        users = Evaluator(load_domain(domain), settings_from(settings), "test", user and user_class(user))
     policies = list(dict.fromkeys(policies or (RULE, default_policy(users.domain))))
     for policy in policies:
         recipe_for(policy, users.domain, effort, from_scratch=not starter)

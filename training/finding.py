@@ -11,15 +11,15 @@ from gymnasium.wrappers.vector import TransformObservation
 from ..agent.protocols import Listener
 from ..kb.domain import Domain
 from ..nlu.language import English
-from ..nlu.model import Model
-from ..policies.asking import AskingRule, HardPolicy, hard_view
+from ..nlu.models.model import Model
+from ..policies.finding.rules import AskingRule, HardPolicy, hard_view
 from ..policies.learner import Checkpoint, Job, Learner, later
-from ..policies.network import REWARD_SCALE, NetworkPolicy, Weights, grown
+from ..policies.networks.network import REWARD_SCALE, NetworkPolicy, Weights, grown
 from ..simulator.env import DialogueVectorEnv
 from ..simulator.records import is_success
 
 if TYPE_CHECKING:
-    from ..policies.end_to_end import Judge
+    from ..policies.finding.end_to_end import Judge
 
 _TRACKER = "cues"  # begins the names of the neural tracker's arrays
 
@@ -72,12 +72,12 @@ class _TypingUsers:
 
 
 def _learn_end_to_end(job: Job) -> Iterator[Checkpoint]:
-    from ..nlu.spotting import Spotter
-    from ..policies.end_to_end import learn
+    from ..nlu.neural_tracker import NeuralTracker
+    from ..policies.finding.end_to_end import learn
 
     like: Any = job.env(1).unwrapped
     users = partial(_TypingUsers, like, job.settings)
-    return learn(users, Spotter(like.domain), job.rule, job.settings, job.seed)
+    return learn(users, NeuralTracker(like.domain), job.rule, job.settings, job.seed)
 
 
 def _without_tracker(weights: Weights, domain: Domain) -> NetworkPolicy:
@@ -85,7 +85,7 @@ def _without_tracker(weights: Weights, domain: Domain) -> NetworkPolicy:
 
 
 def _with_tracker(domain: Domain, model: Model | None, weights: Weights) -> English:
-    from ..nlu.spotting import NetworkEnglish
+    from ..nlu.neural_tracker import NetworkEnglish
 
     return NetworkEnglish(domain, model, weights)
 
@@ -100,7 +100,7 @@ def _rule(is_soft: bool) -> Learner:
     return _learner(learn=lambda _: iter(only), policy=lambda *_: AskingRule(is_soft))
 
 
-_NETWORK = {"settings": later("finders", "usual_settings"), "grow": grown}
+_NETWORK = {"settings": later("finding.infobot", "usual_settings"), "grow": grown}
 FINDERS = {
     "rl-soft": _learner(learn=partial(_learn_to_ask, is_soft=True), policy=NetworkPolicy.fitted, **_NETWORK),
     "rl-hard": _learner(learn=partial(_learn_to_ask, is_soft=False), policy=HardPolicy.fitted, **_NETWORK),
@@ -110,6 +110,6 @@ FINDERS = {
         learn=_learn_end_to_end,
         policy=_without_tracker,
         language=_with_tracker,
-        settings=later("end_to_end", "usual_settings"),
+        settings=later("finding.end_to_end", "usual_settings"),
     ),
 }

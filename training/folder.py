@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ..kb.copying import copy_domain, writings_to_copy
 from ..kb.domain import FILE_NAME, Domain, load_domain
 from ..kb.errors import InputError, reading
-from ..nlu.model import Arrays, Model
+from ..nlu.models.model import Arrays, Model
 from ..policies.rule import THRESHOLDS
 from .learners import RULE
 from .run import FORMAT, Manifest, Run

@@ -7,11 +7,11 @@ from typing import Any
 from ..agent.protocols import Policy
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
-from ..policies.asking import AskingRule
+from ..policies.finding.rules import AskingRule
 from ..policies.hierarchy import HierarchicalPolicy
 from ..policies.learner import Checkpoint, Learner, later
-from ..policies.mlp import MLPPolicy
-from ..policies.network import STARTER, NetworkPolicy, ValuePolicy, grown
+from ..policies.networks.mlp import MLPPolicy
+from ..policies.networks.network import STARTER, NetworkPolicy, ValuePolicy, grown
 from ..policies.rule import RulePolicy
 from .finding import FINDERS
 

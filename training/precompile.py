@@ -4,15 +4,16 @@ import sys
 
 import numpy as np
 
-from ..agent import Agent, Conversation, nearest
-from ..agent.featuriser import observation_size
-from ..agent.moves import action_count
+from ..agent import Agent, Conversation
+from ..agent.core.featuriser import observation_size
+from ..agent.core.moves import action_count
+from ..agent.stages import nearest
 from ..kb.domain import load_domain
+from ..kb.queries.terms import Terms
 from ..kb.search import matching_rows
-from ..kb.terms import Terms
 from ..nlu.language import English
 from ..simulator.env import DialogueVectorEnv
-from ..simulator.population import goal_pool
+from ..simulator.goals.population import goal_pool
 from .learners import rule_for
 
 

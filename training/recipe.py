@@ -9,9 +9,9 @@ import safetensors.numpy
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
-from ..kb.yaml_files import parse_yaml
+from ..kb.spec.yaml_files import parse_yaml
 from ..policies.learner import Learner
-from ..policies.network import Weights, for_tasks, is_flat
+from ..policies.networks.network import Weights, for_tasks, is_flat
 from .learners import ADOPTED, RULE, default_policy, find_learner
 from .run import Run
 

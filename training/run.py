@@ -12,13 +12,13 @@ from ..agent.acts import Book
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..nlu.language import English
-from ..nlu.model import Model
-from ..policies.network import Weights
-from ..simulator.own_user import UserClass
+from ..nlu.models.model import Model
+from ..policies.networks.network import Weights
 from ..simulator.settings import Settings
-from .evaluation import Examiner
+from ..simulator.users.own_user import UserClass
+from .evaluation.evaluator import Evaluator
+from .evaluation.measurement import Measurement
 from .learners import RULE, find_learner, rule_for
-from .measurement import Measurement
 
 FORMAT = 1
 
@@ -84,15 +84,15 @@ class Run:
         """Open a conversation, or take one up from `Conversation.save()`."""
         return Conversation(self.agent, saved, book=book)
 
-    def examiner(
+    def evaluator(
         self,
         noise: float | None = None,
         user: str | UserClass | None = None,
         seed: int = 0,
         text: bool = False,
-    ) -> Examiner:
+    ) -> Evaluator:
         """Users like those in training, with goals that were held out. With `text`, their wording is too."""
-        users = Examiner(self.domain, self.manifest.simulator.with_noise(noise), "test", user, seed)
+        users = Evaluator(self.domain, self.manifest.simulator.with_noise(noise), "test", user, seed)
         if not text:
             return users
         if noise is not None:
@@ -112,4 +112,4 @@ class Run:
         seed: int = 0,
         text: bool = False,
     ) -> Measurement:
-        return self.examiner(noise, user, seed, text).play(self.policy, dialogues).measurement()
+        return self.evaluator(noise, user, seed, text).play(self.policy, dialogues).measurement()

@@ -1,140 +1,184 @@
-"""From a domain to a saved run: learn the language, tune the rule, learn, pick a checkpoint, measure."""
+"""Training a policy for some users: tune the rule, learn, pick a checkpoint, measure."""
 
 import dataclasses
-import subprocess
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
-from msgspec import structs
+import numpy as np
+from gymnasium.vector import VectorEnv, VectorWrapper
 
-from ..kb.domain import Domain, load_domain
-from ..kb.errors import InputError
-from ..kb.faq import writings_of
-from ..nlu.labelled import read_labelled
-from ..nlu.language import English
-from ..nlu.model import Model
-from ..nlu.pretrained import encoder_files, load_encoder
-from ..policies.mlp import arrays_of
-from ..simulator.own_user import UserClass, user_class
-from ..simulator.settings import Settings, Traits, Typists, settings_from
-from .assessment import NOISE_LEVELS, assess
-from .coach import Coach, Progress, check_device, check_effort
-from .evaluation import Examiner
-from .excerpt import excerpt
-from .folder import check_destination, load, save
-from .learners import ADOPTED, RULE, find_learner
-from .recipe import Recipe, recipe_for
-from .run import Run
-from .summary import Summary
+from ..agent import Policy
+from ..kb.errors import InputError, brief
+from ..policies.finding.rules import AskingRule
+from ..policies.learner import Job, Learner
+from ..policies.networks.network import Weights
+from ..policies.rule import RulePolicy
+from ..policies.rule_tuning import SearchSettings, tune_rule
+from ..simulator.env import DialogueVectorEnv
+from ..simulator.records import is_success
+from .evaluation.evaluator import Evaluator
+from .learners import RULE
+from .recipe import Recipe
+from .run import CurvePoint, Manifest, Run
 
-_OWN_USER_EFFORT = 0.25  # a user written in Python is much slower
-_REPORT_DIALOGUES = 2000  # at each level of noise
-_CARRYING_ON = 1 / 6  # of the effort, for the policy: most of it is learned already
+_VALIDATE_AT = (0.02, 0.05, 0.12, 0.25, 0.6, 0.85, 1.0)
+_VALIDATION_DIALOGUES, _TEST_DIALOGUES = 6000, 10_000
 
 
-def train(
-    domain: str | PathLike[str] | Domain,
-    out: str | PathLike[str],
-    *,
-    policy: str | Recipe | None = None,
-    seed: int = 0,
-    effort: float | None = None,
-    from_scratch: bool = False,
-    from_run: str | PathLike[str] | None = None,
-    acts_only: bool = False,
-    device: str = "cpu",
-    user: str | UserClass | None = None,
-    settings: Settings | Mapping[str, Any] | None = None,
-    report: Callable[[Progress], None] = lambda _: None,
-    stop: Event | None = None,
-) -> Run:
-    """Train a policy and save it as a run in `out`. The same arguments give the same run.
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    share: float  # of the stage
+    latest: CurvePoint | None = None
 
-    `policy` is a name, with any settings as in `dqn:network=flat`. `effort` scales the length of training.
-    DQN and BBQN start from the shipped weights, unless `from_scratch`; `from_run` carries on from a run.
-    `acts_only` skips the language side. Setting `stop` ends it early, with the best policy so far.
-    """
-    effort = (_OWN_USER_EFFORT if user else 1.0) if effort is None else effort
-    check_effort(effort, seed)
-    earlier = None if from_run is None else load(from_run)
-    if earlier and settings is None:
-        settings = structs.replace(earlier.manifest.simulator, typists=None)
-    domain, share = load_domain(domain), _CARRYING_ON if earlier and earlier.weights else 1
-    users = Examiner(domain, settings_from(settings), "train", user and user_class(user), seed)
-    learns_language = not (acts_only or domain.spec.language.parser)
-    with _precompiling(learns_language, domain.task.finds):
-        if not isinstance(policy, Recipe):
-            policy = recipe_for(policy, domain, effort * share, from_scratch, earlier)
-        check_device(device)
-        check_destination(Path(out), domain)
-        language, typists = _language_side(
-            domain, learns_language, effort, seed, lambda *now: report(Progress(*now))
+
+def check_effort(effort: float, seed: int) -> None:
+    if not 0 < effort <= 1000 or seed < 0:
+        raise InputError("give an effort above 0 and at most 1000, and a seed of 0 or more")
+
+
+def check_device(device: str) -> None:
+    if device == "cpu":
+        return
+    import torch
+
+    try:
+        torch.ones(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # which one depends on torch's build
+        cause = str(error).splitlines()[0][:120]
+        raise InputError(f"torch cannot use the device {brief(device)} ({cause}); use cpu") from None
+
+
+class Tally(VectorWrapper):
+    """Notes whether each dialogue failed, in the order in which they end."""
+
+    def __init__(self, env: VectorEnv, failed: list[bool]) -> None:
+        super().__init__(env)
+        self._failed = failed
+
+    def step(self, actions: Any) -> Any:
+        _, _, ended, _, info = result = self.env.step(actions)
+        self._failed += np.logical_not(is_success(info["outcome"][ended])).tolist()
+        return result
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """It trains one policy."""
+
+    users: Evaluator  # with the training goals
+    effort: float = 1.0
+    device: str = "cpu"
+    report: Callable[[Progress], None] = lambda _: None
+    stop: Event = field(default_factory=Event)
+    earlier: Run | None = None  # to carry on from
+    share: float = 1.0  # of the effort, that goes into searching and learning
+
+    def trained(self, recipe: Recipe) -> Run:
+        """A run without a language side, not yet saved."""
+        rule, domain, user = self.tuned_rule(), self.users.domain, self.users.user
+        weights, curve, policies = None, [], {}
+        if recipe.learner and not self.stop.is_set():
+            weights, curve = self._learned(recipe, recipe.learner, rule)
+            policies = {} if weights is None else {recipe.name: recipe.learner.policy(weights, domain)}
+        self.report(Progress("Measuring on held-out goals", 0))
+        test = dataclasses.replace(self.users, split="test", seed=0)
+        measurements = {
+            name: test.play(candidate, self.scaled(test.affordable(_TEST_DIALOGUES))).measurement()
+            for name, candidate in (policies | {RULE: rule}).items()
+        }
+        settings = dataclasses.asdict(recipe.settings) if recipe.settings else {}
+        from_run = bool(self.earlier and self.earlier.weights)
+        origin = {
+            "from_starter": bool(recipe.start and recipe.learner and recipe.learner.starter) and not from_run,
+            "from_run": from_run,
+        }
+        manifest = Manifest(
+            policy=RULE if weights is None else recipe.name,
+            seed=self.users.seed,
+            effort=self.effort,
+            user=user if user is None or isinstance(user, str) else f"{user.__module__}:{user.__qualname__}",
+            interrupted=self.stop.is_set(),
+            simulator=self.users.settings,
+            learner=settings | origin if curve else {},
+            rule=rule.thresholds,
+            curve=curve,
+            measurements=measurements,
         )
-        if users.settings.traits == Traits() and not users.settings.typists:  # the owner's own noise stands
-            users = dataclasses.replace(users, settings=structs.replace(users.settings, typists=typists))
-        coach = Coach(users, effort, device, report, stop or Event(), earlier, share)
-        run, test = coach.trained(policy), dataclasses.replace(users, split="test")
-        page = _report(run, users, coach.scaled(test.affordable(_REPORT_DIALOGUES)))
-        return save(dataclasses.replace(run, language=language), Path(out), page)
+        return Run(domain, manifest, weights)
 
+    def tuned_rule(self) -> RulePolicy | AskingRule:
+        if self.users.domain.task.finds:
+            return AskingRule()
+        settings = SearchSettings(rounds=round(SearchSettings.rounds * self.effort * self.share))
+        self.report(Progress("Preparing the simulator (the first time, it is compiled)", 0))
+        env, rule = self.users.env(settings.copies), RulePolicy()
+        env.reset()
+        for done, rule in enumerate(tune_rule(env, settings, self.users.seed), 1):  # noqa: B007
+            self.report(Progress("Tuning the rule policy", done / settings.rounds))
+            if self.stop.is_set():
+                break
+        candidates = [rule, RulePolicy(), *([RulePolicy(self.earlier.manifest.rule)] if self.earlier else [])]
+        return max(candidates, key=lambda candidate: self._validated(candidate).reward)
 
-def _language_side(
-    domain: Domain, with_parser: bool, effort: float, seed: int, report: Callable[[str, float], None]
-) -> tuple[Model | None, Typists | None]:
-    """The parser and the answers to side questions, if the domain needs them, and the parser's errors."""
-    English(excerpt(domain)).check()
-    labelled, writings, model, typists = read_labelled(domain), writings_of(domain), None, None
-    if with_parser:
-        encoder = load_encoder(encoder_files(domain.spec.language.encoder, domain.path.parent))
-        from .hearing import build_language
+    def _learned(
+        self, recipe: Recipe, learner: Learner, rule: Policy
+    ) -> tuple[Weights | None, list[CurvePoint]]:
+        """The checkpoint that does best on the validation goals. After a stop, None if the rule is better."""
+        from ..policies.networks.trainable import one_thread
 
-        for note in labelled.notes:
-            report(note, 0)
-        model, typists = build_language(excerpt(domain), labelled, encoder, effort, seed, report)
-    if domain.spec.questions.faq or domain.spec.questions.documents:
-        from ..nlu.answer_learning import learn_answers
-        from ..policies.trainable import one_thread
+        users, due, best = self.users, list(_VALIDATE_AT), None
+        failed: list[bool] = []
+        curve: list[CurvePoint] = []
 
-        with one_thread():
-            model = learn_answers(domain, writings, model, seed, report)
-    return model, typists
+        def env(copies: int) -> VectorEnv:
+            return Tally(
+                DialogueVectorEnv(copies, users.met, settings=users.settings, user=users.user), failed
+            )
 
+        def consider(weights: Weights, dialogues: int) -> None:
+            nonlocal best
+            point = self._validated(learner.policy(weights, users.domain), dialogues, sum(failed))
+            # A find task's learners aim at more than this reward, or learn to hear too: their last counts.
+            if users.domain.task.finds or all(point.reward >= earlier.reward for earlier in curve):
+                # A copy, since a learner may go on changing them, and in the order that safetensors assumes.
+                best = {name: np.array(array, order="C") for name, array in weights.items()}
+            curve.append(point)
 
-def _report(run: Run, users: Examiner, dialogues: int) -> str:
-    from .report import html_report
+        job = Job(
+            env=env,
+            rule=rule,
+            settings=recipe.settings,
+            seed=users.seed,
+            effort=self.effort * self.share,
+            start=recipe.start,
+            device=self.device,
+        )
+        if self.earlier and recipe.start:
+            consider(recipe.start, 0)
+        with one_thread(self.device):
+            for checkpoint in learner.learn(job):
+                stopping = self.stop.is_set()
+                if stopping or (due and checkpoint.progress >= due[0]):
+                    due = [share for share in due if share > checkpoint.progress]
+                    consider(checkpoint.weights, checkpoint.dialogues)
+                latest = curve[-1] if curve else None
+                self.report(Progress(f"Learning with {recipe.name}", checkpoint.progress, latest))
+                if stopping:
+                    beats_rule = max(point.reward for point in curve) > self._validated(rule).reward
+                    return best if beats_rule else None, curve
+        if due:
+            raise InputError(f"the learner {recipe.name!r} ended with no checkpoint of progress 1; yield one")
+        return best, curve
 
-    found = [
-        assess(name, policy, users, NOISE_LEVELS, dialogues, [] if name == RULE else run.manifest.curve)
-        for name, policy in run.policies().items()
-    ]
-    return html_report(run.domain.task.name, Summary(found))
+    def scaled(self, dialogues: int) -> int:
+        return round(dialogues * min(max(self.effort, 0.1), 4))
 
-
-def adopt(model: Any, domain: str | PathLike[str] | Domain, out: str | PathLike[str], **options: Any) -> Run:
-    """Make a run around a model that your own code trained on the domain's env. `options` are `train`'s."""
-    domain, learner, weights = load_domain(domain), find_learner(ADOPTED), arrays_of(model)
-    try:
-        learner.policy(weights, domain)
-    except ValueError as error:
-        raise InputError(f"{error}; train it on this domain's env") from None
-    return train(domain, out, policy=Recipe(ADOPTED, learner, start=weights), **options)
-
-
-@contextmanager
-def _precompiling(simulator_first: bool, finds: bool) -> Iterator[None]:
-    """Fill the kernel cache from another process, so that even the first chat starts at once."""
-    command = [sys.executable, "-P", "-m", f"{__package__}.precompile", *["simulator"] * simulator_first]
-    command += ["films"] * finds
-    helper = subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
-    )
-    try:
-        yield
-    finally:
-        helper.kill()
-        helper.wait()
+    def _validated(self, policy: Policy, trained_on: int = 0, failures: int = 0) -> CurvePoint:
+        validation = dataclasses.replace(self.users, split="validation")
+        found = validation.play(
+            policy, self.scaled(validation.affordable(_VALIDATION_DIALOGUES))
+        ).measurement()
+        return CurvePoint(trained_on, found.success, found.turns, found.reward, failures)

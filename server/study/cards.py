@@ -12,9 +12,9 @@ from ...kb.constraints import Constraint, Goal
 from ...kb.domain import Domain
 from ...kb.errors import InputError
 from ...kb.search import matching_rows
-from ...kb.values import normal, spell
-from ...simulator.goals import UNLISTED
-from ...simulator.population import goal_pool
+from ...kb.tables.values import normal, spell
+from ...simulator.goals.population import goal_pool
+from ...simulator.goals.sampling import UNLISTED
 from ...simulator.records import Outcome
 
 _MOST_CARDS, _MOST_WISHES = 200, 4

@@ -16,18 +16,18 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from ...kb.bookable import follows_the_date
+from ...kb.booking.bookable import follows_the_date
+from ...kb.booking.expiry import NEVER
 from ...kb.constraints import Goal
 from ...kb.domain import Domain
 from ...kb.errors import InputError
-from ...kb.expiry import NEVER
-from ...kb.yaml_files import read_yaml, without_nulls
+from ...kb.spec.yaml_files import read_yaml, without_nulls
 from ...store.studies import Plan
 from ...training import Run, load
-from ...training.evaluation import Examiner
+from ...training.evaluation.evaluator import Evaluator
+from ...training.evaluation.measurement import Measurement
 from ...training.folder import save
-from ...training.measurement import Measurement
-from ..session import conversation_id
+from ..dialogue.session import conversation_id
 from ..settings import is_url
 from .cards import draw_cards
 
@@ -216,4 +216,4 @@ def _simulate(run: Run, cards: list[Goal]) -> Measurement:
     settings = replace(
         settings, refusal=0, traits=replace(settings.traits, fickleness=(0, 0), relaxing=(0, 0))
     )
-    return Examiner(domain, settings).play(run.policy, _SIMULATED_DIALOGUES).measurement()
+    return Evaluator(domain, settings).play(run.policy, _SIMULATED_DIALOGUES).measurement()

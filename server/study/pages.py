@@ -21,12 +21,12 @@ from ...store import studies
 from ...store.database import DEFAULT_ADDRESS
 from ...store.live import Unavailable
 from ..app import assemble
-from ..channels import Channels
+from ..channels.endpoints import Channels
+from ..dialogue.session import Session, conversation_id
 from ..limits import network
 from ..monitoring import log
 from ..protocol import Refusal
 from ..service import Service
-from ..session import Session, conversation_id
 from ..settings import Settings
 from . import cards
 from .design import Study

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ...training.templating import templates_in
+from ...training.reports.templating import templates_in
 
 _HERE = Path(__file__).parent
 _PAGES = templates_in(_HERE / "templates", _HERE.parent / "static")

@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from scipy import stats
 
-from ...training.measurement import wilson
+from ...training.evaluation.measurement import wilson
 
 ALPHA = 0.05
 _POWER_Z = stats.norm.ppf(1 - ALPHA / 2) + stats.norm.ppf(0.8)

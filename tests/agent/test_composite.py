@@ -12,7 +12,7 @@ from rejoinder.agent import acts as a
 from rejoinder.agent.shorthand import briefly
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
-from rejoinder.policies.views import as_views, current_task
+from rejoinder.policies.networks.views import as_views, current_task
 from trips import LINKS, NUMBER, composite, holiday
 
 PARTY, ARRIVAL = inform("people", 2), inform("check_in", "2040-06-05")

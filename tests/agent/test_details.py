@@ -9,9 +9,9 @@ from rejoinder.agent.acts import Request
 from rejoinder.agent.shorthand import briefly
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
-from rejoinder.nlu.wording import usual_templates
-from rejoinder.server.buttons import Buttons
-from rejoinder.simulator.goals import GoalMaker
+from rejoinder.nlu.nlg.templates import usual_templates
+from rejoinder.server.runs.buttons import Buttons
+from rejoinder.simulator.goals.sampling import GoalMaker
 
 DETAILS = {
     "guests": {"type": "number", "max": 8},

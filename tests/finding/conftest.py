@@ -1,7 +1,8 @@
 import pytest
 from helpers import make_domain
-from rejoinder.agent import core
-from rejoinder.kb import clues, soft
+from rejoinder.agent.core import step
+from rejoinder.kb import soft
+from rejoinder.kb.queries import likelihood
 
 FILMS = """\
 title,director,genre,year,cast,released,note
@@ -33,6 +34,6 @@ def films(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def uncompiled_turns(monkeypatch):
     """Small tables need no machine code, and the env's tests run the same routines compiled."""
-    for module, name in ((core, "apply"), (clues, "_add_clue"), (soft, "_look_up")):
+    for module, name in ((step, "apply"), (likelihood, "_add_clue"), (soft, "_look_up")):
         kernel = getattr(module, name)
         monkeypatch.setattr(module, name, getattr(kernel, "py_func", kernel))

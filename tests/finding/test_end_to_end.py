@@ -3,12 +3,12 @@ import pytest
 import torch
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
-from rejoinder.agent.summary import RowSummary
+from rejoinder.agent.core.find_featuriser import RowSummary
 from rejoinder.kb.soft import soft_table
 from rejoinder.nlu.language import English
-from rejoinder.nlu.spotting import Candidate, Spotter
-from rejoinder.policies.asking import AskingRule
-from rejoinder.policies.end_to_end import _Dialogue, _listing_loss, _Lookup, _Turn
+from rejoinder.nlu.neural_tracker import Candidate, NeuralTracker
+from rejoinder.policies.finding.end_to_end import _Dialogue, _listing_loss, _Lookup, _Turn
+from rejoinder.policies.finding.rules import AskingRule
 
 
 def dialogue_of(acts, judge=None):
@@ -16,7 +16,7 @@ def dialogue_of(acts, judge=None):
 
 
 def test_every_value_name_and_number_in_a_text_is_a_candidate(films):
-    found = Spotter(films).candidates("a thriler by Silva, from 1995", [a.Request("cast", {})])
+    found = NeuralTracker(films).candidates("a thriler by Silva, from 1995", [a.Request("cast", {})])
     assert [candidate.act for candidate in found] == [
         a.Inform("genre", "Thriller"),
         a.Inform("director", "silva", "contains"),

@@ -5,10 +5,10 @@ from helpers import NO, YES, Chat, RandomPolicy, act, inform, make_domain
 from rejoinder.agent import acts as a
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
-from rejoinder.nlu.lexicon import Lexicon
-from rejoinder.nlu.recollection import Recollection
-from rejoinder.policies.asking import AskingRule
-from rejoinder.server.buttons import Buttons
+from rejoinder.nlu.ontology.lexicon import Lexicon
+from rejoinder.nlu.parser.rules.recollection import Recollection
+from rejoinder.policies.finding.rules import AskingRule
+from rejoinder.server.runs.buttons import Buttons
 
 LIST = act("browse")
 

@@ -4,16 +4,16 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
-from rejoinder.agent.records import OFFER, RESULTS, TASK_MOVES
+from rejoinder.agent.core.records import OFFER, RESULTS, TASK_MOVES
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
-from rejoinder.policies.asking import AskingRule, hard_view
+from rejoinder.policies.finding.rules import AskingRule, hard_view
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.records import Outcome
 from rejoinder.simulator.settings import Seekers, Settings
 from rejoinder.training import load, train
-from rejoinder.training.evaluation import Examiner
-from rejoinder.training.transcripts import transcript
+from rejoinder.training.evaluation.evaluator import Evaluator
+from rejoinder.training.evaluation.transcripts import transcript
 
 SURE = {"wrong": 0, "hazy": 0, "vague": 0, "slips": 0, "blur": 0}
 
@@ -49,7 +49,7 @@ def test_wasted_turns_end_at_the_limit(films):
 
 
 def test_users_tell_what_they_know_and_a_live_conversation_goes_as_the_simulated_one(films):
-    users, rule = Examiner(films, Settings(unscored=1, finding=Seekers(**SURE)).with_noise(0)), AskingRule()
+    users, rule = Evaluator(films, Settings(unscored=1, finding=Seekers(**SURE)).with_noise(0)), AskingRule()
     did_not_know = 0
     for number in range(25):
         played, live = transcript(users, rule, number), Conversation(Agent(films, rule, English(films)))
@@ -62,7 +62,7 @@ def test_users_tell_what_they_know_and_a_live_conversation_goes_as_the_simulated
 
 
 def test_one_seed_gives_the_same_dialogues_at_any_batch_size(films):
-    users = Examiner(films, Settings(), seed=3)
+    users = Evaluator(films, Settings(), seed=3)
     few, many = (users.play(AskingRule(), count) for count in (7, 600))
     assert few.returns.tolist() == many.returns[:7].tolist()
 

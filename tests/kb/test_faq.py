@@ -5,7 +5,7 @@ from helpers import BISTRO
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.faq import Entry, read_writings, writings_of
-from rejoinder.kb.scaffold import init_domain
+from rejoinder.kb.infer.scaffold import init_domain
 
 NAMES = ["Lotus", "The Bell & Whistle"]
 MARKDOWN = """\

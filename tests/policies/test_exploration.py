@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 import torch
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.policies import bbqn, dqn, vime
-from rejoinder.policies.bayes import Spreads
-from rejoinder.policies.bootstrap import BootstrapLearner
+from rejoinder.policies import bbqn, dqn
 from rejoinder.policies.learner import Job
-from rejoinder.policies.network import (
+from rejoinder.policies.networks.bayes import Spreads
+from rejoinder.policies.networks.network import (
     NUMPY,
     SPREAD,
     ValuePolicy,
@@ -16,12 +15,14 @@ from rejoinder.policies.network import (
     pack,
     weight_shapes,
 )
-from rejoinder.policies.replay import Step
+from rejoinder.policies.networks.trainable import Network, one_thread, random_weights, to_torch
+from rejoinder.policies.qlearning import vime
+from rejoinder.policies.qlearning.bootstrap import BootstrapLearner
+from rejoinder.policies.qlearning.replay_buffer import Step
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.policies.trainable import Network, one_thread, random_weights, to_torch
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 from rejoinder.training.recipe import recipe_for
 
 SHARED = random_weights(weight_shapes(8, 12), np.random.default_rng(0))
@@ -130,7 +131,7 @@ def test_each_learner_improves_on_its_random_start(bistro, policy):
         *_, last = recipe.learner.learn(job)
     start = random_weights({n: w.shape for n, w in last.weights.items()}, np.random.default_rng(0))
     before, after = (
-        Examiner(bistro, Settings()).play(recipe.learner.policy(weights, bistro), 1000).returns.mean()
+        Evaluator(bistro, Settings()).play(recipe.learner.policy(weights, bistro), 1000).returns.mean()
         for weights in (start, last.weights)
     )
     assert before < 10 < after

@@ -3,15 +3,16 @@ import pytest
 import safetensors.numpy
 import torch
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
-from rejoinder.policies import dqn, qlearning, reinforce
-from rejoinder.policies.network import NUMPY, STARTER, NetworkPolicy, forward, pack, weight_shapes
-from rejoinder.policies.replay import Replay, Step, Transitions
+from rejoinder.policies import dqn, reinforce
+from rejoinder.policies.networks.network import NUMPY, STARTER, NetworkPolicy, forward, pack, weight_shapes
+from rejoinder.policies.networks.trainable import Network, random_weights, to_torch
+from rejoinder.policies.qlearning import q_network
+from rejoinder.policies.qlearning.replay_buffer import Replay, Step, Transitions
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.policies.search import SearchSettings, tune_rule
-from rejoinder.policies.trainable import Network, random_weights, to_torch
+from rejoinder.policies.rule_tuning import SearchSettings, tune_rule
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import Settings
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 
 WEIGHTS = random_weights(weight_shapes(16, 24), np.random.default_rng(0))
 
@@ -26,7 +27,7 @@ def seen(restaurants):
 
 
 def reward_of(policy, domain):
-    return Examiner(domain, Settings()).play(policy, 3000).returns.mean()
+    return Evaluator(domain, Settings()).play(policy, 3000).returns.mean()
 
 
 def test_numpy_and_torch_compute_the_same_network(seen):
@@ -50,7 +51,7 @@ def test_reordering_the_slots_reorders_their_scores(seen):
 def test_td_loss_by_hand():
     returns, discounts, counts = torch.tensor([[1.0, 2.0, 9.0], [0.5, 0.0, 1.0], [1.0, 1.0, 0.0]])
     batch = Transitions(None, None, returns, discounts, None, counts)
-    loss = qlearning.td_loss(torch.tensor([1.0, 1.0, 1.0]), torch.tensor([4.0, 7.0, 7.0]), batch)
+    loss = q_network.td_loss(torch.tensor([1.0, 1.0, 1.0]), torch.tensor([4.0, 7.0, 7.0]), batch)
     assert loss.item() == pytest.approx(((1 - 3) ** 2 + (1 - 2) ** 2) / 3)
 
 
@@ -74,7 +75,7 @@ def test_a_return_of_several_turns_stops_at_the_end_of_its_dialogue():
 def test_exploration_keeps_to_the_mask(seen):
     masks, random = seen[1], np.random.default_rng(0)
     for share in (0, 1):
-        actions = qlearning.explore(np.float32(~masks), np.float32(masks), 0.1, share, random)
+        actions = q_network.explore(np.float32(~masks), np.float32(masks), 0.1, share, random)
         assert masks[np.arange(50), actions].all()
 
 
@@ -96,9 +97,9 @@ def test_reinforce_improves_on_a_poor_teacher(restaurants):
 
 
 def test_search_fits_the_rule_to_its_users(restaurants):
-    examiner = Examiner(restaurants, Settings(wrong_booking_reward=-300), "train")
-    *_, tuned = tune_rule(examiner.env(256), SearchSettings(rounds=12), 0)
-    assert examiner.play(tuned, 6000).returns.mean() > examiner.play(RulePolicy(), 6000).returns.mean() + 1
+    evaluator = Evaluator(restaurants, Settings(wrong_booking_reward=-300), "train")
+    *_, tuned = tune_rule(evaluator.env(256), SearchSettings(rounds=12), 0)
+    assert evaluator.play(tuned, 6000).returns.mean() > evaluator.play(RulePolicy(), 6000).returns.mean() + 1
 
 
 def test_the_starter_still_fits_the_observation_and_the_moves(bistro):

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from helpers import YES, act, inform
-from rejoinder.server.session import conversation_id
+from rejoinder.server.dialogue.session import conversation_id
 from serving import eventually, move
 from websockets.exceptions import ConnectionClosed, WebSocketException
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from helpers import YES, act
 from rejoinder.cli import main
-from rejoinder.server.session import conversation_id
+from rejoinder.server.dialogue.session import conversation_id
 
 FORMULA = '=HYPERLINK("x")\n\x1b[2J;@SUM(1) for the team'
 

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from helpers import YES, act, inform
-from rejoinder.kb.contacts import mentions
-from rejoinder.kb.masking import Mask
+from rejoinder.kb.privacy.contacts import mentions
+from rejoinder.kb.privacy.masking import Mask
 from rejoinder.store import tables
 from rejoinder.store.privacy import mask_for
 

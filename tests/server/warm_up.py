@@ -3,7 +3,7 @@
 import importlib
 import os
 
-from rejoinder.server.bot import Bot
+from rejoinder.server.runs.bot import Bot
 from rejoinder.training import load
 
 for module in ("rejoinder.cli.serve", "rasa_sdk.executor", "psycopg", "serving"):

@@ -4,10 +4,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from helpers import RandomPolicy, make_domain
-from rejoinder.agent.codec import read_turn
+from rejoinder.agent.core.codec import read_turn
 from rejoinder.kb.errors import InputError
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.simulator import core
+from rejoinder.simulator import dialogue_loop
 from rejoinder.simulator.env import DialogueEnv, DialogueVectorEnv
 from rejoinder.simulator.records import Outcome
 
@@ -70,9 +70,9 @@ def test_one_seed_gives_one_transcript_at_any_batch_size(restaurants):
 
 def test_a_new_domain_compiles_nothing(bistro, tmp_path):
     DialogueEnv(bistro).reset()
-    compiled = list(core.advance.signatures)
+    compiled = list(dialogue_loop.advance.signatures)
     DialogueVectorEnv(3, make_domain(tmp_path, "a,b\nx,y\n", {"a": {}, "b": {}})).reset()
-    assert core.advance.signatures == compiled
+    assert dialogue_loop.advance.signatures == compiled
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from rejoinder.agent import acts as a
-from rejoinder.agent.featuriser import sizes, task_count
+from rejoinder.agent.core.featuriser import sizes, task_count
 from rejoinder.kb.domain import load_domain
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.simulator.env import DialogueEnv
 from rejoinder.simulator.records import Outcome
 from rejoinder.simulator.settings import Settings, Traits
 from rejoinder.training import load, train
-from rejoinder.training.evaluation import Examiner
-from rejoinder.training.transcripts import transcript
+from rejoinder.training.evaluation.evaluator import Evaluator
+from rejoinder.training.evaluation.transcripts import transcript
 from trips import holiday
 
 CAREFUL = Traits(noise=(0, 0), overlooking=(0, 0), patience=(30, 30), fickleness=(0, 0))
@@ -30,7 +30,7 @@ def test_the_env_keeps_to_gymnasium_and_its_sizes_tell_its_tasks(travel, bistro)
 
 @pytest.mark.parametrize(("kind", "first"), [("B", "flight"), ("C", "hotel")])
 def test_users_get_their_task_first_and_fall_back(travel, kind, first):
-    users, fell_back = Examiner(travel, Settings(traits=CAREFUL, user_type=kind), "validation"), 0
+    users, fell_back = Evaluator(travel, Settings(traits=CAREFUL, user_type=kind), "validation"), 0
     for number in range(40):
         exchanges = transcript(users, RulePolicy(), number).exchanges
         assert exchanges[0].said[0] == a.Switch(task=first)
@@ -44,7 +44,7 @@ def test_users_get_their_task_first_and_fall_back(travel, kind, first):
 
 
 def test_careful_users_who_are_heard_always_succeed_and_are_paid_for_each_task(travel):
-    played = Examiner(travel, Settings(traits=CAREFUL), "validation").play(RulePolicy(), 1500)
+    played = Evaluator(travel, Settings(traits=CAREFUL), "validation").play(RulePolicy(), 1500)
     assert played.successes.mean() > 0.995 and {Outcome.RIGHT_BOOKING, Outcome.HONEST_NO_MATCH} <= {
         *played.outcomes
     }
@@ -54,7 +54,7 @@ def test_careful_users_who_are_heard_always_succeed_and_are_paid_for_each_task(t
 
 
 def test_the_judge_agrees_with_a_plain_reading_of_the_goal(travel):
-    users, wrong = Examiner(travel, Settings(traits=Traits(overlooking=(0.6, 0.6))), "validation"), 0
+    users, wrong = Evaluator(travel, Settings(traits=Traits(overlooking=(0.6, 0.6))), "validation"), 0
     for number in range(150):
         told = transcript(users, RulePolicy(), number)
         if isinstance(booking := told.exchanges[-1].agent[-1], a.Book):

@@ -10,7 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from helpers import make_domain
 from rejoinder.kb.errors import InputError
-from rejoinder.server.ledger import Ledger
+from rejoinder.server.runs.ledger import Ledger
 from rejoinder.store import bookings, conversations, outbox, tables
 from rejoinder.store.conversations import Conflict, Turn
 from rejoinder.store.database import open_database, writing

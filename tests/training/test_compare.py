@@ -20,10 +20,10 @@ from rejoinder.cli import main
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.training import load
-from rejoinder.training.benchmarks import benchmarks
 from rejoinder.training.comparison import compare
-from rejoinder.training.evaluation import Examiner
-from rejoinder.training.summary import over_seeds
+from rejoinder.training.evaluation.evaluator import Evaluator
+from rejoinder.training.experiments.benchmarks import benchmarks
+from rejoinder.training.reports.summary import over_seeds
 from serving import free_port
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -142,7 +142,7 @@ def test_the_fingerprint_notices_a_change_to_the_users_or_the_rewards(bistro):
         replace(usual, turn_reward=-1.1),
         replace(usual, traits=replace(usual.traits, browsing=(0, 0.25))),
     ]
-    assert len({benchmark.behaviour(Examiner(bistro, settings)) for settings in (usual, *changed)}) == 3
+    assert len({benchmark.behaviour(Evaluator(bistro, settings)) for settings in (usual, *changed)}) == 3
 
 
 @pytest.fixture

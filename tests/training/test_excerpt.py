@@ -2,7 +2,8 @@ import json
 
 from helpers import make_domain
 from rejoinder.kb.search import find
-from rejoinder.training import excerpt, load, train
+from rejoinder.training import load, train
+from rejoinder.training.evaluation import excerpt
 
 
 def test_a_bot_practises_on_part_of_a_long_table_and_serves_all_of_it(tmp_path, monkeypatch):
@@ -20,5 +21,5 @@ def test_a_bot_practises_on_part_of_a_long_table_and_serves_all_of_it(tmp_path, 
         assert domain.rows.values(domain.rows.find(key)) == part.rows.values(row)
 
     run = train(domain, tmp_path / "run", policy="rule", effort=0.01, acts_only=True)
-    assert run.examiner().env(1).domain is run.domain is domain
+    assert run.evaluator().env(1).domain is run.domain is domain
     assert len(load(tmp_path / "run").domain.rows) == 300

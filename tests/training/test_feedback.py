@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from helpers import Eager
 from rejoinder.policies.exploring import Exploring
-from rejoinder.policies.network import SPREAD, ValuePolicy
+from rejoinder.policies.networks.network import SPREAD, ValuePolicy
 from rejoinder.policies.rule import RulePolicy
-from rejoinder.simulator.population import GoalPool, goal_pool
+from rejoinder.simulator.goals.population import GoalPool, goal_pool
 from rejoinder.simulator.records import is_wrong_booking
 from rejoinder.simulator.settings import Settings, Traits
 from rejoinder.training import load

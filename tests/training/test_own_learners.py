@@ -12,17 +12,17 @@ from helpers import YES, act, examples, inform, page
 from rejoinder.cli import main
 from rejoinder.kb.errors import InputError
 from rejoinder.policies.learner import Checkpoint, Learner
-from rejoinder.policies.mlp import MLPPolicy, arrays_of
+from rejoinder.policies.networks.mlp import MLPPolicy, arrays_of
 from rejoinder.policies.rule import RulePolicy
 from rejoinder.policies.sb3 import SB3Env
 from rejoinder.server import Settings, create_app
 from rejoinder.simulator.env import DialogueVectorEnv
 from rejoinder.simulator.settings import settings_from
 from rejoinder.training import adopt, load
-from rejoinder.training.coach import Coach
-from rejoinder.training.evaluation import Examiner
+from rejoinder.training.evaluation.evaluator import Evaluator
 from rejoinder.training.folder import save
 from rejoinder.training.recipe import Recipe
+from rejoinder.training.trainer import Trainer
 from safetensors.numpy import load_file
 from stable_baselines3 import DQN
 from starlette.testclient import TestClient
@@ -139,9 +139,10 @@ def test_a_checkpoint_is_saved_as_it_was_even_with_odd_arrays_or_none(bistro, tm
             array *= 0
 
     learner = Learner(learn=learn, policy=lambda *_: RulePolicy())
-    coach = Coach(Examiner(bistro, settings_from(None), "train"), effort=0.01)
-    assert coach.trained(Recipe("own", learner, start={})).manifest.policy == "own"
+    trainer = Trainer(Evaluator(bistro, settings_from(None), "train"), effort=0.01)
+    assert trainer.trained(Recipe("own", learner, start={})).manifest.policy == "own"
     save(
-        coach.trained(Recipe("own", learner, start={"odd": np.arange(4.0).reshape(2, 2).T})), tmp_path / "run"
+        trainer.trained(Recipe("own", learner, start={"odd": np.arange(4.0).reshape(2, 2).T})),
+        tmp_path / "run",
     )
     assert load_file(tmp_path / "run" / "policy.safetensors")["odd"].tolist() == [[0, 2], [1, 3]]

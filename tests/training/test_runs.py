@@ -7,7 +7,7 @@ import pytest
 from helpers import inform
 from rejoinder.kb.errors import InputError
 from rejoinder.training import load, train
-from rejoinder.training.measurement import interval
+from rejoinder.training.evaluation.measurement import interval
 
 
 def contents(folder):

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from ...kb.errors import InputError
 from ...store import logs as store_logs
-from ..coach import Progress, check_effort
 from ..folder import check_destination, load, save
+from ..trainer import Progress, check_effort
 from .improving import Findings, Improver, check_learnable
 from .logs import read_logs
 from .reviewing import Review, review

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agent import records as r
+from ...agent.core import records as r
 from ...agent.observation import DIALOGUE_FACTS, SLOT_FACTS, SlotFact
 
 

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from ...policies import dqn
 from ...policies.learner import Checkpoint
-from ...policies.network import REWARD_SCALE, Packed, ValuePolicy, Weights, pack
-from ...policies.qlearning import DitheringLearner, DQNSettings
-from ...policies.replay import Transitions
-from ...policies.trainable import one_thread, shaped_like, to_torch
+from ...policies.networks.network import REWARD_SCALE, Packed, ValuePolicy, Weights, pack
+from ...policies.networks.trainable import one_thread, shaped_like, to_torch
+from ...policies.qlearning.q_network import DitheringLearner, DQNSettings
+from ...policies.qlearning.replay_buffer import Transitions
 from .dialogues import Dialogues, Steps
 from .rewards import Rewards
 from .users import Users, is_booking

@@ -11,12 +11,12 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from ...agent import records as r
+from ...agent.core import records as r
 from ...agent.observation import DIALOGUE_FACTS, DialogueFact, SlotFact
 from ...agent.protocols import Policy
 from ...kb.constraints import Goal
 from ...kb.domain import Domain
-from ...simulator.population import GoalPool, goal_pool
+from ...simulator.goals.population import GoalPool, goal_pool
 from ...simulator.settings import Settings, Traits
 from .dialogues import Dialogues, Ending
 from .users import Users, resampled

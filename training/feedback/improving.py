@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from ...kb.errors import InputError
 from ...policies.exploring import Exploring
-from ...policies.network import STARTER, ValuePolicy, means
+from ...policies.networks.network import STARTER, ValuePolicy, means
 from ...simulator.settings import Settings
-from ..coach import Progress
-from ..evaluation import Examiner
+from ..evaluation.evaluator import Evaluator
 from ..learners import RULE
 from ..run import Run
+from ..trainer import Progress
 from .dialogues import Dialogues
 from .fitting import fit_users
 from .logs import Logs
@@ -175,7 +175,7 @@ class Improver:
 
         run, domain = self.run, new.users.domain
         name = run.manifest.policy if isinstance(run.policy, ValuePolicy) else "dqn"
-        examiner = Examiner(domain, new.users.settings)
+        evaluator = Evaluator(domain, new.users.settings)
         manifest = replace(
             run.manifest,
             policy=name,
@@ -187,7 +187,7 @@ class Improver:
             learner=dataclasses.asdict(SETTINGS) | {"logged_dialogues": len(self.logs.dialogues)},
             curve=[],
             measurements={
-                label: examiner.play(policy, self._judged // 2).measurement()
+                label: evaluator.play(policy, self._judged // 2).measurement()
                 for label, policy in ((name, new.policy), (RULE, run.rule))
             },
         )

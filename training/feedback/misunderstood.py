@@ -13,10 +13,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from ...kb.constraints import Constraint
 from ...kb.search import matching_rows
-from ...kb.values import normal
-from ...nlu.encoder import Encoder
-from ...nlu.linking import Nearest
-from ...nlu.topics import profiles
+from ...kb.tables.values import normal
+from ...nlu.models.encoder import Encoder
+from ...nlu.ontology.slot_profiles import profiles
+from ...nlu.parser.linking import Nearest
 from ...store.logs import Logged
 from ..run import Run
 

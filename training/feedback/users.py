@@ -13,7 +13,7 @@ from ...kb.care import askable_slots
 from ...kb.domain import Domain
 from ...policies.exploring import Exploring
 from ...simulator.env import DialogueVectorEnv
-from ...simulator.population import GoalPool
+from ...simulator.goals.population import GoalPool
 from ...simulator.records import Outcome, is_wrong_booking
 from ...simulator.settings import Settings
 from .dialogues import Dialogues, Steps

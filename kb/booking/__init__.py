@@ -1,0 +1,1 @@
+"""What a booking needs and takes, and which rows may be booked."""

@@ -1,0 +1,1 @@
+"""What `init` guesses from a table."""

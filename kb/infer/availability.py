@@ -1,0 +1,102 @@
+"""What `init` makes of columns that say whether a row can be had, and how many of it."""
+
+import re
+from datetime import date
+
+from msgspec.structs import replace
+
+from ..booking.bookable import is_bookable
+from ..booking.details import with_kinds
+from ..booking.expiry import expiry_columns
+from ..booking.takes import COUNTING, OCCASIONS, PEOPLE, PLACES, UNKNOWN, WHOLES, nouns, takes_of
+from ..spec.schema import Task, as_setting
+from ..tables.columns import Table
+from ..tables.rows import stock_counts
+from ..tables.values import name_words, normal
+
+_REMAINING = nouns("left available availability avail remaining stock inventory hand")
+_ORDERED = nouns("quantity qty")
+_THINGS = PLACES | WHOLES | nouns("items copies pieces slots")
+_ROOM_TYPES = re.compile(r"\b(sleeps|per night|nightly|room (type|name))\b")
+_HOMES = re.compile(r"\b(bed ?rooms?|bath ?rooms?|baths|sq ?(m|ft)|rent)\b")
+_ON_OFFER = re.compile(r"(is )?(in ?stock|available|availability|bookable|for sale|active)")
+_TAKEN = re.compile(
+    r"(is )?(sold ?out|sold|out of stock|(fully )?booked|unavailable|discontinued|cancell?ed)"
+)
+_STATUS = re.compile(r"(\w+ )?(status|availability)|stock|in stock|available")
+_GONE = re.compile(rf"{_TAKEN.pattern}|not available|reserved|let|let agreed|rented|withdrawn|full")
+
+
+def with_availability(task: Task, table: Table, wished: set[str], today: date) -> tuple[Task, list[str]]:
+    """The task with `expires`, `stock`, `takes` and `bookable`, and notes. Goals search `wished` columns."""
+    notes = []
+    if expires := expiry_columns(task, table.columns, today):
+        task = replace(task, expires=as_setting(expires))
+        notes.append(f"A row is offered until its {expires[0]!r} has passed. `expires: never` lifts that.")
+    counts = [name for name in task.slots if name not in wished and _counts_stock(name, task)]
+    counts.sort(key=lambda name: not nouns(name) & _REMAINING)
+    if counts and stock_counts(table.columns[counts[0]], replace(task, stock=counts[0])).min() >= 0:
+        task = _with_stock(task, counts[0])
+    if task.stock:
+        notes.append(f"{task.stock!r} is the stock: no more is booked. If it is not, remove `stock`.")
+    if task.takes == UNKNOWN:
+        numbers = " or ".join(name for name, slot in task.details.items() if slot.type == "number")
+        notes.append(f"Set `takes` to 1 or {numbers}: a booking could take either from {task.stock!r}.")
+    conditions = (
+        _condition(name, task, table, [name] == counts[:1]) for name in task.slots if name != task.stock
+    )
+    bookable = tuple(one for one in conditions if one)
+    if bookable and is_bookable(table, replace(task, bookable=bookable), today).any():
+        task = replace(task, bookable=bookable)
+        notes.append(f"Only rows with {' and '.join(bookable)} are offered. `bookable` says so.")
+    return task, notes
+
+
+def _counts_stock(name: str, task: Task) -> bool:
+    """A car's `seats` and a flat's `rooms` describe it. Those of a gig and of a hotel run out."""
+    said, slot = nouns(name), task.slots[name]
+    things = said - COUNTING
+    if slot.type != "number" or slot.unit or name in (task.name_column, task.key):
+        return False
+    if not things <= _THINGS | nouns(task.noun) or "parking" in things:
+        return False
+    if said & (_REMAINING | _ORDERED) or (things and "free" in said):
+        return "max" not in said
+    columns = [name_words(other) for other in task.slots]
+    if things & (PLACES - PEOPLE - {"bed", "berth"}):
+        is_occasion = task.expires or nouns(task.noun, task.name, task.name_column) & OCCASIONS
+        return bool(is_occasion or things & nouns("tickets places spots"))
+    is_room_type = any(map(_ROOM_TYPES.search, columns)) and not any(map(_HOMES.search, columns))
+    return is_room_type and things in ({"unit"}, {"room"})
+
+
+def _with_stock(task: Task, name: str) -> Task:
+    slots = task.slots | {name: replace(task.slots[name], use="hidden")}
+    if not any(slot.use == "search" for slot in slots.values()):
+        return task
+    task = replace(task, stock=name, slots=slots)
+    takes = takes_of(with_kinds(task))
+    return replace(task, takes=as_setting(takes.details) if takes.is_sure else UNKNOWN)
+
+
+def _condition(name: str, task: Task, table: Table, is_count: bool) -> str | None:
+    """The condition that leaves out the rows that this column says are gone, now or after an edit."""
+    said, slot, cells = name_words(name), task.slots[name], table.columns[name].spellings
+    if re.search(r"[<>=!|'\"]", name):  # a condition could not name it
+        return None
+    if is_count:
+        return f"{name} > 0" if slot.decimal != "unknown" else None
+    if slot.type == "yes/no":
+        return (
+            f"{name} != no"
+            if _ON_OFFER.fullmatch(said)
+            else f"{name} != yes"
+            if _TAKEN.fullmatch(said)
+            else None
+        )
+    if slot.type == "text" and _STATUS.fullmatch(said):
+        gone = sorted(
+            {normal(text) for text in cells if _GONE.fullmatch(name_words(text)) and "|" not in text}
+        )
+        return f"{name} != {' | '.join(gone)}" if gone else None
+    return None

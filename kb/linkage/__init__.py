@@ -1,0 +1,1 @@
+"""Record linkage, which follows a booked row through edits to its table."""

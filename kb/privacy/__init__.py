@@ -1,0 +1,1 @@
+"""Personal details in text: finding, checking and masking them."""

@@ -1,0 +1,1 @@
+"""Constraints and counts, asked of a loaded domain."""

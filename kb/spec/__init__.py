@@ -1,0 +1,1 @@
+"""What domain.yaml may say, and reading it."""

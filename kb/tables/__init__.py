@@ -1,0 +1,1 @@
+"""A task's table: reading it, its rows, and what its cells mean."""

@@ -1,0 +1,1 @@
+"""One reader for each kind of table. Each gives columns of text; kb/tables/table.py chooses among them."""

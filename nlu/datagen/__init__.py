@@ -1,0 +1,1 @@
+"""Data generation: labelled utterances for training, and the text of simulated users."""

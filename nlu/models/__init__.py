@@ -1,0 +1,1 @@
+"""The neural networks and their inputs, run without torch."""

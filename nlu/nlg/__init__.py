@@ -1,0 +1,1 @@
+"""Natural language generation: the agent's acts as sentences."""

@@ -1,0 +1,378 @@
+"""The agent's acts as sentences, from the templates in lang/en/replies.yaml and the owner's."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from string import Formatter
+
+import yaml
+
+from ...agent import acts as a
+from ...agent.replies import History, Notice
+from ...agent.stages.non_task_acts import listed_rows
+from ...kb.constraints import Constraint, Preference
+from ...kb.domain import Domain
+from ...kb.errors import InputError, suggest
+from ...kb.spec.schema import Task
+from ...kb.tables.values import items, spell, words
+from ..ontology.slot_profiles import Profile, profiles
+from ..text.tokens import ENGLISH
+from .phrases import Phrases, joined
+
+_NEEDED = {
+    "text": "an answer",
+    "number": "a number",
+    "date": "one day from today on, such as 24 December",
+    "time": "one time, such as 7:30pm",
+    "yes/no": "a yes or a no",
+    "name": "a name, in letters",
+    "email": "a whole address, such as jo@example.com",
+    "phone": "a full number with its area code",
+}
+_ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
+_LISTED_COLUMNS = 6
+
+
+@cache
+def usual_templates(name: str = "replies") -> dict[str, list[str]]:
+    return yaml.load((ENGLISH / f"{name}.yaml").read_text("utf-8"), yaml.CBaseLoader)
+
+
+def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
+    """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
+    usual, own = usual_templates() | (usual_templates("finding") if domain.task.finds else {}), {}
+    usual |= usual_templates("request") if domain.spec.language.booking == "request" else {}
+    for name, given in domain.spec.language.wording.items():
+        if name not in usual:
+            raise InputError(f"{domain.path}: wording has no sentence {name!r}; {suggest(name, usual)}")
+        own[name], known = [given] if isinstance(given, str) else given, _placeholders(usual[name])
+        try:
+            is_usable = own[name] and _placeholders(own[name]) <= known
+        except ValueError:
+            is_usable = False
+        if not is_usable:
+            allowed = ", ".join(f"{{{field}}}" for field in sorted(known)) or "no placeholders"
+            raise InputError(
+                f"{domain.path}: the wording of {name!r} takes {allowed}; write other braces twice"
+            )
+    return usual | own
+
+
+def _placeholders(sentences: Iterable[str]) -> set[str]:
+    parts = (part for sentence in sentences for part in Formatter().parse(sentence))
+    return {f"{name}{spec}{conversion or ''}" for _, name, spec, conversion in parts if name is not None}
+
+
+class TemplateNLG:
+    def __init__(self, domain: Domain) -> None:
+        self.domain, self.templates = domain, templates(domain)
+        self.by_care = sorted(domain.searchable, key=lambda name: -domain.care[name])
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return profiles(self.domain)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return Phrases(self.domain, self.profiles)
+
+    def label(self, name: str) -> str:
+        """What the bot calls a slot."""
+        return self.phrases.label(name)
+
+    def wish(self, wish: Constraint) -> str:
+        """A constraint in words: "at most $30"."""
+        return self.phrases.wish(wish)
+
+    def say(
+        self, acts: Sequence[a.AgentAct], notices: Sequence[Notice] = (), history: History | None = None
+    ) -> str:
+        reply = _Reply(self, acts, notices, history or History())
+        first = [act for act in acts[:-1] if isinstance(act, a.Hello)]
+        parts = [*map(reply.act, first), *map(reply.notice, notices), *map(reply.act, acts[len(first) : -1])]
+        parts += [reply.turning(), *map(reply.act, acts[-1:])]
+        return " ".join(filter(None, parts))
+
+
+class _Reply:
+    """One reply while it is being worded."""
+
+    def __init__(
+        self, wording: TemplateNLG, acts: Sequence[a.AgentAct], notices: Sequence[Notice], history: History
+    ) -> None:
+        self._wording, self._domain, self._phrases = wording, wording.domain, wording.phrases
+        self._acts, self._notices, self._history = acts, notices, history
+        self._move, self._last = (
+            acts[-1] if acts else None,
+            history.last_acts[-1] if history.last_acts else None,
+        )
+        self._is_repeated = self._move == self._last
+
+    def _sentence(self, name: str, /, first: str | None = None, subject: str = "", **fields: object) -> str:
+        """The next variant of a template, starting with `first` if there is one."""
+        variants, counts, key = self._wording.templates[name], self._history.sentences, name + subject
+        place, counts[key] = counts.get(key, 0), counts.get(key, 0) + 1
+        place = place % (len(variants) + bool(first)) - bool(first)
+        text = first if first and place < 0 else variants[place].format_map(fields)
+        is_ours = not variants[place].startswith("{name}") or text.startswith(("the ", "one with"))
+        return text[:1].upper() + text[1:] if is_ours else text
+
+    def _task(self, name: str | None) -> Task:
+        return self._domain.tasks[self._domain.task_number(name) if name else 0]
+
+    def turning(self) -> str:
+        """Say so when the talk moves to another task, unless the question is one that both share."""
+        move, last = self._move, self._last
+        if not (move and move.task and last and last.task != move.task) or isinstance(last, a.Book):
+            return ""
+        if isinstance(move, a.ReqMore) or (isinstance(move, a.Offer) and move.replaces):
+            return ""  # these name their task
+        is_shared = isinstance(move, a.Request | a.Confirm) and len(self._domain.owners[move.slot]) > 1
+        return (
+            "" if is_shared else self._sentence("next_task", noun=self._phrases.noun(self._task(move.task)))
+        )
+
+    def _echo(self, heard: Sequence[Constraint]) -> str:
+        return (
+            self._sentence("echo", wishes=self._phrases.wishes(heard)) + " "
+            if heard and not self._is_repeated
+            else ""
+        )
+
+    def _list(self, rows: Sequence[a.Row], first: Iterable[str] = ()) -> str:
+        """Rows by number, with the columns that matter now, then those that tell them apart."""
+        by_care = self._wording.by_care
+        varied = [name for name in by_care if len({row.get(name) for row in rows}) > 1]
+        names = dict.fromkeys([*first, *varied, *by_care])
+        lines = (self._phrases.row(row, names, _LISTED_COLUMNS) for row in rows)
+        return "".join(f"\n  {place}. {line}" for place, line in enumerate(lines, 1))
+
+    def act(self, act: a.AgentAct) -> str:
+        say, phrases = self._sentence, self._phrases
+        match act:
+            case a.Request():
+                doubt = (
+                    say("doubt", label=phrases.label(act.slot)) + " "
+                    if act.again and not self._is_repeated
+                    else ""
+                )
+                return self._echo(act.heard) + doubt + self._question(act.slot)
+            case a.Confirm():
+                return say("confirm", wish=phrases.wish(Constraint(act.slot, act.value, act.op)))
+            case a.Choose():
+                return say(
+                    "choose",
+                    text=act.text,
+                    readings=joined([self._reading(one) for one in act.readings], "or"),
+                )
+            case a.Answer():
+                return self._answer(act)
+            case a.Offer():
+                return self._offer(act)
+            case a.Book():
+                rows = joined([self._row(act.values, task) for task in self._domain.tasks])
+                return say("booked", row=rows, details=phrases.details(act.values))
+            case a.Results() | a.NoMatch() if self._is_repeated and self._notices and listed_rows([act]):
+                return say("which_one" if isinstance(act, a.Results) else "pick_or_change")
+            case a.Results():
+                kind, again = (
+                    "results_all" if len(act.rows) == act.matches else "results",
+                    say("results_again") + " " if act.again else "",
+                )
+                listing = say(
+                    kind, shown=len(act.rows), matches=f"{act.matches:,}", rows=self._list(act.rows)
+                )
+                return f"{again}{listing}\n{say('which_one')}"
+            case a.NoMatch(alternatives=()):
+                return say("nothing_left")
+            case a.NoMatch():
+                rows = self._list(act.alternatives, (wish.slot for wish in act.constraints))
+                kind = "no_match_left" if act.after_refusal else "no_match"
+                return (
+                    f"{say(kind, wishes=phrases.wishes(act.constraints), rows=rows)}\n{say('pick_or_change')}"
+                )
+            case a.ReqMore() if self._history.booked:
+                return say("after_booking")
+            case a.ReqMore() if act.task and not act.opening:
+                return self._echo(act.heard) + say("anything_about", noun=phrases.noun(self._task(act.task)))
+            case a.ReqMore():
+                return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
+            case _:
+                return say(
+                    "hello" if isinstance(act, a.Hello) else "bye_booked" if self._history.booked else "bye"
+                )
+
+    def _row(self, row: a.Row, task: Task) -> str:
+        return self._phrases.row(row, self._domain.names, task=task)
+
+    def _question(self, name: str) -> str:
+        profile, label = self._wording.profiles[name], self._phrases.label(name)
+        is_apt = not profile.shares_topic and (
+            profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
+        )
+        usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None
+        if self._domain.task.finds:  # a topic's own question is about a wish
+            own = self._wording.templates.get(f"ask_{profile.topic.name}")
+            usual = own[0].format(label=label) if own and not profile.shares_topic else None
+        kind = "ask_yes_no" if profile.slot.type == "yes/no" else "ask_detail" if profile.is_detail else "ask"
+        first = profile.slot.ask or (None if kind in self._domain.spec.language.wording else usual)
+        return self._sentence(kind, first, f" {name}", label=label)
+
+    def _reading(self, reading: a.Inform | a.Prefer) -> str:
+        label = self._phrases.label(reading.slot)
+        return f"the {label}" if isinstance(reading, a.Inform) else f"the {reading.value}est {label}"
+
+    def _answer(self, act: a.Answer) -> str:
+        move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
+        row = move.values if isinstance(move, a.Offer | a.Book) else getattr(self._last, "values", None)
+        task = self._domain.tasks[self._domain.owners[act.slot][0]]
+        is_named = self._wording.profiles[task.name_column].topic.name == "name"
+        is_known = row and act.slot in row and row[act.slot] == act.value and is_named
+        unnamed = f"the {phrases.noun(task)}" if self._domain.is_composite else "that one"
+        fields = {
+            "name": phrases.name(row, task) if row and is_known else unnamed,
+            "label": phrases.label(act.slot),
+        }
+        if act.value is None:
+            return self._sentence("answer_empty", **fields)
+        fields["value"] = phrases.value(act.slot, act.value)
+        if act.about:
+            members = [
+                one for one in items(spell(act.value), slot) if set(words(act.about)) <= set(words(one))
+            ]
+            return self._sentence(
+                "answer_has" if members else "answer_lacks", about=joined(members) or act.about, **fields
+            )
+        if slot.type == "yes/no" and self._wording.profiles[act.slot].names_a_thing:
+            return self._sentence("answer_with" if fields["value"] == "yes" else "answer_without", **fields)
+        is_list = slot.type == "list" and slot.use == "search"
+        return self._sentence(
+            "answer_list" if is_list else "answer_yes_no" if slot.type == "yes/no" else "answer", **fields
+        )
+
+    def _offer(self, offer: a.Offer) -> str:
+        say, last, details = self._sentence, self._last, self._phrases.details(offer.values)
+        task = self._task(offer.task)
+        if (
+            isinstance(last, a.Offer)
+            and (last.key, last.best) == (offer.key, offer.best)
+            and not offer.again
+            and (self._notices or len(self._acts) > 1 or last != offer)
+        ):
+            # It has just been described.
+            names = joined(
+                [self._phrases.name(offer.values, each) for each in self._domain.tasks_in(offer.values)]
+            )
+            return say("choose_this" if offer.partial else "book_this", name=names, details=details)
+        fields = {"row": self._row(offer.values, task), "matches": f"{offer.matches:,}"}
+        if any(row.items() <= offer.values.items() for row in listed_rows(self._history.last_acts)):
+            lead = say("offer_picked", **fields)
+        elif offer.matches == 1 or offer.again:
+            lead = say("offer_only" if offer.matches == 1 else "offer_again", **fields)
+        elif offer.best:
+            lead = say("offer_best", best=self._phrases.best(offer.best), **fields)
+        else:
+            is_next = isinstance(last, a.Offer) and last.matches == offer.matches and last.key != offer.key
+            lead = say("offer_next" if is_next else "offer", **fields)
+        if offer.replaces:
+            lead = f"{say('reopened', noun=self._phrases.noun(task))} {lead}"
+        if others := [
+            self._row(offer.values, each) for each in self._domain.tasks_in(offer.values) if each is not task
+        ]:
+            return f"{lead} {say('book_together', others=joined(others), details=details)}"
+        return f"{lead} {say('choose_it' if offer.partial else 'book_it', details=details)}"
+
+    def notice(self, notice: Notice) -> str:
+        say, phrases, spec = self._sentence, self._phrases, self._domain.spec
+        name, values = notice.slot or "", Constraint("", notice.value or ()).values
+        match notice.kind:
+            case "unusable_detail":
+                return say(notice.kind, label=phrases.label(name), needed=self._requirement(name))
+            case "time_passed":
+                return say(notice.kind, time=phrases.value(name, values[0]))
+            case "stuck":
+                return self._guidance(notice.wishes)
+            case "help":
+                nouns, by_care = [task.noun for task in self._domain.tasks], self._wording.by_care
+                things = [f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" for noun in nouns if noun]
+                thing = joined(things) if all(nouns) else "what you need"
+                columns = joined(
+                    [phrases.label(column) for column in by_care[:6]] + ["more"] * (len(by_care) > 6)
+                )
+                return f"{say('help', thing=thing, columns=columns)} {self._guidance(notice.wishes)}"
+            case "preference":
+                return say(
+                    notice.kind,
+                    best=phrases.best(Preference(name, "low" if notice.value == "low" else "high")),
+                )
+            case "chosen":
+                return say(notice.kind, noun=phrases.noun(self._task(str(notice.value))))
+            case "question_kept":
+                return say(notice.kind, label=phrases.label(name))
+            case "answer" | "no_answer":
+                lead = say("asked_before", question=notice.question) + " " if notice.question else ""
+                if notice.source == "faq":
+                    return f"{lead}{notice.value}" + "." * str(notice.value)[-1].isalnum()
+                return lead + say(
+                    "from_document" if notice.source else "no_answer",
+                    sentence=notice.value,
+                    source=notice.source,
+                )
+            case "human":
+                text = say("human", contact=spec.contact) if spec.contact else say("no_human")
+                return text + "." * text[-1:].isalnum()
+            case "intent":
+                is_alone = self._is_repeated and len(self._notices) == 1
+                return spec.language.replies.get(str(notice.value)) or (say("no_reply") if is_alone else "")
+            case "unsearchable" | "unanswerable":
+                return say(notice.kind, text=" ".join(str(notice.value).split())[:80])
+            case "options" | "span" if values:
+                shown = [phrases.value(name, value) for value in values]
+                more = [f"{notice.count - len(shown):,} more"] * (notice.count > len(shown))
+                fields = {
+                    "label": phrases.label(name),
+                    "among": f" ({phrases.wishes(notice.wishes)})" * bool(notice.wishes),
+                }
+                return say(notice.kind, values=joined(shown + more), low=shown[0], high=shown[-1], **fields)
+            case "options" | "span":
+                return say("no_options", label=phrases.label(name))
+            case "lowest" | "highest" if values:
+                rows = listed_rows(self._history.last_acts)
+                found = [f"number {place}, {phrases.row(rows[int(place) - 1], [name])}" for place in values]
+                best = phrases.best(Preference(name, "low" if notice.kind == "lowest" else "high"))
+                return say("comparison", best=best, rows=joined(found, "or equally"))
+            case "lowest" | "highest":
+                return say("no_comparison", label=phrases.label(name))
+            case _:
+                return say(notice.kind)
+
+    def _guidance(self, wishes: Sequence[Constraint]) -> str:
+        """What the bot has so far, and answers that it would understand now."""
+        so_far = self._sentence("so_far", wishes=self._phrases.wishes(wishes)) + " " if wishes else ""
+        examples = [f"“{example}”" for example in self._examples()]
+        return so_far + (self._sentence("examples", examples=joined(examples, "or")) if examples else "")
+
+    def _examples(self) -> list[str]:
+        match self._move:
+            case a.Request(slot=name):
+                profile = self._wording.profiles[name]
+                listed = [self._phrases.value(name, value) for value in profile.values[:2]]
+                usual = _ANSWERS.get(profile.slot.type, profile.topic.samples[:1])
+                lowest = [spell(profile.slot.min)] if profile.slot.min and profile.slot.min > 2 else []
+                way_out = "I don't know" if self._domain.task.finds else "I don't mind"
+                return [*(listed or lowest or usual), "cancel" if profile.is_detail else way_out]
+            case a.Offer():
+                return ["yes", "another one", "show me a few"]
+            case a.Confirm():
+                return ["yes", "no"]
+            case a.Results() | a.NoMatch() | a.Choose():
+                return ["the first one", "start over"]
+        columns = [self._wording.profiles[name] for name in self._wording.by_care]
+        wishes = [Constraint(p.name, p.values[0]) for p in columns if p.values and not p.is_ordered][:2]
+        return [*(self._phrases.wish(wish) for wish in wishes), "show me a few"]
+
+    def _requirement(self, name: str) -> str:
+        slot = self._domain.slots[name]
+        bounds = (("at least", slot.min), ("at most", slot.max))
+        limits = " and ".join(f"{relation} {limit:g}" for relation, limit in bounds if limit is not None)
+        needed = "one day, with its year" if slot.past else _NEEDED.get(slot.kind or "", _NEEDED[slot.type])
+        return ("a whole number" if slot.whole else needed) + f", {limits}" * bool(limits)

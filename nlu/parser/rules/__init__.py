@@ -1,0 +1,1 @@
+"""Rules for the phrases that the tagger does not read."""

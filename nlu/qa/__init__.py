@@ -1,0 +1,1 @@
+"""Question answering from the owner's FAQ and documents."""

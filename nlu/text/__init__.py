@@ -1,0 +1,1 @@
+"""Tokens, quantities and grammars, which know of no domain."""

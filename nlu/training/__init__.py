@@ -1,0 +1,1 @@
+"""Fitting the models to a domain. Most of these modules import torch."""

@@ -1,0 +1,1 @@
+"""The parts that DQN, BBQN and HRL share."""

@@ -1,0 +1,1 @@
+"""Calling the owner's own systems: rasa-sdk actions and the webhook."""

@@ -1,0 +1,146 @@
+"""Quick replies: for each of the agent's moves, the likeliest answers as ready-made acts."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import msgspec
+
+from ...agent import State
+from ...agent import acts as a
+from ...agent.stages.non_task_acts import listed_rows
+from ...kb.constraints import Constraint
+from ...kb.domain import Domain
+from ...kb.errors import InputError
+from ...kb.search import common_values
+from ...kb.tables.values import spell
+from ...nlu.nlg.templates import TemplateNLG
+
+Button: TypeAlias = dict[str, Any]  # a title, with the acts or the text to send
+_MOST_VALUES = 6
+_ENDS = {"number": ("Lowest", "Highest"), "date": ("Earliest", "Latest"), "time": ("Earliest", "Latest")}
+
+
+def button(title: str, act: str, **fields: Any) -> Button:
+    return {"title": title, "acts": [{"act": act, **fields}]}
+
+
+START_OVER = button("Start over", "restart")
+
+
+class Buttons:
+    def __init__(self, wording: TemplateNLG) -> None:
+        self._domain, self._wording = wording.domain, wording
+        is_request = wording.domain.spec.language.booking == "request"
+        self._book, self._cancel = (
+            ("Send the request", "Cancel the request") if is_request else ("Book it", "Cancel the booking")
+        )
+        self._found = lru_cache(2048)(self._find_answers)
+
+    def after(self, state: State) -> list[Button]:
+        match move := state.last_acts[-1]:
+            case a.Request(slot=slot):
+                others = (
+                    w for w in state.constraints if w.slot != slot and w.slot not in self._domain.details
+                )
+                return self._answers(slot, () if slot in self._domain.details else tuple(others))
+            case a.Offer() if self._domain.task.finds:
+                return [button("That's it", "affirm"), button("Not this one", "deny")]
+            case a.Confirm():
+                return [button("Yes", "affirm"), button("No", "deny")]
+            case a.Offer():
+                others = [button("Another one", "alternatives"), button("List the matches", "browse")]
+                return [
+                    button("Choose this" if move.partial else self._book, "affirm"),
+                    *(others if move.matches > 1 else [START_OVER]),
+                ]
+            case a.Results() | a.NoMatch():
+                names = [row[self._domain.tasks_in(row)[0].name_column] for row in listed_rows([move])]
+                picks = [
+                    button(spell(name or f"Number {n}"), "pick", index=n) for n, name in enumerate(names, 1)
+                ]
+                if self._domain.task.finds:
+                    return [*picks, button("None of these", "deny"), START_OVER]
+                has_more = isinstance(move, a.Results) and move.matches > len(picks)
+                return [*picks, button("More", "alternatives") if has_more else START_OVER]
+            case a.Choose():
+                return [self._reading(reading) for reading in move.readings]
+            case a.ReqMore() if state.is_booked:
+                return [button("No, thanks", "thanks"), button("New search", "restart")]
+            case a.ReqMore(opening=True):
+                care, titles = self._domain.care, [task.name_column for task in self._domain.tasks]
+                likeliest = max(care, key=lambda name: (name not in titles, care[name]))
+                return [*self._answers(likeliest, ())[:-1], button("Show me some", "browse")]
+            case a.ReqMore():
+                return [button("Nothing else", "deny")]
+            case a.Book():
+                return [button("New search", "restart"), button(self._cancel, "cancel")]
+        return [START_OVER]
+
+    def _reading(self, reading: a.Inform | a.Prefer) -> Button:
+        if isinstance(reading, a.Prefer):
+            end = _ENDS[self._domain.slots[reading.slot].type][reading.value == "high"]
+            return button(
+                f"{end} {self._wording.label(reading.slot)}", "prefer", slot=reading.slot, value=reading.value
+            )
+        label = self._wording.label(reading.slot)  # the readings may differ in nothing else
+        wish = self._wording.wish(Constraint(reading.slot, reading.value, reading.op))
+        title = wish if label in wish else f"{label}: {wish}"
+        return button(title, "inform", slot=reading.slot, value=reading.value, op=reading.op, button=True)
+
+    def _answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
+        return self._found(self._domain.current(), name, wishes)
+
+    def _find_answers(self, domain: Domain, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
+        slot = domain.slots[name]
+
+        def picks(values: Sequence[Any]) -> list[Button]:
+            return [button(spell(value), "inform", slot=name, value=value, button=True) for value in values]
+
+        if slot.type == "yes/no":
+            answers = picks(["Yes", "No"])
+        elif name in domain.details:
+            least = math.ceil(1 if slot.min is None else slot.min)
+            counts = range(least, least + _MOST_VALUES) if slot.whole else ()
+            answers = picks([count for count in counts if slot.max is None or count <= slot.max])
+        else:
+            values = common_values(domain, name, wishes)
+            if name not in domain.ordered:
+                answers = picks(values[:_MOST_VALUES])
+            elif len(values) <= _MOST_VALUES:
+                answers = picks(sorted(values, key=lambda value: _order(domain.meaning(name, value))))
+            else:
+                answers = [self._reading(a.Prefer(name, end)) for end in ("low", "high")]
+        way_out = ("I don't know", "dontknow") if domain.task.finds else ("No preference", "dontcare")
+        return answers if name in domain.details else [*answers, button(*way_out, slot=name)]
+
+
+def _order(value: float | str) -> tuple[bool, float | str]:
+    return isinstance(value, str), value
+
+
+def to_payload(pressed: Button) -> str:
+    """A button in Rasa's notation, such as `/pick{"index":2}`."""
+    if "text" in pressed:
+        return pressed["text"]
+    fields = dict(pressed["acts"][0])
+    return f"/{fields.pop('act')}{msgspec.json.encode(fields).decode() if fields else ''}"
+
+
+def from_payload(payload: str) -> list[dict[str, Any]] | None:
+    """The acts in a payload, which may be Rasa's own `/inform{"area": "north"}`. None for anything else."""
+    if not (found := re.fullmatch(r"/(\w+)(\{.*\})?", payload.strip(), re.DOTALL)):
+        return None
+    try:
+        fields = msgspec.json.decode(found[2] or "{}")
+        acts = [{**fields, "act": found[1]}]
+        if found[1] == "inform" and "slot" not in fields:
+            acts = [
+                {"act": "inform", "slot": slot, "value": value, "button": True}
+                for slot, value in fields.items()
+            ]
+        return acts if a.user_acts(acts) else None
+    except (msgspec.DecodeError, RecursionError, InputError):
+        return None

@@ -1,0 +1,1 @@
+"""Drawing what simulated users want."""

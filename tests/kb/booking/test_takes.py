@@ -1,0 +1,96 @@
+"""How much stock a booking takes, and what `init` makes of stock and of rows that are gone."""
+
+import json
+
+import pytest
+from helpers import make_domain
+from rejoinder.kb.domain import load_domain
+from rejoinder.kb.errors import InputError
+from rejoinder.kb.infer.scaffold import init_domain
+
+
+def taken(folder, stock, values, column="area", **task):
+    details = {name: {"type": "number"} for name in values}
+    table, slots = f"name,{column},{stock}\nAda,1,9\n", {"name": {}, column: {}}
+    return make_domain(folder, table, slots, stock=stock, details=details, **task).quantities(values)[0]
+
+
+@pytest.mark.parametrize(
+    ("stock", "values", "more", "expected"),
+    [
+        ("rooms", {"nights": 5, "guests": 1}, {}, 1),
+        ("rooms", {"guests": 2}, {}, 1),
+        ("Rooms left", {"guests": 4, "nights": 3, "number_of_rooms": 2}, {}, 2),
+        ("tables", {"people": 4}, {}, 1),
+        ("seats", {"bags": 3, "passengers": 2}, {}, 2),
+        ("capacity", {"age": 30, "seats": 3}, {}, 3),
+        ("places", {"adults": 2, "children": 3}, {}, 5),
+        ("beds", {"nights": 5, "guests": 2}, {}, 2),
+        ("spaces", {"hours": 3}, {}, 1),
+        ("stock", {"size": 42, "quantity": 3}, {}, 3),
+        ("stock", {"size": 42}, {}, 1),
+        ("available", {"days": 7, "people": 4, "bikes": 3}, {"noun": "bike"}, 3),
+        ("available", {"guests": 2, "nights": 5}, {}, 1),
+        ("available", {"guests": 2}, {"column": "sleeps"}, 1),
+        ("available", {"people": 4}, {"noun": "concert"}, 4),
+        ("available", {"people": 4}, {}, 4),  # in doubt, nothing is oversold
+        ("seats", {"people": 4}, {"takes": 2}, 2),
+        ("rooms", {"people": 4, "pets": 2}, {"takes": "people"}, 4),
+        ("rooms", {"people": 4, "pets": 2}, {"takes": ["people", "pets"]}, 6),
+    ],
+)
+def test_a_booking_takes_what_the_stock_counts(tmp_path, stock, values, more, expected):
+    assert taken(tmp_path, stock, values, **more) == expected
+
+
+@pytest.mark.parametrize("takes", [0, -1, 1.5, "peple", "area", []])
+def test_takes_is_a_count_or_a_number_detail(tmp_path, takes):
+    with pytest.raises(InputError, match="neither a whole number"):
+        taken(tmp_path, "seats", {"people": 2}, takes=takes)
+
+
+def initialised(folder, header, *rows, goals=None):
+    lines = [f"{name},{row}" for name, row in zip(("Ada", "Bix", "Cy"), rows, strict=False)]
+    (folder / "table.csv").write_text("\n".join([f"name,{header}", *lines]))
+    return init_domain(folder, folder / "table.csv", goals)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "stock"),
+    [
+        ("price,seats_left", "$5", "seats_left"),
+        ("price,qty", "$5", "qty"),
+        ("date,seats", "2090-01-01", "seats"),
+        ("price per night,rooms", "$5", "rooms"),
+        ("price,seats", "$5", None),
+        ("rent,rooms", "$5", None),
+        ("price,parking spaces available", "$5", None),
+    ],
+)
+def test_init_sets_an_evident_stock_column(tmp_path, header, cell, stock):
+    initialised(tmp_path, header, f"{cell},4", f"{cell},7")
+    assert load_domain(tmp_path).task.stock == stock
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "left"),
+    [
+        ("In Stock", ["yes", "no"], 1),
+        ("sold_out", ["no", "yes"], 1),
+        ("status", ["open", "Sold out", "sold"], 1),
+        ("stock", ["3", "0", "-2"], 1),
+        ("parking available", ["yes", "no"], 2),
+    ],
+)
+def test_init_leaves_out_rows_that_are_gone(tmp_path, header, cells, left):
+    initialised(tmp_path, header, *cells)
+    rows = load_domain(tmp_path).rows
+    assert len(rows) == left and "Ada" in rows.columns["name"].spellings
+
+
+def test_init_asks_what_a_booking_takes_where_that_cannot_be_told(tmp_path):
+    (goals := tmp_path / "goals.json").write_text(json.dumps([{"inform_slots": {"people": 2}}]))
+    _, notes = initialised(tmp_path, "available", "4", "7", goals=goals)
+    assert any(note.startswith("Set `takes` to 1 or people") for note in notes)
+    with pytest.raises(InputError, match="set `takes` to 1 or people"):
+        load_domain(tmp_path)

@@ -1,0 +1,1 @@
+"""Named benchmarks, and running the trials of a comparison."""
