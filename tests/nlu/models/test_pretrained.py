@@ -11,7 +11,7 @@ from rejoinder.kb.spec.schema import LanguageSpec, QuestionsSpec
 FETCH = """
 import sys, time
 from pathlib import Path
-from rejoinder.nlu.pretrained import InputError, encoder_files
+from rejoinder.nlu.models.pretrained import InputError, encoder_files
 
 time.sleep = lambda _: None  # between its tries
 try:
@@ -30,7 +30,7 @@ def stop(event, arguments):
         os._exit(0)
 
 sys.addaudithook(stop)
-from rejoinder.nlu import encoder, pretrained
+from rejoinder.nlu.models import encoder, pretrained
 {use}
 """
 

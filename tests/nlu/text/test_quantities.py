@@ -127,7 +127,7 @@ def test_column_names_become_words(name, label):
 def test_dates_are_read_in_a_zone_that_has_no_name():
     code = """
 from datetime import date
-from rejoinder.nlu.quantities import Interval, read_date
+from rejoinder.nlu.text.quantities import Interval, read_date
 for words, day in [("march 3", date(2031, 3, 3)), ("in 3 weeks", date(2031, 2, 5))]:
     found = read_date(tuple(words.split()), date(2031, 1, 15), None, date.max)
     assert found == Interval(day.toordinal(), day.toordinal()), words

@@ -1,6 +1,6 @@
 import pytest
 from rejoinder.kb.errors import InputError
-from rejoinder.server.actions.responses import Responses, Utterance
+from rejoinder.server.actions.responses import ActionMessage, Responses
 
 DOMAIN = """\
 responses:
@@ -52,7 +52,7 @@ def test_every_part_of_a_response_is_filled_in_and_keeps_its_spelling(say):
 def test_elements_become_text_buttons_and_images(say):
     buttons = [{"title": "Take it", "payload": "/affirm"}, {"title": "Map", "url": "https://shop.example/m"}]
     card = {"title": "Lotus", "subtitle": "Thai", "image_url": "https://shop.example/l", "buttons": buttons}
-    assert say({"text": "We have", "elements": [card, {"title": "Roma"}]}) == Utterance(
+    assert say({"text": "We have", "elements": [card, {"title": "Roma"}]}) == ActionMessage(
         ["We have", "Lotus: Thai", "Map: https://shop.example/m", "Roma"],
         [("Take it", "/affirm")],
         [{"image": "https://shop.example/l"}],
@@ -60,7 +60,7 @@ def test_elements_become_text_buttons_and_images(say):
 
 
 def test_a_message_of_any_shape_is_shown(say):
-    assert say({"text": 0, "buttons": "Yes", "quick_replies": [7], "elements": 1.5}) == Utterance(
+    assert say({"text": 0, "buttons": "Yes", "quick_replies": [7], "elements": 1.5}) == ActionMessage(
         ["0", "1.5"], [("Yes", "/"), ("7", "/")]
     )
 

@@ -5,7 +5,7 @@ from helpers import YES, act, inform
 from playwright.sync_api import expect
 from rejoinder.training import train
 from serving import move, notices
-from test_widget import Tab
+from tabs import Tab
 from trips import holiday
 
 WISHES = [("destination", "Paris"), ("check_in", "2040-06-05"), ("people", 2), ("name", "Marais")]
