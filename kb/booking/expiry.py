@@ -63,7 +63,7 @@ def expiry_columns(task: Task, columns: Mapping[str, Column], written: date) -> 
 
 def last_moments(names: tuple[str, ...], task: Task, columns: Mapping[str, Column]) -> Moments:
     """For each row. A day with no time lasts to its end, and a row with no readable day for ever."""
-    days = _values(columns[names[0]], task.slots.get(names[0], Slot()), "date")
+    days = _days(columns[names[0]], task.slots.get(names[0], Slot()))
     minutes = _values(columns[names[1]], task.slots.get(names[1], Slot()), "time") if names[1:] else np.nan
     moments = np.where(days % 1 > 0, days, days + np.nan_to_num(minutes, nan=1439) * MINUTE)
     return np.nan_to_num(moments, nan=np.inf)
@@ -133,6 +133,24 @@ def _named(task: Task, columns: Mapping[str, Column], kind: str, known: set[str]
 def _holds(column: Column, slot: Slot, kind: str) -> bool:
     reader = replace(slot, type=kind)
     return any(isinstance(meaning(text, reader), float) for text in column.spellings[1:200])
+
+
+def _days(column: Column, slot: Slot) -> Moments:
+    """A day with no year, such as "2 Jan", is the one nearest to the column's other days."""
+    days = _values(column, slot, "date")
+    if not (is_unread := np.isnan(days)).any() or is_unread.all():
+        return days
+    usual, unread = np.nanmedian(days), column.only(is_unread)
+    years = [date.fromordinal(int(usual)).year + shift for shift in (-1, 0, 1)]
+    dated = (unread.respelt(_in_year(text, year) for text in unread.spellings) for year in years)
+    readings = np.array([_values(one, slot, "date") for one in dated])
+    nearest = np.nan_to_num(abs(readings - usual), nan=np.inf).argmin(0)
+    days[is_unread] = readings[nearest, np.arange(len(nearest))]
+    return days
+
+
+def _in_year(text: str, year: int) -> str:
+    return text and f"{text}{'/' if '/' in text else ' '}{year}"
 
 
 def _values(column: Column, slot: Slot, kind: str) -> Moments:

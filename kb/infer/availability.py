@@ -24,7 +24,15 @@ _TAKEN = re.compile(
     r"(is )?(sold ?out|sold|out of stock|(fully )?booked|unavailable|discontinued|cancell?ed)"
 )
 _STATUS = re.compile(r"(\w+ )?(status|availability)|stock|in stock|available")
-_GONE = re.compile(rf"{_TAKEN.pattern}|not available|reserved|let|let agreed|rented|withdrawn|full")
+_GONE = re.compile(
+    rf"\b({_TAKEN.pattern}|not?|none|reserved|(?<!to )let|rented|withdrawn|full|closed|postponed"
+    r"|from|soon|inactive)\b"
+)
+_OPEN = re.compile(
+    r"\b(yes|available|open|running|active|live|published|bookable|free|vacant|confirmed|scheduled"
+    r"|going ahead|on sale|for sale|for rent|to let|in ?stock|low|limited|few|left|spaces|places|new|reduced"
+    r"|ready|on time)\b"
+)
 
 
 def with_availability(task: Task, table: Table, wished: set[str], today: date) -> tuple[Task, list[str]]:
@@ -32,7 +40,8 @@ def with_availability(task: Task, table: Table, wished: set[str], today: date) -
     notes = []
     if expires := expiry_columns(task, table.columns, today):
         task = replace(task, expires=as_setting(expires))
-        notes.append(f"A row is offered until its {expires[0]!r} has passed. `expires: never` lifts that.")
+        moment = " at ".join(map(repr, expires))
+        notes.append(f"A row is offered until its {moment} has passed. `expires: never` lifts that.")
     counts = [name for name in task.slots if name not in wished and _counts_stock(name, task)]
     counts.sort(key=lambda name: not nouns(name) & _REMAINING)
     if counts and stock_counts(table.columns[counts[0]], replace(task, stock=counts[0])).min() >= 0:
@@ -42,13 +51,12 @@ def with_availability(task: Task, table: Table, wished: set[str], today: date) -
     if task.takes == UNKNOWN:
         numbers = " or ".join(name for name, slot in task.details.items() if slot.type == "number")
         notes.append(f"Set `takes` to 1 or {numbers}: a booking could take either from {task.stock!r}.")
-    conditions = (
-        _condition(name, task, table, [name] == counts[:1]) for name in task.slots if name != task.stock
-    )
-    bookable = tuple(one for one in conditions if one)
-    if bookable and is_bookable(table, replace(task, bookable=bookable), today).any():
+    found = (_condition(name, task, table, [name] == counts[:1]) for name in task.slots if name != task.stock)
+    bookable = tuple(one for one in found if one)
+    if bookable and (kept := is_bookable(table, replace(task, bookable=bookable), today)).any():
         task = replace(task, bookable=bookable)
-        notes.append(f"Only rows with {' and '.join(bookable)} are offered. `bookable` says so.")
+        conditions, left_out = " and ".join(bookable), (~kept).sum()
+        notes.append(f"Only rows with {conditions} are offered, which leaves out {left_out}. See `bookable`.")
     return task, notes
 
 
@@ -86,17 +94,18 @@ def _condition(name: str, task: Task, table: Table, is_count: bool) -> str | Non
         return None
     if is_count:
         return f"{name} > 0" if slot.decimal != "unknown" else None
-    if slot.type == "yes/no":
-        return (
-            f"{name} != no"
-            if _ON_OFFER.fullmatch(said)
-            else f"{name} != yes"
-            if _TAKEN.fullmatch(said)
-            else None
-        )
-    if slot.type == "text" and _STATUS.fullmatch(said):
-        gone = sorted(
-            {normal(text) for text in cells if _GONE.fullmatch(name_words(text)) and "|" not in text}
-        )
-        return f"{name} != {' | '.join(gone)}" if gone else None
-    return None
+    # Conditions say what may be booked, so that a word which the owner thinks of later takes a row off.
+    if slot.type == "yes/no" and (_ON_OFFER.fullmatch(said) or _TAKEN.fullmatch(said)):
+        allowed = ["yes" if _ON_OFFER.fullmatch(said) else "no"]
+    elif slot.type == "text" and _STATUS.fullmatch(said):
+        allowed = _open_statuses({normal(text) for text in cells[1:] if "|" not in text})
+    else:
+        return None
+    return f"{name} = {' | '.join([*allowed, 'empty'])}" if allowed else None
+
+
+def _open_statuses(statuses: set[str]) -> list[str]:
+    """Nothing, if the column says neither that a row can be had nor that it is gone."""
+    others = sorted(status for status in statuses if not _GONE.search(name_words(status)))
+    vouched = [status for status in others if _OPEN.search(name_words(status))]
+    return vouched or (others if len(others) < len(statuses) else [])

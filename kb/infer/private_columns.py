@@ -139,7 +139,8 @@ def _of_words(said: list[str], cells: Counter[str], is_inside: bool) -> str | No
     is_role = kind in headings.INSIDERS - {"seller", "vendor"}
     if is_role and _share(cells, lambda text: text[0].isupper() and kind not in text.lower()) > 0.6:
         return PEOPLE
-    if _is_varied(cells) and _share(cells, may_be_person) >= 0.5:
+    is_of_persons = {*said} & headings.INSIDERS - {"seller", "vendor", "private"}  # as "booked so far" is
+    if _is_varied(cells) and (is_of_persons or _share(cells, may_be_person) >= 0.5):
         return PEOPLE
     # A phrase that comes again is a category, and one that is written once is a remark.
     once = _share(

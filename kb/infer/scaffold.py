@@ -80,13 +80,13 @@ def init_domain(
     kept_at, reminders = intake.source(next(iter(copies), Path()).name)
     wanted = read_goals(Path(goals)) if goals else []
     task, notes = infer_task(folder.resolve().name, cells, kept_at, wanted)
-    notes += reminders
     if kind == "find":
         task = replace(task, lookup="soft", ending="ranking", order=None)
     else:
         used = {name for goal in wanted for name in (*(w.slot for w in goal.constraints), *goal.requests)}
         task, settled = with_availability(task, cells, used, Spec(format=FORMAT, tasks=(task,)).today())
         notes += settled
+    notes += reminders
     if goals:
         copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
         task = replace(task, goals=place.name)

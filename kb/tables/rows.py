@@ -173,6 +173,7 @@ def _stock(
     ):
         for row in np.flatnonzero(faulty & filled)[:1]:
             cell, title = (brief(each.spellings[each.codes[row]]) for each in (column, names))
+            cell = cell if column.codes[row] else "no number"
             raise InputError(f"stock column {name!r} holds {cell} for {title}; {remedy}")
     return stock if task.key else np.bincount(firsts, stock, len(stock)).astype(np.int64)
 

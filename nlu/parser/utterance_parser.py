@@ -80,7 +80,8 @@ class Parser:
         )
         acts = [heard.act for heard in join_wishes(scan, found, self._profiles, asked_slot(move))] + formulas
         if any(isinstance(act, a.Inform | a.Prefer) for act in acts) and not (answer or self._finds):
-            acts += unused_parts(scan, spans, found)
+            taken = " ".join(str(act.value) for act in acts if isinstance(act, a.Inform)).casefold()
+            acts += [part for part in unused_parts(scan, spans, found) if part.text.casefold() not in taken]
         if not listed_rows(context) and (ends := first_or_last(scan, self._profiles)):
             acts = [
                 *(act for act in acts if not isinstance(act, a.Pick | a.Unsearchable) and act not in ends),

@@ -40,8 +40,8 @@ async def answer(draft: Draft) -> Draft:
 
 async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Draft:
     move = draft.state.last_acts[-1] if draft.state.last_acts else None
-    if isinstance(move, a.Offer) and has(heard, a.Affirm) and not draft.bot.is_available(move.key):
-        draft.tell("sold_out")
+    if isinstance(move, a.Offer) and has(heard, a.Affirm) and (obstacle := draft.bot.obstacle(move.key)):
+        draft.tell(obstacle)
         heard = [a.Alternatives() if act == a.Affirm() else act for act in heard]
     booked = draft.state.is_booked and await draft.service.store.read(bookings.latest, draft.conversation)
     if booked and booked.status == "cancelled":

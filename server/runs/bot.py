@@ -4,7 +4,7 @@ import copy
 import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import msgspec
 import numpy as np
@@ -73,12 +73,10 @@ class Bot:
             "stamp": "Requested" if self.domain.spec.language.booking == "request" else "Booked",
         }
 
-    def is_available(self, key: str) -> bool:
-        rows = self.domain.rows
-        return all(
-            row >= 0 and not self._sold_out[row]
-            for row in map(rows.find, keys_in(key, self.domain.task.name))
-        )
+    def obstacle(self, key: str) -> Literal["row_changed", "sold_out"] | None:
+        """Why the rows of an offer can no longer be booked."""
+        rows = list(map(self.domain.rows.find, keys_in(key, self.domain.task.name)))
+        return "row_changed" if min(rows) < 0 else "sold_out" if self._sold_out[rows].any() else None
 
     def stock(self, key: str) -> dict[str, int]:
         """How many may be booked in all, for each row of a booking."""

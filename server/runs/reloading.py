@@ -22,7 +22,7 @@ class Watch:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._spec = folder, _spec_in(folder)
-        self._seen = self._handled = self._stamps()
+        self._seen = self._handled = self._loaded = self._stamps()
         self._polls = Polls(self._spec.tasks if self._spec else (), folder)
 
     def has_changed(self) -> bool:
@@ -37,14 +37,14 @@ class Watch:
         return True
 
     def is_behind(self) -> bool:
-        """Whether the files have changed since they were last loaded or refused."""
-        return self._stamps() != self._handled
+        """Whether the files have changed since they were last loaded. A refused change is one too."""
+        return self._stamps() != self._loaded
 
     def hurry(self) -> None:
         self._polls.hurry()
 
     def mark_handled(self, is_loaded: bool = True) -> None:
-        self._handled = self._seen
+        self._handled, self._loaded = self._seen, self._seen if is_loaded else self._loaded
         self._polls.mark_handled(is_loaded)
 
     def _stamps(self) -> dict[Path | None, object]:

@@ -173,3 +173,8 @@ def test_a_row_s_time_is_not_booked_for_today_once_it_has_passed(tmp_path):
     assert chat.say(TODAY)["values"]["time"] == "09:00"
     assert (chat.say(YES)["values"]["time"], notices(chat)) == ("18:00", ["time_passed"])
     assert chat.say(YES)["act"] == "book"
+
+
+def test_a_day_with_no_year_is_the_one_nearest_to_the_others(tmp_path):
+    table = f"{GIGS}Gone,2 Mar,\nSoon,Sat 15 March,\nLast winter,20 Dec,\nSome day,tbc,\n"
+    assert on_offer(written(tmp_path, table)) == {"Tonight", "Last", "Soon", "Some day"}

@@ -78,6 +78,8 @@ def test_init_sets_an_evident_stock_column(tmp_path, header, cell, stock):
         ("In Stock", ["yes", "no"], 1),
         ("sold_out", ["no", "yes"], 1),
         ("status", ["open", "Sold out", "sold"], 1),
+        ("status", ["Running", "Postponed", "CANCELLED - tutor ill", "FULLY BOOKED", "tbc"], 1),
+        ("status", ["A", "sold"], 1),
         ("stock", ["3", "0", "-2"], 1),
         ("parking available", ["yes", "no"], 2),
     ],
@@ -86,6 +88,16 @@ def test_init_leaves_out_rows_that_are_gone(tmp_path, header, cells, left):
     initialised(tmp_path, header, *cells)
     rows = load_domain(tmp_path).rows
     assert len(rows) == left and "Ada" in rows.columns["name"].spellings
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "later"), [("status", "Running", "off - tutor ill"), ("available", "yes", "in repair")]
+)
+def test_a_word_that_the_owner_uses_later_takes_a_row_off(tmp_path, header, cell, later):
+    initialised(tmp_path, header, cell, cell)
+    table = next(tmp_path.glob("*.csv"))
+    table.write_text(table.read_text().replace(cell, later, 1))
+    assert len(load_domain(tmp_path).rows) == 1
 
 
 def test_init_asks_what_a_booking_takes_where_that_cannot_be_told(tmp_path):

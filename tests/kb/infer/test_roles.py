@@ -147,3 +147,9 @@ def test_doubt_spares_the_rows_name_and_needs_no_english(columns, named, hidden)
         named,
         hidden,
     )
+
+
+def test_surnames_under_a_heading_about_who_has_booked_are_hidden():
+    cells = ["Mrs Okafor x2", "Hendry", "Dunmore", "Bellweather", *[""] * 76]
+    slots = inferred({"name": NAMES, "kind": KINDS, "Booked so far": cells, "Private room": FLAGS}).slots
+    assert (slots["Booked so far"].use, slots["Private room"].use) == ("hidden", "search")

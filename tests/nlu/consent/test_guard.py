@@ -126,3 +126,17 @@ def test_dropping_a_search_claims_nothing_about_bookings(english):
     conversation.send("yes"), conversation.send("Greek")
     text = conversation.send("cancel my booking").text
     assert "does not undo any booking" in text and "cancelled" not in text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cancel"),
+    [
+        ("cancel my booking ETVZ-W6RG", True),
+        ("hi, I need to cancel our table for 2 at 7pm", True),
+        ("cancel the Paper Ladle Table", True),
+        ("cancel the Thai, make it Greek", False),
+        ("don't cancel my booking", False),
+    ],
+)
+def test_saying_which_booking_to_cancel_starts_no_search(english, text, is_cancel):
+    assert (english("restaurants").parse(text, []) == [a.Cancel()]) == is_cancel

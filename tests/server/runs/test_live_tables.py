@@ -80,7 +80,8 @@ def test_a_table_gives_its_key_and_a_query_is_only_read(database, tmp_path):
     ]:
         with pytest.raises(InputError, match=cause):
             init_domain(tmp_path / "bad", Intake(database.address, sql=sql))
-    assert len(load_domain(tmp_path / "whole").rows) == 4
+    whole = load_domain(tmp_path / "whole")
+    assert (len(whole.rows), whole.unbookable) == (3, 1)  # one is closed
 
 
 def test_postgresqls_types_are_read_and_found_again(postgres, tmp_path):

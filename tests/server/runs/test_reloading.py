@@ -1,10 +1,13 @@
+import shutil
+
 import openpyxl
 import pytest
-from helpers import BISTRO, BISTRO_SLOTS, make_domain
+from helpers import BISTRO, BISTRO_SLOTS, YES, make_domain
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.infer.scaffold import init_domain
 from rejoinder.server.runs.reloading import Watch, check_successor
+from serving import eventually, move, notices
 
 LINES = BISTRO.splitlines(keepends=True)
 
@@ -55,3 +58,14 @@ def test_a_filter_that_hides_most_rows_is_no_broken_export(tmp_path):
     book.save(tmp_path / "t.xlsx")
     check_successor(before, after := load_domain(tmp_path))
     assert (len(after.rows), after.unbookable) == (1, 8)
+
+
+def test_a_row_is_not_booked_from_the_old_table_while_a_change_is_refused(serve, shop, tmp_path):
+    run = shutil.copytree(shop, tmp_path / "run")
+    server, table = serve(run=run), (run / "table.csv").read_text()
+    user = server.user()
+    user.offered("Lotus")
+    (run / "table.csv").write_text(table.replace("North,$20", "North,$25").replace("$35,3", "$35,none"))
+    eventually(lambda: "holds no number for 'Basil'" in server.log.read_text())
+    assert notices(user.say(YES))[0] == "row_changed"
+    assert move(user.book("Nonna")) == "book"
