@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..agent.acts import ActLike, AgentAct, to_json
+from ..agent.acts import ActLike, AgentAct, Inform, to_json, user_acts
 from ..agent.replies import Notice
 from ..kb.domain import Domain
 from ..kb.errors import InputError
@@ -30,6 +30,11 @@ class English(TemplateNLG):
     def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True) -> Sequence[ActLike]:
         acts = self._reader(text, context)
         return self.guard.checked(acts, text, context, is_alone) if self.guard else acts
+
+    def values_to_cancel(self, text: str) -> list[Inform]:
+        """The values by which a request to cancel names a booking, as a request to make it would."""
+        acts = user_acts(self._reader(text.lower().replace("cancel", "book"), ()))
+        return [act for act in acts if isinstance(act, Inform)]
 
     @cached_property
     def guard(self) -> Guard | None:

@@ -12,7 +12,7 @@ from ..index.arrays import IS, OPS, Postings
 from ..index.postings import ColumnIndex
 from ..spec.schema import ORDERED_TYPES, Slot, Task
 from ..tables.columns import Column, Table
-from ..tables.values import Meaning, day_and_month, meaning, normal
+from ..tables.values import Meaning, is_unclear_date, meaning, normal
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==?|<|>)\s*(.+)")
 _EMPTY, _TODAY = "empty", "today"
@@ -81,7 +81,7 @@ def _meets(column: Column, slot: Slot, op: str, values: list[str], today: date) 
 
 
 def _is_unclear(column: Column) -> bool:
-    return any(map(day_and_month, column.spellings))
+    return any(map(is_unclear_date, column.spellings))
 
 
 def _wanted(value: str, slot: Slot, today: date) -> Meaning:

@@ -55,8 +55,10 @@ def takes_of(task: Task, shared: Mapping[str, Slot] = {}) -> Takes:
     counts = {name: slot for name, slot in task.details.items() if slot.type == "number"}
     if task.takes is not None:
         return _as_written(listed(task.takes), counts)
+    if task.stock == "1":  # a party has the row to itself
+        return Takes()
     said = {name: nouns(name, slot.label) for name, slot in counts.items()}
-    stocked = nouns(task.stock) - COUNTING
+    stocked = {word for word in nouns(task.stock) - COUNTING if not word.isdecimal()}
     kinds = nouns(task.noun, task.name_column)
     things = (stocked or kinds) | _ITEMS
     plain = [

@@ -9,7 +9,7 @@ from ..booking.bookable import is_bookable
 from ..booking.details import with_kinds
 from ..booking.expiry import expiry_columns
 from ..booking.takes import COUNTING, OCCASIONS, PEOPLE, PLACES, UNKNOWN, WHOLES, nouns, takes_of
-from ..spec.schema import Task, as_setting
+from ..spec.schema import Task, as_setting, listed
 from ..tables.columns import Table
 from ..tables.rows import stock_counts
 from ..tables.values import name_words, normal
@@ -33,6 +33,14 @@ _OPEN = re.compile(
     r"|going ahead|on sale|for sale|for rent|to let|in ?stock|low|limited|few|left|spaces|places|new|reduced"
     r"|ready|on time)\b"
 )
+_UNNAMEABLE = re.compile(r"[<>=!|'\"]")  # in a condition
+_HOLDER = re.compile(r"(booked|reserved|taken|held|hired|rented|sold|let) (by|to|for|out to)")
+_CLIENT = re.compile(r"(client|customer|patient|guest|pupil|student|member)( name)?")
+# A row with one of these and a time is somebody's appointment.
+_ONE_TO_ONE = nouns(
+    "appointments slots treatments barber beautician clinician dentist doctor groomer hairdresser hygienist "
+    "masseur optician physio physiotherapist practitioner stylist therapist vet"
+)
 
 
 def with_availability(task: Task, table: Table, wished: set[str], today: date) -> tuple[Task, list[str]]:
@@ -44,20 +52,52 @@ def with_availability(task: Task, table: Table, wished: set[str], today: date) -
         notes.append(f"A row is offered until its {moment} has passed. `expires: never` lifts that.")
     counts = [name for name in task.slots if name not in wished and _counts_stock(name, task)]
     counts.sort(key=lambda name: not nouns(name) & _REMAINING)
-    if counts and stock_counts(table.columns[counts[0]], replace(task, stock=counts[0])).min() >= 0:
+    holders = [name for name in task.slots if _names_holders(name, task, table)]
+    if counts and task.slots[counts[0]].decimal != "unknown" and _are_whole(counts[0], task, table):
         task = _with_stock(task, counts[0])
     if task.stock:
         notes.append(f"{task.stock!r} is the stock: no more is booked. If it is not, remove `stock`.")
+    elif not counts and (holders or _are_appointments(task, table)):
+        task = replace(task, stock="1")
+        notes.append("Each row can be booked once. If more often, change or remove `stock`.")
     if task.takes == UNKNOWN:
         numbers = " or ".join(name for name, slot in task.details.items() if slot.type == "number")
         notes.append(f"Set `takes` to 1 or {numbers}: a booking could take either from {task.stock!r}.")
-    found = (_condition(name, task, table, [name] == counts[:1]) for name in task.slots if name != task.stock)
+    # A count like "FULL" takes its row off, so that the stock of the others can be kept.
+    is_counted = task.stock in counts and stock_counts(table.columns[counts[0]], task).min() >= 0
+    found = (
+        f"{name} = empty" if name in holders else _condition(name, task, table, [name] == counts[:1])
+        for name in task.slots
+        if not (_UNNAMEABLE.search(name) or (name == task.stock and is_counted))
+    )
     bookable = tuple(one for one in found if one)
     if bookable and (kept := is_bookable(table, replace(task, bookable=bookable), today)).any():
         task = replace(task, bookable=bookable)
         conditions, left_out = " and ".join(bookable), (~kept).sum()
         notes.append(f"Only rows with {conditions} are offered, which leaves out {left_out}. See `bookable`.")
     return task, notes
+
+
+def _are_whole(name: str, task: Task, table: Table) -> bool:
+    """Whether every cell is a count, or else can be left out by a condition."""
+    uncounted = stock_counts(table.columns[name], replace(task, stock=name)) < 0
+    if not uncounted.any() or _UNNAMEABLE.search(name):
+        return not uncounted.any()
+    kept = is_bookable(table, replace(task, bookable=(f"{name} > 0",)), date.min)
+    return bool(kept.any() and not (kept & uncounted).any())
+
+
+def _names_holders(name: str, task: Task, table: Table) -> bool:
+    """Whether the column says who has a row, and is empty while nobody has."""
+    said, slot, column = name_words(name), task.slots[name], table.columns[name]
+    is_named = _HOLDER.fullmatch(said) or (task.expires and _CLIENT.fullmatch(said))
+    return bool(is_named) and slot.type == "text" and bool(column.blanks(slot)[column.codes].any())
+
+
+def _are_appointments(task: Task, table: Table) -> bool:
+    is_timed = len(listed(task.expires or ())) == 2
+    is_shared = nouns(task.noun, task.name, task.name_column) & OCCASIONS
+    return is_timed and not is_shared and bool(nouns(task.name, *table.columns) & _ONE_TO_ONE)
 
 
 def _counts_stock(name: str, task: Task) -> bool:
@@ -90,8 +130,6 @@ def _with_stock(task: Task, name: str) -> Task:
 def _condition(name: str, task: Task, table: Table, is_count: bool) -> str | None:
     """The condition that leaves out the rows that this column says are gone, now or after an edit."""
     said, slot, cells = name_words(name), task.slots[name], table.columns[name].spellings
-    if re.search(r"[<>=!|'\"]", name):  # a condition could not name it
-        return None
     if is_count:
         return f"{name} > 0" if slot.decimal != "unknown" else None
     # Conditions say what may be booked, so that a word which the owner thinks of later takes a row off.

@@ -29,7 +29,7 @@ tasks:
     {key:35} # a column that tells rows apart, if there is one
     {bookable:35} # only rows that meet these are offered
     {expires:35} # a row is not offered once this has passed
-    {stock:35} # how many of each row may be booked in all
+    {stock:35} # how many of each row may be booked: a column or a number
     {takes:35} # of that stock, for each booking: a number, or a detail
     {order:35} # which match is offered first
 
@@ -44,6 +44,7 @@ tasks:
 
 # timezone: Europe/London  # for "tomorrow"; the default is UTC
 # currency: GBP
+# contact: call 01632 960000  # for users who ask for a person
 # Example sentences, intents of your own and the bot's wording go under `language`.
 """
 _FINDING = """

@@ -117,8 +117,8 @@ def _infer_slot(name: str, table: Table, cells: Counter[str]) -> Slot:
 
 
 def _with_named_unit(name: str, slot: Slot) -> Slot:
-    """Exports often keep the unit in the column's name, as in "Weight (kg)"."""
-    found = re.fullmatch(r"(.*\S)\s*[(\[](.+)[)\]]", name)
+    """Exports often keep the unit in the column's name, as in "Weight (kg)" and "Price £"."""
+    found = re.fullmatch(r"(.*\S)\s*[(\[](.+)[)\]]", name) or re.fullmatch(r"(.*\w)\s*(\W)", name)
     if slot.type != "number" or slot.unit or not found or found[2].lower() not in (*UNITS, *CURRENCIES, "%"):
         return slot
     label = found[1].replace("_", " ")

@@ -16,7 +16,7 @@ from ..errors import InputError, brief, suggest
 from ..spec.schema import Slot, Task
 from .columns import stacked
 from .table import Column, Table
-from .values import day_and_month, is_blank, meaning
+from .values import is_blank, is_unclear_date, meaning
 
 _NO_LIMIT = 2**62
 
@@ -205,7 +205,7 @@ def check_types(table: Table, task: Task) -> None:
 
 
 def _check_type(name: str, cells: list[str], slot: Slot) -> None:
-    if slot.type == "date" and slot.dates is None and (unclear := next(filter(day_and_month, cells), None)):
+    if slot.type == "date" and slot.dates is None and (unclear := next(filter(is_unclear_date, cells), None)):
         raise InputError(
             f"column {name!r} has dates like {brief(unclear)}; set `dates: day-first` or `dates: month-first`"
         )

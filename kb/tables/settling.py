@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from ..errors import InputError
@@ -17,6 +18,8 @@ def settled(table: Table, task: Task, timezone: str) -> Table:
         name: _settled(column, task.slots[name], timezone) if name in task.slots else column
         for name, column in table.columns.items()
     }
+    if task.stock and task.stock.isdecimal():  # `stock: 1` is a column of ones
+        columns.setdefault(task.stock, Column(["", task.stock], np.ones(len(table), np.int32)))
     return replace(
         table, columns=columns, hidden_rows=table.hidden_rows and settled(table.hidden_rows, task, timezone)
     )

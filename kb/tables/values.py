@@ -125,6 +125,11 @@ def day_and_month(text: str) -> tuple[int, int] | None:
     return (int(found[1]), int(found[3])) if found else None
 
 
+def is_unclear_date(text: str) -> bool:
+    """Whether it is one day with the day first, and another with the month first."""
+    return bool(pair := day_and_month(text)) and max(pair) <= 12 and pair[0] != pair[1]
+
+
 def unscaled(unit: str) -> tuple[float, str]:
     """The factor in a unit like the "$k" of "$950k", and what is left of the unit."""
     found = _SCALED.fullmatch(unit)
@@ -177,7 +182,7 @@ def _time(text: str) -> float | None:
 def _date(text: str, slot: Slot) -> float | None:
     """Days since the year 1, for a date with its day, month and year all given."""
     year_last = day_and_month(text)
-    if year_last and slot.dates is None and max(year_last) <= 12 and len(set(year_last)) == 2:
+    if slot.dates is None and is_unclear_date(text):
         return None
     if not (year_last or _YEAR_FIRST.fullmatch(text) or _MONTH_NAMED.fullmatch(text)):
         return None

@@ -78,7 +78,7 @@ class Guard:
         if "cancel" not in text[:_LONGEST_ANSWER].lower() or a.has(acts, a.Cancel | a.Intent):
             return False
         words, titles = plain_words(text[:_LONGEST_ANSWER]), [task.name_column for task in self._domain.tasks]
-        names_a_row = [act.slot in titles for act in acts if isinstance(act, a.Inform)] == [True]
+        names_a_row = sum(act.slot in titles for act in acts if isinstance(act, a.Inform)) == 1
         return _grammar().opens(words, "cancel.verb" if names_a_row else "cancel.request")
 
     def _changes_nothing(self, act: a.UserAct, offer: a.Offer) -> bool:

@@ -106,3 +106,49 @@ def test_init_asks_what_a_booking_takes_where_that_cannot_be_told(tmp_path):
     assert any(note.startswith("Set `takes` to 1 or people") for note in notes)
     with pytest.raises(InputError, match="set `takes` to 1 or people"):
         load_domain(tmp_path)
+
+
+def test_a_number_is_the_stock_of_every_row_and_a_party_shares_a_single_one(tmp_path):
+    table, details = "name,seat\nAda,1\nBix,2\n", {"people": {"type": "number"}}
+    once = make_domain(tmp_path, table, {"name": {}}, stock=1, details=details)
+    assert (once.rows.stock.tolist(), once.quantities({"people": 3})) == ([1, 1], [1])
+    assert once.rows.values(0).keys() == {"name"}
+    ten = make_domain(tmp_path, table, {"name": {}}, stock=10, details=details)
+    assert (ten.rows.stock.tolist(), ten.quantities({"people": 3})) == ([10, 10], [3])
+
+
+@pytest.mark.parametrize("cell", ["FULL", "tbc", ""])
+def test_a_cell_that_is_no_count_takes_its_row_off_and_the_others_keep_their_stock(tmp_path, cell):
+    rows = [f"Row {n},{count}" for n, count in enumerate([4, 5, 6, 7, 8, cell])]
+    (tmp_path / "table.csv").write_text("\n".join(["name,places left", *rows]))
+    init_domain(tmp_path, tmp_path / "table.csv")
+    assert sorted(load_domain(tmp_path).rows.stock) == [4, 5, 6, 7, 8]
+
+
+@pytest.mark.parametrize(
+    ("header", "last", "stock", "rows"),
+    [
+        ("date,time,Booked by", "Mrs Hale", "1", 2),
+        ("date,time,Patient", "Tom Hale", "1", 2),
+        ("date,time,Stylist", "Jo", "1", 3),
+        ("date,time,Screen", "Main", None, 3),
+    ],
+)
+def test_a_row_of_a_diary_is_booked_once_and_not_if_someone_has_it(tmp_path, header, last, stock, rows):
+    task, _ = initialised(
+        tmp_path, header, "2090-01-01,09:00,", "2090-01-01,10:00,", f"2090-01-02,09:00,{last}"
+    )
+    assert (task.stock, len(load_domain(tmp_path).rows)) == (stock, rows)
+
+
+def test_a_currency_sign_in_a_name_makes_the_column_money(tmp_path):
+    task, _ = initialised(tmp_path, "Price £,Fuel £", "22,40", "28,41", "35,47")
+    assert [(slot.unit, slot.use) for slot in task.slots.values()][1:] == [("£", "search"), ("£", "hidden")]
+
+
+def test_only_a_date_that_reads_two_ways_needs_its_order_set(tmp_path):
+    slots = {"name": {}, "built": {"type": "date"}}
+    domain = make_domain(tmp_path, "name,built\nAda,2001-01-05\nBix,31/01/2001\n", slots)
+    assert domain.meaning("built", "31/01/2001") == domain.meaning("built", "2001-01-31")
+    with pytest.raises(InputError, match="day-first"):
+        make_domain(tmp_path, "name,built\nAda,02/01/2001\nBix,31/01/2001\n", slots)

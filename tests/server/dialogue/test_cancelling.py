@@ -1,0 +1,47 @@
+"""Which of several bookings the server offers to cancel."""
+
+import shutil
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import yaml
+from helpers import YES, act, inform
+from serving import move, notices
+
+
+def about(reply):
+    assert move(reply) == "confirm_cancel"
+    return reply["acts"][-1]["reference"]
+
+
+@pytest.mark.parametrize(
+    "text", ["cancel the Lotus", "please cancel booking {}", "cancel my booking at Lotus"]
+)
+def test_it_asks_about_the_booking_that_was_named(server, text):
+    user = server.user()
+    older, newer = (user.book(name)["booking"]["reference"] for name in ("Lotus", "Nonna"))
+    assert about(user.send(text=text.format(older.lower()))) == older
+    user.send(text="no")
+    assert about(user.send(text="cancel my booking")) == newer
+    assert about(user.send(text=text.format(older))) == older
+
+
+def test_more_than_a_yes_is_said_to_have_cancelled_nothing(server):
+    user = server.user()
+    user.book(), user.say(act("cancel"))
+    assert notices(user.say(YES, inform("people", 1)))[0] == "nothing_cancelled"
+
+
+def test_bookings_of_one_title_are_told_apart_by_their_day(serve, shop, tmp_path):
+    run, today = shutil.copytree(shop, tmp_path / "run"), datetime.now(UTC).date()
+    days = [str(today + timedelta(ahead)) for ahead in (1, 5)]
+    spec = yaml.safe_load((run / "domain.yaml").read_text())
+    spec["tasks"][0] |= {"slots": {"name": {}, "date": {"type": "date"}}, "stock": 1}
+    (run / "domain.yaml").write_text(yaml.safe_dump(spec, sort_keys=False))
+    (run / "table.csv").write_text("\n".join(["name,date", *(f"Lotus,{day}" for day in days)]))
+    server = serve(run=run)
+    user = server.user()
+    first, _ = (user.book("Lotus", 2, inform("date", day))["booking"]["reference"] for day in days)
+    assert move(server.user().say(inform("name", "Lotus", button=True))) == "nomatch"  # each was sold once
+    reply = user.send(text="please cancel my booking for tomorrow")
+    assert about(reply) == first and days[0] in reply["text"]
