@@ -24,7 +24,7 @@ from .rules.ways_out import is_clear_way_out
 from .span_acts import USUAL_CALIBRATION, Heard, SpanReader
 from .tagger import Tagged, Tagger
 from .task_cues import TaskCues
-from .unused import unused_parts
+from .unused_words import unused_parts
 from .wish_merging import join_wishes
 
 _THRESHOLDS = {"restart": 0.8, "cancel": 0.8, "bye": 0.75, "human": 0.7}  # these cost more when wrong
