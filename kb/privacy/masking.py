@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from babel.dates import format_date
@@ -57,6 +58,7 @@ class Mask:
         self._kinds = [known[value] for value in values]
         groups = "|".join(f"({re.escape(value)})" for value in values)
         self._known = re.compile(rf"(?<![\w\[])(?:{groups})(?!\w)", re.IGNORECASE) if values else None
+        self._text = lru_cache(256)(self._masked)  # a conversation's acts repeat the same few values
 
     def __call__(self, thing: Any) -> Any:
         """A text, or JSON with every text in it masked."""
@@ -72,7 +74,7 @@ class Mask:
             return self._text(str(thing))  # a phone number that was sent as a JSON number
         return thing
 
-    def _text(self, text: str) -> str:
+    def _masked(self, text: str) -> str:
         text = EMAIL.sub("[email]", text) if "@" in text else text
         text = without_numbers(text)  # first, as an account would pass for a phone number
         text = replaced(text, (run.span() for run in phones_in(text)), "phone")

@@ -35,6 +35,11 @@ _HOUSE = r"(?<![\w:.$€£])\d{1,5}[a-z]?(?:[-/]\d{1,4}[a-z]?)?,?\s{1,3}"
 _FLAT = r"(?:\b(?:flat|apartment|apt|unit|suite)\.? ?#?|#)\d{1,4}[a-z]?\b"
 _NAMED = rf"(?:{_STREET_WORD}\s{{1,3}}){{1,3}}"
 _STREET_FIRST = _one_of("rue avenue boulevard calle avenida carrer rua viale piazza")
+_STREET_ENDING = _one_of(r"strasse straße str\. straat gasse weg platz laan gatan")
+# Every address has one of these, and looking for them first is several times quicker.
+_OF_AN_ADDRESS = re.compile(
+    rf"\b(?:{_STREET}|{_PERHAPS_STREET}|{_STREET_FIRST}|via|box)\b|{_STREET_ENDING} \d"
+)
 _ADDRESS = re.compile(
     rf"(?:{_FLAT},? (?:{_WORD},? ){{0,3}})?(?:"
     rf"{_HOUSE}(?:the )?{_NAMED}{_STREET}\b"
@@ -42,7 +47,7 @@ _ADDRESS = re.compile(
     rf"|{_HOUSE}(?:{_CAPITALISED}\.? ){{1,3}}{_PERHAPS_STREET}\b"
     rf"|{_HOUSE}{_STREET_FIRST} (?:(?:de|du|des|la|da|do) ){{0,2}}{_WORD}(?: {_CAPITALISED}){{0,2}}"
     rf"|\b(?:{_STREET_FIRST}|(?-i:Via)) (?:{_WORD},? ){{1,4}}\d{{1,4}}\b"
-    r"|\b[^\W\d]{0,30}(?:stra(?:ss|ß)e|str\.|straat|gasse|weg|platz|laan|gatan) \d{1,4}[a-z]?\b"
+    rf"|\b[^\W\d]{{0,30}}{_STREET_ENDING} \d{{1,4}}[a-z]?\b"
     r"|\bp\.? ?o\.? box \d{1,6}"
     rf")(?:,? {_FLAT})?(?:, \d{{4,5}} {_CAPITALISED}|(?:,? {_WORD}){{0,3}},? \d{{5,6}}(?:-\d{{4}})?\b)?",
     re.IGNORECASE,
@@ -106,7 +111,8 @@ def without_numbers(text: str) -> str:
 
 def without_addresses(text: str) -> str:
     if _DIGIT.search(text):
-        text = _without(_without(text, "address", _ADDRESS), "postcode", _POSTCODE, _CALLED_POSTCODE)
+        text = _without(text, "address", _ADDRESS) if _OF_AN_ADDRESS.search(text.lower()) else text
+        text = _without(text, "postcode", _POSTCODE, _CALLED_POSTCODE)
     return _without(text, "address", _HOME)
 
 
@@ -131,7 +137,8 @@ def _given_names(text: str, public: Container[str]) -> Iterator[tuple[int, int]]
 
 def _without(text: str, kind: str, *patterns: re.Pattern[str]) -> str:
     for pattern in patterns:
-        text = replaced(text, map(_span, pattern.finditer(text)), kind)
+        if found := pattern.search(text):
+            text = replaced(text, map(_span, pattern.finditer(text, found.start())), kind)
     return text
 
 
