@@ -23,6 +23,10 @@ _ON_OFFER = re.compile(r"(is )?(in ?stock|available|availability|bookable|for sa
 _TAKEN = re.compile(
     r"(is )?(sold ?out|sold|out of stock|(fully )?booked|unavailable|discontinued|cancell?ed)"
 )
+_OFF = re.compile(
+    r"(is )?(off( sick| sale)?|full|closed|taken|reserved|blocked|withdrawn|postponed|suspended|paused"
+    r"|on hold|inactive|archived|retired|hidden|broken|out of (order|service|action)|not available)"
+)
 _STATUS = re.compile(r"(\w+ )?(status|availability)|stock|in stock|available")
 _GONE = re.compile(
     rf"\b({_TAKEN.pattern}|not?|none|reserved|(?<!to )let|rented|withdrawn|full|closed|postponed"
@@ -133,7 +137,7 @@ def _condition(name: str, task: Task, table: Table, is_count: bool) -> str | Non
     if is_count:
         return f"{name} > 0" if slot.decimal != "unknown" else None
     # Conditions say what may be booked, so that a word which the owner thinks of later takes a row off.
-    if slot.type == "yes/no" and (_ON_OFFER.fullmatch(said) or _TAKEN.fullmatch(said)):
+    if slot.type == "yes/no" and any(kind.fullmatch(said) for kind in (_ON_OFFER, _TAKEN, _OFF)):
         allowed = ["yes" if _ON_OFFER.fullmatch(said) else "no"]
     elif slot.type == "text" and _STATUS.fullmatch(said):
         allowed = _open_statuses({normal(text) for text in cells[1:] if "|" not in text})

@@ -43,7 +43,8 @@ _DAY_WORDS = {
     "month",
     "year",
 }
-_DAY_WORDS |= {name[:length] for name in WEEKDAYS + MONTHS for length in (3, 4, 9)}
+_WEEKDAY_NUMBERS = {name[:length]: n for n, name in enumerate(WEEKDAYS) for length in (3, 4, 5, 9)}
+_DAY_WORDS |= {name[:length] for name in MONTHS for length in (3, 4, 9)} | _WEEKDAY_NUMBERS.keys()
 _NUMBER = re.compile(r"(?:(?<![\w.,:/])|(?<=^-))-?\d[\d.,]*(?![\d:/])")
 _CLOCK = re.compile(r"(?<![\d.,/])(?:(half|quarter|\d+) (past|to) )?(\d\d?)(?:[:. ]?(\d\d))?(?![\d,/])")
 
@@ -150,8 +151,8 @@ def read_date(words: tuple[str, ...], today: date, day_first: bool | None, lates
     monday = today - timedelta(today.weekday() - 7 * text.startswith("next"))
     if text.removeprefix("next ") in ("week", "weekend"):
         return _days(max(today, monday + timedelta(5 * text.endswith("end"))), monday + timedelta(6))
-    if (name := text.removeprefix("next ").strip()) in WEEKDAYS:
-        ahead = (WEEKDAYS.index(name) - today.weekday()) % 7
+    if (weekday := _WEEKDAY_NUMBERS.get(text.removeprefix("next ").strip(" ."))) is not None:
+        ahead = (weekday - today.weekday()) % 7
         day = today + timedelta(ahead or 7 * text.startswith("next"))
         return _days(day, day)
     numeric = re.fullmatch(r"(\d\d?)[/.](\d\d?)(?:[/.]\d+)?", text)

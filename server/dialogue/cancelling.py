@@ -15,15 +15,26 @@ from .draft import Draft, off_the_loop
 _NO_OTHER_BUSINESS = a.Affirm | a.Deny | a.Cancel | a.Unclear | a.Unsure | a.Repeat
 
 
+def may_want_to_cancel(draft: Draft) -> bool:
+    """The parser knows of no bookings, so it takes "cancel the one on Friday" for a change of wish."""
+    is_wish = has(draft.heard, a.Inform) and not has(draft.heard, a.Ask | a.Question | a.Intent)
+    return has(draft.heard, a.Cancel) or (is_wish and "cancel" in (draft.message.text or "").lower())
+
+
 async def offer_to_cancel(draft: Draft) -> bool:
-    """Returns False if there is only a search to drop, which the agent does itself."""
+    """Returns False if there is only a search to drop or change, which the agent does itself."""
     settings, store = draft.service.settings, draft.service.store
     standing = await store.read(bookings.standing, draft.conversation)
+    named = await _named(draft) if standing else []
+    if not (meant := _meant(draft, standing, named)):
+        is_of_the_search = named and draft.state.has_search and not draft.state.is_booked
+        if is_of_the_search or not has(draft.heard, a.Cancel):
+            return False
     if standing and settings.book_action and not (settings.cancel_action or settings.webhook):
         draft.tell("cannot_cancel")  # the owner's system would never hear of it
         draft.offer_a_person()
     elif standing:
-        _ask_about(draft, await _meant(draft, standing))
+        _ask_about(draft, meant or standing[0])
     elif draft.state.is_booked:
         _nothing_to_cancel(draft, await store.read(bookings.latest, draft.conversation))
     elif not draft.state.has_search:
@@ -48,7 +59,8 @@ async def answer_on_cancelling(draft: Draft, reference: str | None) -> Draft | N
     elif answer == a.Affirm():
         return await cancel(draft, standing[place])
     elif has(heard, a.Cancel) or not has(heard, a.Deny):
-        if (meant := await _meant(draft, [standing[place], *standing])) == standing[place]:
+        meant = _meant(draft, standing, await _named(draft)) or standing[place]
+        if meant == standing[place]:
             draft.tell("unsure")
         _ask_about(draft, meant)
     elif place + 1 < len(standing):
@@ -66,12 +78,15 @@ def own_up_to_cancellation(draft: Draft, booking: Booking) -> None:
     draft.state = draft.blank_state()
 
 
-async def _meant(draft: Draft, standing: Sequence[Booking]) -> Booking:
-    """The one whose reference the message gives, or else most of whose values. Of equals, the first."""
-    text, meaning = draft.message.text, draft.bot.domain.meaning
-    if not text or len(standing) == 1:
-        return standing[0]
-    named = await off_the_loop(cast(English, draft.agent.language).values_to_cancel, text)
+async def _named(draft: Draft) -> list[a.Inform]:
+    """The values by which the message says what to cancel."""
+    text, language = draft.message.text, cast(English, draft.agent.language)
+    return await off_the_loop(language.values_to_cancel, text) if text else []
+
+
+def _meant(draft: Draft, standing: Sequence[Booking], named: Sequence[a.Inform]) -> Booking | None:
+    """The one whose reference the message gives, or else most of whose values, or else the earliest value."""
+    text, meaning = (draft.message.text or "").lower(), draft.bot.domain.meaning
 
     def is_of(booking: Booking, act: a.Inform) -> bool:
         value = booking.values.get(act.slot)
@@ -80,10 +95,11 @@ async def _meant(draft: Draft, standing: Sequence[Booking]) -> Booking:
         ours, theirs = meaning(act.slot, value), meaning(act.slot, act.value)
         return str(theirs) in str(ours) if act.op == "contains" else act.op == "=" and ours == theirs
 
-    return max(
-        standing,
-        key=lambda one: (one.shown_reference.lower() in text.lower(), sum(is_of(one, act) for act in named)),
-    )
+    def fit(booking: Booking) -> tuple[int, ...]:
+        fits = [is_of(booking, act) for act in named]
+        return booking.shown_reference.lower() in text, sum(fits), *fits
+
+    return max((booking for booking in standing if any(fit(booking))), key=fit, default=None)
 
 
 def _ask_about(draft: Draft, booking: Booking) -> None:

@@ -9,7 +9,7 @@ from ...store import bookings
 from ..monitoring import NOT_UNDERSTOOD
 from .action_slots import validated
 from .booking_turn import book
-from .cancelling import answer_on_cancelling, offer_to_cancel, own_up_to_cancellation
+from .cancelling import answer_on_cancelling, may_want_to_cancel, offer_to_cancel, own_up_to_cancellation
 from .draft import Draft, in_step, off_the_loop
 from .messages import answer_on_messages
 
@@ -29,7 +29,7 @@ async def answer(draft: Draft) -> Draft:
     await in_step()
     draft.heard = await draft.understood(draft.state)
     await in_step()
-    if has(draft.heard, a.Cancel) and await offer_to_cancel(draft):
+    if may_want_to_cancel(draft) and await offer_to_cancel(draft):
         return await draft.commit()
     # The agent's last offer was not the last thing asked, so there can be no yes to it.
     heard = [a.Repeat() if asked and act == a.Affirm() else act for act in draft.heard]

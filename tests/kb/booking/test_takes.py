@@ -152,3 +152,9 @@ def test_only_a_date_that_reads_two_ways_needs_its_order_set(tmp_path):
     assert domain.meaning("built", "31/01/2001") == domain.meaning("built", "2001-01-31")
     with pytest.raises(InputError, match="day-first"):
         make_domain(tmp_path, "name,built\nAda,02/01/2001\nBix,31/01/2001\n", slots)
+
+
+@pytest.mark.parametrize(("header", "rows"), [("Off?", 2), ("On hold", 2), ("Off road", 3)])
+def test_a_row_that_is_ticked_as_off_is_not_offered(tmp_path, header, rows):
+    initialised(tmp_path, f"price,{header}", "5,", "6,yes", "7,")
+    assert len(load_domain(tmp_path).rows) == rows

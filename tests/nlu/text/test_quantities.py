@@ -67,6 +67,8 @@ def test_times(text, expected):
         ("tomorrow", "2031-01-16", None),
         ("tonight", "2031-01-15", None),
         ("next Friday", "2031-01-17", None),
+        ("next fri", "2031-01-17", None),
+        ("this mon", "2031-01-20", None),
         ("Wednesday", "2031-01-15", None),
         ("next Wednesday", "2031-01-22", None),
         ("the 9th", "2031-02-09", None),

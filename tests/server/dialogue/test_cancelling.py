@@ -26,6 +26,22 @@ def test_it_asks_about_the_booking_that_was_named(server, text):
     assert about(user.send(text=text.format(older))) == older
 
 
+@pytest.mark.parametrize(
+    "text", ["cancel the Thai one, keep the other", "cant make Lotus, cancel it but keep Nonna"]
+)
+def test_a_booking_named_by_any_value_starts_no_search(server, text):
+    user = server.user()
+    older, _ = (user.book(name)["booking"]["reference"] for name in ("Lotus", "Nonna"))
+    assert about(user.send(text=text)) == older
+
+
+def test_cancelling_what_is_only_being_searched_for_leaves_the_booking_alone(server):
+    user = server.user()
+    user.book("Lotus"), user.offered("Nonna")
+    reply = user.send(text="cancel the Nonna one")
+    assert move(reply) != "confirm_cancel" and "cancelled" in notices(reply)
+
+
 def test_more_than_a_yes_is_said_to_have_cancelled_nothing(server):
     user = server.user()
     user.book(), user.say(act("cancel"))

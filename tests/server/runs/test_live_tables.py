@@ -113,7 +113,7 @@ def test_a_password_is_never_written_down(postgres, tmp_path, monkeypatch, form)
     monkeypatch.setenv("REJOINDER_TABLE_PASSWORD", PASSWORD)
     (tmp_path / "run").mkdir()
     copy_domain(load_domain(tmp_path / "domain"), tmp_path / "run")
-    assert len(load_domain(tmp_path / "run").rows) == 4
+    assert len(load_domain(tmp_path / "run").rows) == 3  # the fourth is closed
     assert not [path for path in tmp_path.glob("*/*") if "s3cr3t" in path.read_text()]
     with pytest.raises(InputError, match="holds a password") as refusal:
         load_domain(edited(tmp_path / "domain", table=address))
