@@ -79,8 +79,9 @@ def overlooked(scan: Scan, spans: list[tuple[int, int]], lexicon: Lexicon) -> di
     taken = {place for span in spans for place in range(*span)}
     naming = {n for m in scan.mentions if min(m.entries).sense > Sense.SYNONYM for n in range(*m[:2])}
     values = [mention[:2] for mention in scan.mentions if _is_a_value(scan, mention, lexicon)]
+    beside = taken | {place for ends in values for place in range(*ends)}  # overlooked values count too
     singles = [
-        (n, n + 1) for n in range(len(words)) if n not in naming and _is_telling(scan, n, taken, lexicon)
+        (n, n + 1) for n in range(len(words)) if n not in naming and _is_telling(scan, n, beside, lexicon)
     ]
     for start, stop in sorted(values, key=lambda ends: ends[0] - ends[1]) + singles:
         if taken.isdisjoint(range(start, stop)):
