@@ -40,8 +40,7 @@ class RecordLinker:
         self.task, self.edition = domain.spec.tasks[number], Edition.of(domain, number)
         self.start, self.bookable = domain.rows.edges[number], len(domain.parts[number])
         self._domain, self._number, self.expires = domain, number, domain.expires[number]
-        shown = [name for name, slot in self.task.slots.items() if slot.use != "hidden"]
-        traits = {name for name in shown if self.task.slots[name].type not in ("number", "yes/no")}
+        traits = {name for name in self.task.shown if self.task.slots[name].type not in ("number", "yes/no")}
         self._traits = traits - {self.task.key} | {self.task.name_column}  # they say what a row is
         self._changes: dict[str, _Changes] = {}
 

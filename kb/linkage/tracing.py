@@ -53,8 +53,7 @@ def _shown(linker: RecordLinker, task: str, values: Mapping[str, Any]) -> dict[s
 
 
 def _fits(linker: RecordLinker, task: str, values: Mapping[str, Any]) -> bool:
-    shown = [name for name, slot in linker.task.slots.items() if slot.use != "hidden"]
-    return 2 * len(_shown(linker, task, values)) >= len(shown)
+    return 2 * len(_shown(linker, task, values)) >= len(linker.task.shown)
 
 
 def _sighting(linker: RecordLinker, name: str, key: str, title: str, values: Mapping[str, Any]) -> Sighting:

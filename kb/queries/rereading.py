@@ -24,8 +24,9 @@ def row_now(domain: Domain, row: int) -> dict[str, int] | None:
     With a key column, the cells that users never see may have changed. Raises InputError.
     """
     task, cells = domain.spec.tasks[domain.rows.task_of(row)], domain.cells(row)
-    shown = [name for name, slot in task.slots.items() if slot.use != "hidden"]
-    fixed = {name: cells[name] for name in ([task.key, *shown] if task.key else cells) if name != task.stock}
+    fixed = {
+        name: cells[name] for name in ([task.key, *task.shown] if task.key else cells) if name != task.stock
+    }
     for table in _candidates(task, fixed, domain.path.parent):
         if not len(table := _alike(settled(table, task, domain.spec.timezone), task, fixed)):
             continue

@@ -91,6 +91,11 @@ class Task(Source, frozen=True, kw_only=True):
         """Whether users come for one row that they half remember, and not to book any that suits them."""
         return self.ending == "ranking"
 
+    @property
+    def shown(self) -> list[str]:
+        """The columns that users may see."""
+        return [name for name, slot in self.slots.items() if slot.use != "hidden"]
+
 
 class LanguageSpec(Section, frozen=True, kw_only=True):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"

@@ -50,7 +50,7 @@ class Rows:
         self.copies = np.bincount(firsts).astype(np.uint32)[kept]  # the table's rows that each stands for
         self.edges = [0, len(kept)]  # between the tasks' rows
         self._hashes = hashes[kept]
-        self._key, self._shown = task.key, [name for name, slot in task.slots.items() if slot.use != "hidden"]
+        self._key, self._shown = task.key, task.shown
         self.derived: dict[Hashable, Any] = {}  # what is worked out once from the rows, and goes when they do
         if task.key:
             _check_keys(self.columns[task.key], task.key)

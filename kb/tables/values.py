@@ -20,8 +20,8 @@ _BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"} 
 _BLANKS_UNLESS_TEXT = _BLANKS | {"na", "n.a.", "nan", "none", "?"}  # "NA" and "None" can be real names
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
 _YES_NO |= {"t": 1.0, "\u2713": 1.0, "\u2714": 1.0, "f": 0.0, "\u2717": 0.0, "\u2718": 0.0}
-_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBER_WORDS = {word: float(number) for number, word in enumerate(_COUNTING.split())}
+COUNT_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER_WORDS = {word: float(number) for number, word in enumerate(COUNT_WORDS)}
 _SIGN = rf"[{CURRENCIES}]|(?:us|r|a|au|c|ca|nz|hk|s)\$|rs\.?|kr\.?|usd|eur|gbp|inr|chf|aud|cad|jpy|aed"
 _SCALES = {
     "k": 1e3,

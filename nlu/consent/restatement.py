@@ -6,12 +6,11 @@ from datetime import date
 
 from ...agent.acts import Row
 from ...kb.domain import Domain
-from ...kb.tables.values import spell
+from ...kb.tables.values import COUNT_WORDS, spell
 from ..ontology.slot_profiles import column_label, row_nouns
 from ..text.tokens import commonness
 from .recogniser import Holes, Words, plain_words
 
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _RARE = 3.8  # a Zipf frequency. A row may be called Maybe, and then its name alone is no restatement.
 _LONGEST_VALUE = 100  # characters
 
@@ -47,7 +46,7 @@ def restatements(domain: Domain, values: Row) -> Holes:
 
 
 def _counts(number: int) -> list[str]:
-    return [str(number), *_COUNTS[number : number + 1]]
+    return [str(number), *COUNT_WORDS[number : number + 1]]
 
 
 def _times(minutes: int) -> Iterator[tuple[str, str]]:
