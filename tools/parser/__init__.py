@@ -1,0 +1,1 @@
+"""Making the shipped parser: its training text, its network and its training."""
