@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from types import UnionType
-from typing import Annotated, Any, TypeAlias, get_args
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,6 +18,7 @@ MAX_ACTS = 160  # in one turn
 MAX_VALUES = 200  # in one act
 MAX_VALUE_LENGTH = 2000
 Row: TypeAlias = dict[str, Value | None]
+TalkKind: TypeAlias = Literal["bot", "chat", "joke", "praise", "insult", "complaint", "offtopic"]
 
 
 class Act(
@@ -51,10 +52,14 @@ class DontKnow(Act, frozen=True):
 
 
 class Question(Act, frozen=True, tag="request"):
-    """`value` is set if the user asks whether the row has just that, as in "does it have a terrace?"."""
+    """`value` is set if the user asks whether the row has just that, as in "does it have a terrace?".
+
+    `about` is the name of a row other than the one on offer. Such a question is an aside.
+    """
 
     slot: str
     value: str | None = None
+    about: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)] | None = None
 
 
 class Prefer(Act, frozen=True):
@@ -149,7 +154,30 @@ class Intent(Aside, frozen=True):
     entities: tuple[Entity, ...] = ()
 
 
-class Cancel(Aside, frozen=True): ...
+class SmallTalk(Aside, frozen=True):
+    kind: TalkKind
+
+
+class Recall(Aside, frozen=True):
+    """Asks what has been booked."""
+
+
+class Reference(Aside, frozen=True):
+    """Gives a booking's reference."""
+
+    text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+
+
+class Change(Aside, frozen=True):
+    """Wants to change a booking that has been made."""
+
+
+class Skip(Aside, frozen=True):
+    """Does not want the task that `task` names."""
+
+
+class Cancel(Aside, frozen=True):
+    """The turn's `Inform` acts say which booking is meant."""
 
 
 class Help(Aside, frozen=True): ...
@@ -241,6 +269,7 @@ UserAct: TypeAlias = (
     Inform | DontCare | DontKnow | Question | Prefer | Pick
     | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye | Switch
     | Options | Compare | Unsearchable | Ask | Ambiguous | Intent
+    | SmallTalk | Recall | Reference | Change | Skip
     | Cancel | Help | Human | Repeat | Unsure | Unclear
 )  # fmt: skip
 AgentAct: TypeAlias = (
@@ -267,6 +296,10 @@ def scored(reading: Inform | Prefer, confidence: float | None) -> Inform | Prefe
 
 def has(acts: Iterable[Act], kind: type | UnionType) -> bool:
     return any(isinstance(act, kind) for act in acts)
+
+
+def is_aside(act: Act) -> bool:
+    return isinstance(act, Aside) or (isinstance(act, Question) and act.about is not None)
 
 
 def to_json(acts: Iterable[Struct]) -> list[dict[str, Any]]:

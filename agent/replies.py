@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..kb.constraints import Constraint
 from ..kb.tables.values import Value
-from .acts import AgentAct, Book, UserAct, to_json
+from .acts import AgentAct, Book, Row, UserAct, to_json
 
 BookingResult = Literal["done", "refused", "unknown"]
 NoticeKind = Literal[
@@ -16,6 +16,8 @@ NoticeKind = Literal[
     "help", "human", "intent", "options", "span", "lowest", "highest", "cancelled", "already_booked",
     "preference", "question_kept", "chosen", "answer", "no_answer", "depends_on_row",
     "booking_refused", "booking_unknown", "booking_stands", "no_booking", "time_passed", "offer_passed",
+    "smalltalk", "recall", "nothing_booked", "cannot_change", "nothing_to_change", "booked_together",
+    "cell", "unknown_row",
 ]  # fmt: skip
 
 
@@ -30,6 +32,7 @@ class Notice(Struct, frozen=True, omit_defaults=True):
     question: str | None = None  # the earlier question that an answer is to
     source: str | None = None  # of an answer: "faq", or a document's file
     span: str | None = None  # the words of a document's sentence that the reader picked
+    row: Row | None = None  # that was booked, or asked about
 
 
 class Decision(Struct, frozen=True):

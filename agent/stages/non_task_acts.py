@@ -6,8 +6,10 @@ from ...kb.domain import Domain
 from ...kb.queries.tallies import extremes
 from ...kb.search import common_values, offered_rows
 from .. import acts as a
+from ..core.codec import offered_values
 from ..replies import Notice
 from ..state import State
+from .other_rows import answer_about
 
 _MOST_OPTIONS = 12
 
@@ -18,10 +20,14 @@ def for_tracker(
     """The acts about the task. A yes that comes with a doubt or a condition does not count."""
     if any(isinstance(act, a.Cancel) for act in acts):
         return [] if is_booked else [a.Restart()]
+    if a.has(acts, a.Change):
+        if is_booked or not _is_searching(context):
+            return []  # its values would start a new booking
+        acts = [act for act in acts if not isinstance(act, a.Change | a.Affirm)]
     harmless = a.Intent | a.Ask if context and isinstance(context[-1], a.Confirm) else a.Intent
-    is_hedged = any(isinstance(act, a.Aside) and not isinstance(act, harmless) for act in acts)
+    is_hedged = any(a.is_aside(act) and not isinstance(act, harmless) for act in acts)
     on_task: list[a.UserAct] = [
-        act for act in acts if not isinstance(act, a.Aside) and not (is_hedged and act == a.Affirm())
+        act for act in acts if not a.is_aside(act) and not (is_hedged and act == a.Affirm())
     ]
     _, *unasked = [act for act in acts if isinstance(act, a.Ambiguous)] or [None]  # one question at a time
     return on_task + [a.scored(act.readings[0], 0.5) for act in unasked if act]
@@ -42,6 +48,18 @@ def answer_asides(acts: Sequence[a.UserAct], before: State, state: State) -> Ite
             case a.Cancel():
                 dropped = "cancelled" if before.has_search else "no_booking"
                 yield Notice("already_booked" if state.is_booked else dropped)
+            case a.Change() if not a.has(acts, a.Cancel):
+                if before.is_booked or not _is_searching(before.last_acts):
+                    yield Notice("cannot_change" if before.is_booked else "nothing_to_change")
+            case a.Recall() | a.Reference() if act is recall_in(acts):
+                yield Notice("recall", row=_booked(before)) if before.is_booked else Notice("nothing_booked")
+            case a.Skip() if state.terms.domain.is_composite:
+                yield Notice("booked_together")
+            case a.Question(about=str()):
+                yield answer_about(act, before)
+            case a.SmallTalk():
+                yield Notice("smalltalk", value=act.kind)
+                yield from [Notice("human")] * (act.kind == "complaint" and not a.has(acts, a.Human))
             case a.Help():
                 yield Notice("help", wishes=tuple(state.constraints))
             case a.Human():
@@ -59,7 +77,7 @@ def acknowledge(acts: Sequence[a.UserAct], reply: Sequence[a.AgentAct], domain: 
         named = [
             (act, domain.names[domain.number(act.slot)])
             for act in acts
-            if isinstance(act, a.Prefer | a.Question)
+            if isinstance(act, a.Prefer | a.Question) and not a.is_aside(act)
         ]
         yield from [
             Notice("preference", name, act.value) for act, name in named if isinstance(act, a.Prefer)
@@ -74,6 +92,23 @@ def listed_rows(acts: Sequence[a.AgentAct]) -> tuple[a.Row, ...]:
     return (
         move.rows if isinstance(move, a.Results) else move.alternatives if isinstance(move, a.NoMatch) else ()
     )
+
+
+def recall_in(acts: Sequence[a.UserAct]) -> a.UserAct | None:
+    """The act that asks what was booked. Beside a cancel or a change, a reference only says which booking."""
+    asks = (act for act in acts if isinstance(act, a.Recall | a.Reference))
+    return None if a.has(acts, a.Cancel | a.Change) else next(asks, None)
+
+
+def _is_searching(context: Sequence[a.AgentAct]) -> bool:
+    move = context[-1] if context else a.Bye()
+    return not (isinstance(move, a.Bye) or (isinstance(move, a.ReqMore) and move.opening))
+
+
+def _booked(state: State) -> a.Row:
+    domain = state.terms.domain
+    rows = state.dialogues["tasks"]["row"][0, : len(domain.tasks)].tolist()
+    return offered_values(domain, {task: row for task, row in enumerate(rows) if row >= 0}, state.constraints)
 
 
 def _options(act: a.Options, state: State) -> Notice:

@@ -106,6 +106,7 @@ class _Reply:
             history.last_acts[-1] if history.last_acts else None,
         )
         self._is_repeated = self._move == self._last
+        self._has_booked = "booked" in history.sentences  # the state forgets a booking at the next search
 
     def _sentence(self, name: str, /, first: str | None = None, subject: str = "", **fields: object) -> str:
         """The next variant of a template, starting with `first` if there is one."""
@@ -169,8 +170,7 @@ class _Reply:
             case a.Offer():
                 return self._offer(act)
             case a.Book():
-                rows = joined([self._row(act.values, task) for task in self._domain.tasks])
-                return say("booked", row=rows, details=phrases.details(act.values))
+                return self._booking("booked", act.values)
             case a.Results() | a.NoMatch() if self._is_repeated and self._notices and listed_rows([act]):
                 return say("which_one" if isinstance(act, a.Results) else "pick_or_change")
             case a.Results():
@@ -201,6 +201,10 @@ class _Reply:
                     "hello" if isinstance(act, a.Hello) else "bye_booked" if self._history.booked else "bye"
                 )
 
+    def _booking(self, sentence: str, values: a.Row) -> str:
+        rows = joined([self._row(values, task) for task in self._domain.tasks_in(values)])
+        return self._sentence(sentence, row=rows, details=self._phrases.details(values))
+
     def _row(self, row: a.Row, task: Task) -> str:
         return self._phrases.row(row, self._domain.names, task=task)
 
@@ -221,12 +225,12 @@ class _Reply:
         label = self._phrases.label(reading.slot)
         return f"the {label}" if isinstance(reading, a.Inform) else f"the {reading.value}est {label}"
 
-    def _answer(self, act: a.Answer) -> str:
+    def _answer(self, act: a.Answer, named: a.Row | None = None) -> str:
         move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
         row = move.values if isinstance(move, a.Offer | a.Book) else getattr(self._last, "values", None)
-        task = self._domain.tasks[self._domain.owners[act.slot][0]]
+        row, task = named or row, self._domain.tasks[self._domain.owners[act.slot][0]]
         is_named = self._wording.profiles[task.name_column].topic.name == "name"
-        is_known = row and act.slot in row and row[act.slot] == act.value and is_named
+        is_known = row and act.slot in row and row[act.slot] == act.value and (is_named or named)
         unnamed = f"the {phrases.noun(task)}" if self._domain.is_composite else "that one"
         fields = {
             "name": phrases.name(row, task) if row and is_known else unnamed,
@@ -239,9 +243,9 @@ class _Reply:
             members = [
                 one for one in items(spell(act.value), slot) if set(words(act.about)) <= set(words(one))
             ]
-            return self._sentence(
-                "answer_has" if members else "answer_lacks", about=joined(members) or act.about, **fields
-            )
+            if members or slot.type == "list":
+                kind = "answer_has" if members else "answer_lacks"
+                return self._sentence(kind, about=joined(members) or act.about, **fields)
         if slot.type == "yes/no" and self._wording.profiles[act.slot].names_a_thing:
             return self._sentence("answer_with" if fields["value"] == "yes" else "answer_without", **fields)
         is_list = slot.type == "list" and slot.use == "search"
@@ -320,10 +324,21 @@ class _Reply:
             case "human":
                 text = say("human", contact=spec.contact) if spec.contact else say("no_human")
                 return text + "." * text[-1:].isalnum()
+            case "smalltalk":
+                return say(f"smalltalk_{notice.value}")
+            case "recall" if notice.row:
+                return self._booking("recall", notice.row) if self._has_booked else say("booking_unknown")
+            case "nothing_booked" | "nothing_to_change" if self._has_booked:
+                return say("booked_earlier")
+            case "cell" if notice.row:
+                about = notice.value and str(notice.value)
+                return self._answer(a.Answer(name, notice.row[name], about or None), notice.row)
+            case "booked_together":
+                return say(notice.kind, nouns=joined([phrases.noun(task) for task in self._domain.tasks]))
             case "intent":
                 is_alone = self._is_repeated and len(self._notices) == 1
                 return spec.language.replies.get(str(notice.value)) or (say("no_reply") if is_alone else "")
-            case "unsearchable" | "unanswerable":
+            case "unsearchable" | "unanswerable" | "unknown_row":
                 return say(notice.kind, text=" ".join(str(notice.value).split())[:80])
             case "options" | "span" if values:
                 shown = [phrases.value(name, value) for value in values]

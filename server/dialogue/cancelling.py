@@ -5,14 +5,14 @@ from typing import cast
 
 from ...agent import acts as a
 from ...agent.acts import has
-from ...kb.tables.values import name_words
 from ...nlu.language import English
 from ...store import bookings
 from ...store.bookings import Booking
 from .booking_turn import cancel
 from .draft import Draft, off_the_loop
+from .recalling import described
 
-_NO_OTHER_BUSINESS = a.Affirm | a.Deny | a.Cancel | a.Unclear | a.Unsure | a.Repeat
+_NO_OTHER_BUSINESS = a.Affirm | a.Deny | a.Cancel | a.Reference | a.Unclear | a.Unsure | a.Repeat
 
 
 def may_want_to_cancel(draft: Draft) -> bool:
@@ -49,7 +49,8 @@ async def answer_on_cancelling(draft: Draft, reference: str | None) -> Draft | N
     about: a.Row | None = booking and {"name": booking.title, "detail": booking.shown_reference}
     answer = await draft.plain_answer("cancel", about)
     draft.heard = heard = [answer] if answer else await draft.understood(draft.at_a_question())
-    if has(heard, a.Inform) or not (answer or has(heard, _NO_OTHER_BUSINESS)):
+    is_a_wish = has(heard, a.Inform) and not has(heard, a.Cancel)
+    if is_a_wish or not (answer or has(heard, _NO_OTHER_BUSINESS)):
         draft.tell("nothing_cancelled")  # or "yes, but only for one of us" would seem to have been done
         return None
     standing = await draft.service.store.read(bookings.standing, draft.conversation)
@@ -80,19 +81,22 @@ def own_up_to_cancellation(draft: Draft, booking: Booking) -> None:
 
 async def _named(draft: Draft) -> list[a.Inform]:
     """The values by which the message says what to cancel."""
+    if has(draft.heard, a.Cancel) and (given := [act for act in draft.heard if isinstance(act, a.Inform)]):
+        return given
     text, language = draft.message.text, cast(English, draft.agent.language)
     return await off_the_loop(language.values_to_cancel, text) if text else []
 
 
 def _meant(draft: Draft, standing: Sequence[Booking], named: Sequence[a.Inform]) -> Booking | None:
     """The one whose reference the message gives, or else most of whose values, or else the earliest value."""
-    text, meaning = (draft.message.text or "").lower(), draft.bot.domain.meaning
+    references = [act.text for act in draft.heard if isinstance(act, a.Reference)]
+    text, domain = " ".join([draft.message.text or "", *references]).lower(), draft.bot.domain
 
     def is_of(booking: Booking, act: a.Inform) -> bool:
-        value = booking.values.get(act.slot)
+        value = booking.values.get(name := domain.names[domain.number(act.slot)])
         if value is None or isinstance(act.value, tuple):
             return False
-        ours, theirs = meaning(act.slot, value), meaning(act.slot, act.value)
+        ours, theirs = domain.meaning(name, value), domain.meaning(name, act.value)
         return str(theirs) in str(ours) if act.op == "contains" else act.op == "=" and ours == theirs
 
     def fit(booking: Booking) -> tuple[int, ...]:
@@ -103,14 +107,8 @@ def _meant(draft: Draft, standing: Sequence[Booking], named: Sequence[a.Inform])
 
 
 def _ask_about(draft: Draft, booking: Booking) -> None:
-    """With its days and times, since two bookings may have one title."""
-    draft.session.about, slots = booking.reference, draft.bot.domain.slots
-    timed = [
-        name for name, slot in slots.items() if slot.type in ("date", "time") and booking.values.get(name)
-    ]
-    when = ", ".join(f"{slots[name].label or name_words(name)}: {booking.values[name]}" for name in timed)
-    title = f"{booking.title} ({when})" if when else booking.title
-    draft.ask("confirm_cancel", reference=booking.shown_reference, title=title)
+    draft.session.about = booking.reference
+    draft.ask("confirm_cancel", reference=booking.shown_reference, title=described(draft, booking))
 
 
 def _nothing_to_cancel(draft: Draft, booking: Booking | None) -> None:

@@ -13,7 +13,7 @@ from .draft import Draft
 _FEW_WORDS, _WORDS_OF_A_SEARCH = 2, 8
 _ABOUT_THE_TASK = (
     a.Inform | a.DontCare | a.Question | a.Prefer | a.Pick | a.Alternatives | a.Browse | a.Switch
-    | a.Restart | a.Options | a.Compare | a.Ambiguous | a.Cancel
+    | a.Restart | a.Options | a.Compare | a.Ambiguous | a.Cancel | a.Recall | a.Skip
 )  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...agent import Reply, State
 from ...agent import acts as a
 from ...agent.acts import has
+from ...agent.replies import History, Notice
 from ...store import bookings
 from ..monitoring import NOT_UNDERSTOOD
 from .action_slots import validated
@@ -12,6 +13,7 @@ from .booking_turn import book
 from .cancelling import answer_on_cancelling, may_want_to_cancel, offer_to_cancel, own_up_to_cancellation
 from .draft import Draft, in_step, off_the_loop
 from .messages import answer_on_messages
+from .recalling import answer_on_bookings
 
 _MANY_VALUES = 20  # with more, a turn may take tens of milliseconds
 
@@ -30,6 +32,8 @@ async def answer(draft: Draft) -> Draft:
     draft.heard = await draft.understood(draft.state)
     await in_step()
     if may_want_to_cancel(draft) and await offer_to_cancel(draft):
+        return await draft.commit()
+    if await answer_on_bookings(draft):
         return await draft.commit()
     # The agent's last offer was not the last thing asked, so there can be no yes to it.
     heard = [a.Repeat() if asked and act == a.Affirm() else act for act in draft.heard]
@@ -57,9 +61,13 @@ async def _let_the_agent_answer(draft: Draft, heard: Sequence[a.UserAct]) -> Dra
         draft.afterwards.append(NOT_UNDERSTOOD.inc)
     # A program that sends only the task's acts gets only the task's acts back.
     is_stuck = state.needs_a_person and (draft.message.text or has(draft.heard, a.Aside))
-    if has(heard, a.Human) or is_stuck:
+    is_complaint = any(isinstance(act, a.SmallTalk) and act.kind == "complaint" for act in heard)
+    if has(heard, a.Human) or is_complaint or is_stuck:
         draft.state, draft.decision = state.unstalled(), reply.decision
-        if not has(heard, a.Human):
+        if is_complaint:
+            draft.notices.append(apology := Notice("smalltalk", value="complaint"))
+            draft.lines.append(draft.agent.language.say((), [apology], History()))
+        elif not has(heard, a.Human):
             draft.tell("stuck")
         draft.offer_a_person()
     else:

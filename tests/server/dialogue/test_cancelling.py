@@ -61,3 +61,24 @@ def test_bookings_of_one_title_are_told_apart_by_their_day(serve, shop, tmp_path
     assert move(server.user().say(inform("name", "Lotus", button=True))) == "nomatch"  # each was sold once
     reply = user.send(text="please cancel my booking for tomorrow")
     assert about(reply) == first and days[0] in reply["text"]
+
+
+def test_acts_beside_a_cancel_say_which_booking(server):
+    user = server.user()
+    older, newer = (user.book(name)["booking"]["reference"] for name in ("Lotus", "Nonna"))
+    assert about(user.say(act("cancel"), inform("name", "Lotus"))) == older
+    assert about(user.say(act("cancel"), {"act": "reference", "text": newer})) == newer
+
+
+def test_it_recalls_every_booking_and_changes_none(server):
+    user = server.user()
+    assert notices(user.say(act("recall"))) == ["nothing_booked"]
+    references = [user.book(name)["booking"]["reference"] for name in ("Lotus", "Nonna")]
+    assert notices(user.say(act("change"), inform("people", 3)))[0] == "cannot_change"
+    assert [notice["reference"] for notice in user.say(act("recall"))["notices"]] == references
+    assert notices(server.user().say({"act": "reference", "text": references[0]})) == ["nothing_booked"]
+
+
+def test_a_complaint_gets_an_apology_and_a_person(server):
+    reply = server.user().say({"act": "smalltalk", "kind": "complaint"})
+    assert notices(reply) == ["smalltalk", "contact"] and move(reply) == "offer_message"

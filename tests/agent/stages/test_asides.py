@@ -1,0 +1,54 @@
+from typing import get_args
+
+import pytest
+from helpers import YES, act, inform
+from rejoinder.agent import Agent, Conversation
+from rejoinder.agent import acts as a
+from rejoinder.nlu.language import English
+from rejoinder.policies.rule import RulePolicy
+
+
+@pytest.fixture
+def talk(bistro):
+    return Conversation(Agent(bistro, RulePolicy(), English(bistro)))
+
+
+def offered(talk):
+    return talk.send([inform("name", "Lotus", button=True), inform("people", 2, button=True)])
+
+
+def kinds(reply):
+    return [notice.kind for notice in reply.notices]
+
+
+@pytest.mark.parametrize("kind", get_args(a.TalkKind))
+def test_after_small_talk_the_question_stands(talk, kind):
+    offer, reply = offered(talk), talk.send([a.SmallTalk(kind)])
+    assert reply.acts == offer.acts[-1:] and kinds(reply) == ["smalltalk", *["human"] * (kind == "complaint")]
+
+
+@pytest.mark.parametrize("asked", [a.Recall(), a.Reference("AB12")])
+def test_it_recalls_only_what_was_booked(talk, asked):
+    offered(talk)
+    assert kinds(talk.send([asked])) == ["nothing_booked"]
+    talk.send([YES])
+    assert "Lotus" in talk.send([asked]).text
+    talk.send([inform("name", "Nonna")])
+    assert "earlier booking stands" in talk.send([asked]).text
+
+
+def test_a_change_alters_a_search_and_never_a_booking(talk):
+    change = [act("change"), inform("people", 3, button=True)]
+    assert kinds(talk.send(change)) == ["nothing_to_change"] and not talk.state.constraints
+    offered(talk)
+    reply = talk.send(change)
+    assert not reply.notices and int(reply.acts[-1].values["people"]) == 3
+    talk.send([YES])
+    assert kinds(talk.send(change)) == ["cannot_change"] and talk.state.is_booked
+
+
+def test_a_question_about_another_row_changes_nothing(talk):
+    offer, reply = offered(talk), talk.send([a.Question("area", about="nonna"), YES])
+    assert reply.acts == offer.acts[-1:] and kinds(reply) == ["cell"]
+    assert "Nonna" in reply.text and reply.notices[0].row["area"] in reply.text
+    assert kinds(talk.send([a.Question("area", about="Nowhere")])) == ["unknown_row"]
