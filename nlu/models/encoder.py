@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from tokenizers import Tokenizer
 from .model import Arrays
 from .onnx_graph import graph_of
 
+Floats = NDArray[np.float32]
 _MOST_PIECES = 128
 _BATCH_PIECES = 384  # larger batches fall out of the processor's cache
 
@@ -29,6 +31,20 @@ class Encoded(NamedTuple):
 
 def unit(vectors: Any) -> NDArray[np.float32]:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9))
+
+
+def softmax(scores: Floats) -> Floats:
+    raised = np.exp(scores - scores.max(-1, keepdims=True))
+    return raised / raised.sum(-1, keepdims=True)
+
+
+def session_of(graph: bytes | Path, threads: int = 1) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for Windows, which does not heed the variable
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 class Encoder:
@@ -52,11 +68,21 @@ class Encoder:
 
     def states(self, ids: NDArray[np.int64], second: int | None = None) -> NDArray[np.float32]:
         """[texts, pieces, width] for [texts, pieces]. In a pair of texts, the other starts at `second`."""
-        w = self.weights
-        inputs = w["words"][ids] * w["words.scale"][ids, None] + w["positions"][: ids.shape[1]]
+        inputs = self.embedded(ids) + self.weights["positions"][: ids.shape[1]]
         if second is not None:
-            inputs[:, second:] += w["second"]
+            inputs[:, second:] += self.weights["second"]
         return self._session.run(None, {"inputs": inputs})[0]
+
+    def embedded(self, ids: Any) -> Floats:
+        return self.weights["words"][ids] * self.weights["words.scale"][ids, None]
+
+    def pieces(self, word: str) -> list[int]:
+        return self._tokenizer.encode(word, add_special_tokens=False).ids or [0]
+
+    @cached_property
+    def ends(self) -> list[int]:
+        """The pieces that go before and after a text."""
+        return self._tokenizer.encode("").ids
 
     def sentences(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """[texts, width], each of length 1."""
@@ -68,11 +94,10 @@ class Encoder:
 
     def word_vectors(self, words: Sequence[str]) -> NDArray[np.float32]:
         """[words, width]: the mean embedding of each word's pieces, less that of all pieces."""
-        w, split = self.weights, self._tokenizer.encode
-        pieces = [split(word, add_special_tokens=False).ids or [0] for word in words]
+        pieces = list(map(self.pieces, words))
         sizes, ids = np.array(list(map(len, pieces))), list(chain.from_iterable(pieces))
-        sums = np.add.reduceat(w["words"][ids] * w["words.scale"][ids, None], sizes.cumsum() - sizes)
-        return unit(sums / sizes[:, None].astype(np.float32) - w["words.mean"])
+        sums = np.add.reduceat(self.embedded(ids), sizes.cumsum() - sizes)
+        return unit(sums / sizes[:, None].astype(np.float32) - self.weights["words.mean"])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -88,9 +113,17 @@ class Encoder:
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
+        return session_of(graph_of(self.weights), self._threads)
 
-        onnxruntime.disable_telemetry_events()  # for Windows, which does not heed the variable
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        return onnxruntime.InferenceSession(graph_of(self.weights), options, ["CPUExecutionProvider"])
+
+class Remembered:
+    """`Encoder.sentences` for texts that recur. It starts afresh when it holds `most`."""
+
+    def __init__(self, encoder: Encoder, most: int) -> None:
+        self._encoder, self._most, self._known = encoder, most, dict[str, Floats]()
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        known = self._known = self._known if len(self._known) < self._most else {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._encoder.sentences(new), strict=True))
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, self._encoder.width)

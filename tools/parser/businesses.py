@@ -6,16 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-ROLES = ("", "!=", "<", "<=", ">", ">=", "~", "==", "else", "?", "about")
-SLOT_ACTS = (
-    "ask options any unknown yes no lowest highest lower higher which-lowest which-highest".split()
-)
-ACTS = """hello thanks bye affirm deny unsure seek alternatives browse restart cancel change recall skip help
-    human repeat bot chat joke praise insult complaint offtopic""".split()
-_KINDS = "name|text|list|number|date|time|yes/no|show|detail (?:party|date|time|number|name|phone|email|text)"
-_COLUMN = re.compile(rf"({_KINDS}) ([^:\[]+)(?:\[(.+?)\])? ?(?::(.*))?")
+from rejoinder.nlu.parser.labels import ACTS, KINDS, MOVES, NOT_SLOTS, ROLES, SLOT_ACTS
+
+_COLUMN = re.compile(rf"({'|'.join(KINDS)}) ([^:\[]+)(?:\[(.+?)\])? ?(?::(.*))?")
 _MARK = re.compile(r"\[([^\[\]]+)\]\(((?:[^()]|\([^()]*\))+)\)|[{}]")
-_MOVES = ("-", "ask", "confirm", "more", "offer", "list", "nomatch", "booked")
 
 
 class Column(NamedTuple):
@@ -47,7 +41,7 @@ class Message(NamedTuple):
     known: frozenset[str] = frozenset(("marks", "slot acts", "questions", *ACTS))
 
 
-@dataclass
+@dataclass(eq=False)
 class Business:
     name: str
     nouns: list[tuple[str, ...]] = field(default_factory=list)  # for each task
@@ -96,7 +90,7 @@ def read_message(line: str, business: Business) -> Message:
     context, arrow, rest = line.partition(" > ")
     marked, _, listed = rest.partition(" | ")
     move, _, topic = context.partition(" ")
-    if not arrow or move not in _MOVES or (move in ("ask", "confirm") and topic not in business.columns):
+    if not arrow or move not in MOVES or (move in ("ask", "confirm") and topic not in business.columns):
         raise ValueError("unknown context")
     acts = [(act, slot) for one in _parts(listed, ",") for act, _, slot in [one.partition(" ")]]
     for act, slot in acts:
@@ -124,7 +118,7 @@ def _read_mark(mark: str, business: Business) -> tuple[str, str, tuple[str, ...]
     first, _, last = slot.strip().rpartition(" ")
     slot, role = (first, last) if first and last in ROLES else (slot.strip(), "")
     column, values = business.columns.get(slot), _parts(linked, ";")
-    if not column and slot not in ("-", "pick", "reference"):
+    if not column and slot not in NOT_SLOTS:
         raise ValueError(f"unknown slot '{slot}'")
     if column and column.kind == "yes/no":
         raise ValueError("a yes/no column takes no marks")

@@ -1,0 +1,45 @@
+"""Train the parser that rejoinder ships, on public corpora and on nlu/lang/en/businesses/.
+
+    python tools/make_parser.py DATA WORK
+
+Run it again after any change to the training text, the labels, the features or the network. It never reads MultiWOZ,
+WOZ, the movie challenge, SGD's dev split, the held-out sixth of Restaurants-8k or benchmarks/messages/.
+"""
+
+import argparse
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from parser.examples import Examples
+from parser.network import Network
+from parser.training import fine_tune
+from rejoinder.kb.spec.schema import LanguageSpec
+from rejoinder.nlu.models.encoder import Encoder
+from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    arguments.add_argument("data", type=Path, help="the folder of public data sets; see docs/benchmarks.md")
+    arguments.add_argument("work", type=Path, help="a folder for the checkpoint; one that is there is trained on")
+    arguments.add_argument("--steps", type=int, default=12_000)
+    arguments.add_argument("--seed", type=int, default=0)
+    options = arguments.parse_args()
+    torch.manual_seed(options.seed)
+    torch.set_num_threads(1)  # another core makes the examples
+    options.work.mkdir(parents=True, exist_ok=True)
+    files, checkpoint = encoder_files(LanguageSpec().encoder, Path()), options.work / "network.safetensors"
+    teacher, network = Encoder(load_encoder(files)), Network()
+    network.transformer.load_pretrained(files[2])
+    if checkpoint.exists():
+        network.load_state_dict(safetensors.torch.load_file(checkpoint))
+    if options.steps:
+        examples = Examples(options.data, teacher, options.seed)
+        columns = [c for source in examples.sources.values() for one in source for c in one.columns.values()]
+        phrases = sorted({text for column in columns for text in (*column.names, *column.values[:60])})
+        fine_tune(network, examples, teacher, phrases * 2, options.steps, checkpoint)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""An endless stream of training examples, drawn from all sources, as the network's inputs and targets."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from rejoinder.nlu.models.encoder import Encoder, Floats, Remembered
+from rejoinder.nlu.ontology.lexicon import Lexicon, Scan
+from rejoinder.nlu.parser.features import Cue, Inputs, Schema
+from rejoinder.nlu.parser.labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
+from rejoinder.nlu.text.tokens import ENGLISH
+
+from . import corpora
+from .augmentation import Augmenter, domain_of
+from .businesses import Business, Message, read_business
+
+UNKNOWN = -100  # torch's losses pass over it
+_SHARES = {"written": 50, "sgd": 27, "restaurants8k": 13, "star": 9, "nlupp": 1}
+_PER_DOMAIN, _LOOSE, _MOST_PIECES = 56, 5, 72
+
+
+class Example(NamedTuple):
+    inputs: Inputs
+    vectors: Floats
+    tags: np.ndarray  # [words]: outside, beginning or inside a span
+    questions: np.ndarray  # [words]
+    acts: np.ndarray
+    slot_acts: np.ndarray  # [slots]
+    spans: np.ndarray  # [spans, 4]: the first and last word, the role and the slot
+    span_cues: Floats
+
+
+def written_businesses() -> list[Business]:
+    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt"))]
+
+
+class Examples:
+    def __init__(self, data: Path, teacher: Encoder, seed: int) -> None:
+        self._teacher, self.phrases, self._draw = teacher, Remembered(teacher, 400_000), Random(seed)
+        self.sources = {
+            "written": written_businesses(),
+            "sgd": corpora.sgd(data, self.phrases),
+            "restaurants8k": corpora.restaurants8k(data),
+            "star": corpora.star(data),
+            "nlupp": corpora.nlupp(data),
+        }
+        self._loose = corpora.loose_talk(data)
+        everything = [business for source in self.sources.values() for business in source]
+        self._augmenter = Augmenter(everything, self.sources["written"], self._draw)
+
+    def __iter__(self) -> Iterator[Example]:
+        draw = self._draw
+        with tempfile.TemporaryDirectory() as folder:
+            while True:
+                names = [name for name in _SHARES if self.sources[name]]
+                source = self.sources[draw.choices(names, [_SHARES[name] for name in names])[0]]
+                business = draw.choices(source, [min(len(one.messages), 600) for one in source])[0]
+                messages = draw.choices(business.messages, k=_PER_DOMAIN - _LOOSE)
+                acts = draw.choices([*self._loose, *["offtopic"] * 5], k=_LOOSE)
+                messages += [draw.choice(self._loose[act]) for act in acts]
+                yield from self._examples(self._augmenter.variant(business, messages), Path(folder))
+
+    def _examples(self, business: Business, folder: Path) -> Iterator[Example]:
+        domain, names = domain_of(business, folder, self._draw)
+        schema = Schema(Lexicon(domain), self._teacher, self.phrases)
+        for message in business.messages:
+            if (scan := schema.lexicon.scan(message.text)).tokens:
+                is_asking = message.move in ("ask", "confirm")
+                slot = names.get(message.topic) if is_asking else None
+                asked = business.columns.get(message.topic) if is_asking else None
+                task = domain.tasks[asked.task].name if asked else message.topic
+                inputs = schema.inputs(scan, Prompt(message.move, slot, task))
+                if self._draw.random() < 0.2:  # many columns have no topic
+                    inputs.cues[:, :, [Cue.TOPIC_NOUN, Cue.LOW, Cue.HIGH]] = 0
+                if len(inputs.ids) <= _MOST_PIECES:
+                    yield _example(message, scan, inputs, schema, names)
+
+
+def _example(message: Message, scan: Scan, inputs: Inputs, schema: Schema, names: dict[str, str]) -> Example:
+    def words(start: int, stop: int) -> Sequence[int]:
+        return [n for n, token in enumerate(scan.tokens, 1) if token.start < stop and start < token.end]
+
+    def blank(part: str, size: int) -> np.ndarray:
+        return np.full(size, 0 if part in message.known else UNKNOWN)
+
+    tags, questions = (blank(part, len(scan.tokens) + 1) for part in ("marks", "questions"))
+    slot_acts, spans = blank("slot acts", len(schema.places)), []
+    for mark in message.marks:
+        if places := words(mark.start, mark.stop):
+            tags[places], tags[places[0]] = 2, 1
+            slot = NOT_SLOTS.index(mark.slot) if mark.slot in NOT_SLOTS else len(NOT_SLOTS) + schema.places[names[mark.slot]]
+            spans.append((places[0], places[-1], ROLES.index(mark.role) if mark.role in ROLES else UNKNOWN, slot))
+    for start, stop in message.questions:
+        questions[words(start, stop)] = 1
+    for act, slot in message.slot_acts:
+        slot_acts[schema.places[names[slot]]] = SLOT_ACTS.index(act)
+    tags[0] = questions[0] = UNKNOWN
+    acts = np.array([act in message.acts if act in message.known else UNKNOWN for act in ACTS])
+    cues = schema.span_cues(scan, [(first - 1, last) for first, last, *_ in spans])
+    return Example(inputs, schema.vectors, tags, questions, acts, slot_acts, np.array(spans, int).reshape(-1, 4), cues)
