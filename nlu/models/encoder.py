@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from ..text.tokens import Token
 from .model import Arrays
 from .onnx_graph import graph_of
 
@@ -36,6 +37,14 @@ def unit(vectors: Any) -> NDArray[np.float32]:
 def softmax(scores: Floats) -> Floats:
     raised = np.exp(scores - scores.max(-1, keepdims=True))
     return raised / raised.sum(-1, keepdims=True)
+
+
+def token_vectors(tokens: Sequence[Token], encoded: Encoded) -> Floats:
+    """Each token's mean piece. Past the encoder's length, zeros."""
+    starts, ends = np.array(encoded.offsets).T
+    edges = np.array([token[1:] for token in tokens])
+    shares = ((starts < edges[:, 1:]) & (edges[:, :1] < ends)).astype(np.float32)
+    return shares @ encoded.pieces / np.maximum(shares.sum(1, keepdims=True), 1)
 
 
 def session_of(graph: bytes | Path, threads: int = 1) -> Any:

@@ -1,5 +1,6 @@
 """The owner's own intents and entities, read with the pretrained encoder."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -10,16 +11,23 @@ from numpy.typing import NDArray
 
 from ...agent.acts import Entity, Intent
 from ...kb.tables.values import normal
-from ..models.encoder import Encoded, Encoder
-from ..models.features import Floats, word_class
+from ..models.encoder import Encoder, Floats, softmax, token_vectors
 from ..models.lstm import Recurrent
 from ..models.model import Arrays, as_lines
 from ..text.tokens import Token, tokenise
-from .tagger import softmax
 
 NO_INTENT = ""
 _THRESHOLD = -0.05  # of the margin plus the likeness to the intent's examples
 JOINT_WEIGHT = 0.2  # of the entity network's own view of the intent
+
+
+def word_class(word: str) -> str:
+    """Numbers and the like are known by their shape."""
+    if not word[:1].isdigit() and "@" not in word[1:]:
+        return word
+    shapes = {"@": "email", r"^\d$": "digit", r"^[1-9]\d$": "tens", r"^(19|20)\d\d$": "year", ":": "clock"}
+    shapes |= {r"[/-]": "date", r"^\d+\.\d+$": "decimal", "^0": "code", r"^\d{3}$": "hundreds", "": "large"}
+    return next(f"<{name}>" for shape, name in shapes.items() if re.search(shape, word))
 
 
 def grams(words: Sequence[str]) -> list[Counter[int]]:
@@ -47,14 +55,6 @@ def weighted_grams(words: Sequence[str], known: NDArray[np.uint32], rarity: Floa
         places.append(found[is_known])
         weights.append(0.7 * weight[is_known] / (np.linalg.norm(weight) + 1e-9))
     return np.concatenate(places), np.concatenate(weights)
-
-
-def token_vectors(tokens: Sequence[Token], encoded: Encoded) -> Floats:
-    """Each token's mean piece. Past the encoder's length, zeros."""
-    starts, ends = np.array(encoded.offsets).T
-    edges = np.array([token[1:] for token in tokens])
-    shares = ((starts < edges[:, 1:]) & (edges[:, :1] < ends)).astype(np.float32)
-    return shares @ encoded.pieces / np.maximum(shares.sum(1, keepdims=True), 1)
 
 
 def best_path(scores: Floats, transitions: Floats) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..models.features import Floats
+from ..models.encoder import Floats
 from ..text.tokens import split, stem
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.6

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...agent.replies import Notice
 from ...kb.faq import Passage, Scopes
-from ..models.features import Floats
+from ..models.encoder import Floats
 from ..models.model import Arrays
 from .bm25 import Keywords
 from .dual_encoder import DualEncoder, Pair

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models.encoder import Encoded, Encoder, unit
-from ..models.features import Floats
+from ..models.encoder import Floats
 from ..models.model import Arrays, as_lines
-from ..parser.intents import token_vectors
-from ..parser.tagger import softmax
+from ..models.encoder import softmax, token_vectors
 from ..text.tokens import commonness, stem, tokenise
 
 Pair = tuple[str, str]  # a question or a heading, and the text under it

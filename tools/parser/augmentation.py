@@ -70,12 +70,30 @@ class Augmenter:
             for message in business.messages:
                 for mark in (mark for mark in message.marks if mark.slot in business.columns):
                     kind, words = business.columns[mark.slot].kind, message.text[mark.start : mark.stop]
-                    if "_name" not in mark.slot or kind != "detail name":
+                    is_a_range = "party" not in kind and re.search(r" and |\d ?- ?\d| or ", words)
+                    if not is_a_range and ("_name" not in mark.slot or kind != "detail name"):
                         phrases[(*_shape(kind, words), business in written)].add(words)
         self._phrases = {key: sorted(found) for key, found in phrases.items()}
 
     def chance(self, share: float) -> bool:
         return self.draw.random() < share
+
+    def fitted(self, message: Message, business: Business) -> list[Message]:
+        """A message that suits any business, with one of this one's slots, unless a slot would answer it."""
+        names = _words(name for column in business.columns.values() for name in (*column.names, *column.values[:15]))
+        if message.questions and names & _words([message.text, message.subject]) - _words(self._common[:250]):
+            return []
+        if not message.topic:
+            return [message]
+        slots = [
+            name
+            for name, column in business.columns.items()
+            if column.kind != "show" and (column.kind == "yes/no") == (message.topic == "flag")
+        ]
+        return [
+            message._replace(topic=slot, slot_acts=tuple((act, slot) for act, _ in message.slot_acts))
+            for slot in self.draw.sample(slots, min(len(slots), 1))
+        ]
 
     def variant(self, business: Business, messages: list[Message]) -> Business:
         """The business with columns dropped, added and changed, and these messages as they would be then."""
@@ -93,7 +111,7 @@ class Augmenter:
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
             elif column.kind == "number" and _PARTY.search(name) and self.chance(0.4):
                 columns[name] = column._replace(kind="detail party")
-            elif column.kind in _OTHER_KIND and self.chance(0.25 if "t" in column.kind[:1] + column.kind[2:3] else 0.15):
+            elif column.kind in _OTHER_KIND and self.chance(0.3 if column.kind in ("date", "time") else 0.15):
                 columns[name] = column._replace(kind=_OTHER_KIND[column.kind])
         for number in range(self.draw.choice((0, 0, 1, 2, 4))):
             stranger = self._stranger(columns, messages, ("text", "list", "yes/no", "show", "number"))

@@ -39,6 +39,7 @@ class Message(NamedTuple):
     slot_acts: tuple[tuple[str, str], ...] = ()
     questions: tuple[tuple[int, int], ...] = ()
     known: frozenset[str] = frozenset(("marks", "slot acts", "questions", *ACTS))
+    subject: str = ""  # of a side question, in other words
 
 
 @dataclass(eq=False)

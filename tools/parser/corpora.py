@@ -10,9 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.models.encoder import Floats
 from rejoinder.nlu.parser.labels import ACTS, SMALL_TALK
 from rejoinder.nlu.text.tokens import ENGLISH, FUNCTION_WORDS
+from rejoinder.nlu.training.question_corpus import read_corpus
 
 from .businesses import Business, Column, Mark, Message, read_business, read_message
 
@@ -85,7 +87,8 @@ def _service(service: dict[str, Any]) -> Business:
             kind = "name"
         elif re.search("phone|address", name) and name not in given:
             kind = "show"
-        columns[name] = Column(kind, (name, name, slot["description"][:40]), tuple(values) * (kind != "yes/no"))
+        names = (name, name, slot["description"].strip()) if len(slot["description"].split()) <= 5 else (name,)
+        columns[name] = Column(kind, names, tuple(values) * (kind != "yes/no"))
     noun = re.sub(r"e?s$", "", service["service_name"].partition("_")[0].lower())
     return Business(service["service_name"], [(noun,)], columns)
 
@@ -241,4 +244,7 @@ def loose_talk(data: Path) -> dict[str, list[Message]]:
         said = [_MULTIDOGO_ACTS[intent] for intent in row["intents"] if intent in _MULTIDOGO_ACTS]
         if len(said) == len(row["intents"]) and set(row["tags"].split()) == {"O"} and len(row["text"]) < 30:
             add(row["text"], *said, known=everything - set(ACTS) | set(said))
+    for (subject, _), wordings in read_corpus(load_domain("restaurants"), 0).subjects:
+        texts = (text.replace("the restaurant", "it") for text in wordings)
+        found["question"] += [Message(t, questions=((0, len(t)),), subject=subject) for t in texts]
     return dict(found)

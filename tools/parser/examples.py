@@ -19,7 +19,8 @@ from .businesses import Business, Message, read_business
 
 UNKNOWN = -100  # torch's losses pass over it
 _SHARES = {"written": 50, "sgd": 27, "restaurants8k": 13, "star": 9, "nlupp": 1}
-_PER_DOMAIN, _LOOSE, _MOST_PIECES = 56, 5, 72
+_PER_DOMAIN, _LOOSE, _MOST_PIECES = 56, 11, 72
+_ANY = ENGLISH / "businesses" / "any.txt"
 
 
 class Example(NamedTuple):
@@ -34,7 +35,7 @@ class Example(NamedTuple):
 
 
 def written_businesses() -> list[Business]:
-    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt"))]
+    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt")) if path != _ANY]
 
 
 class Examples:
@@ -47,7 +48,8 @@ class Examples:
             "star": corpora.star(data),
             "nlupp": corpora.nlupp(data),
         }
-        self._loose = corpora.loose_talk(data)
+        self._loose = corpora.loose_talk(data) | ({"any": read_business(_ANY).messages} if _ANY.exists() else {})
+        self._loose_shares = [{"any": 40, "question": 10, "offtopic": 6}.get(act, 0.7) for act in self._loose]
         everything = [business for source in self.sources.values() for business in source]
         self._augmenter = Augmenter(everything, self.sources["written"], self._draw)
 
@@ -59,8 +61,9 @@ class Examples:
                 source = self.sources[draw.choices(names, [_SHARES[name] for name in names])[0]]
                 business = draw.choices(source, [min(len(one.messages), 600) for one in source])[0]
                 messages = draw.choices(business.messages, k=_PER_DOMAIN - _LOOSE)
-                acts = draw.choices([*self._loose, *["offtopic"] * 5], k=_LOOSE)
-                messages += [draw.choice(self._loose[act]) for act in acts]
+                acts = draw.choices(list(self._loose), self._loose_shares, k=_LOOSE)
+                for act in acts:
+                    messages += self._augmenter.fitted(draw.choice(self._loose[act]), business)
                 yield from self._examples(self._augmenter.variant(business, messages), Path(folder))
 
     def _examples(self, business: Business, folder: Path) -> Iterator[Example]:
