@@ -1,0 +1,1 @@
+"""Dates, times and amounts, read by one grammar whose words and rules are data."""
