@@ -49,6 +49,7 @@ class History(Struct, frozen=True):
     last_acts: tuple[AgentAct, ...] = ()
     sentences: dict[str, int] = {}
     booked: bool = False
+    wishes: tuple[Constraint, ...] | None = None  # what the user has asked for, if that is known
 
 
 class Reply(Struct, frozen=True):

@@ -16,17 +16,21 @@ from ...kb.spec.schema import Task
 from ...kb.tables.units import UNITS
 from ...kb.tables.values import CURRENCIES, Value, items, spell, words
 from ..ontology.slot_profiles import Profile, column_label
+from .wordbook import WORDS, form_for, found, joined, rewritten
 
-_RELATIONS = {"!=": "not", "<": "under", "<=": "at most", ">": "over", ">=": "at least"}
-_IN_TIME = {"!=": "not", "<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
-_PREPOSITION = re.compile(r"\{(at|on|from)\} ")
+_PREPOSITION = re.compile(r"\{(?!value|unit)(\w+)\} ")
 _LONGEST_DIARY = 3 * 365  # days
-_TIMES = {"leaving": "departure time", "arriving": "arrival time"}
-_SINGULARS = {"people": "person"}
+_PLAIN_BESTS = ("price", "year", "time", "age", "weight", "distance", "duration")
 
 
-def joined(parts: Sequence[str], word: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+def yes_no_label(profile: Profile) -> str:
+    return profile.label.removeprefix(found("yes_no_verb", profile.label))
+
+
+def yes_no_kind(profile: Profile) -> str:
+    """Whether a row "is" what a yes/no column says or "has" it. Empty if neither would read well."""
+    label = yes_no_label(profile)
+    return "" if found("clause", label) else "is" if found("adjective", label) else "has"
 
 
 def _unit(profile: Profile) -> str | None:
@@ -48,47 +52,57 @@ def _is_a_diary(profile: Profile) -> bool:
 
 class Phrases:
     def __init__(self, domain: Domain, profiles: Mapping[str, Profile]) -> None:
-        self._domain, self._profiles = domain, profiles
+        self.domain, self.profiles = domain, profiles
         self.value, self.fact = lru_cache(4096, typed=True)(self._value), lru_cache(4096)(self._fact)
-        shares = Counter(profile.topic.say or profile.topic.name for profile in profiles.values())
-        # "In Soho" says which column is meant only if no other is worded so. "$20" may not hide "per night".
-        self._forms = {
+        own = {name: form for name, p in profiles.items() if (form := self._own_form(p))}
+        rest = {name: p for name, p in profiles.items() if name not in own}
+        topics, shares = (
+            Counter(p.topic.name for p in rest.values()),
+            Counter(p.topic.say for p in rest.values()),
+        )
+        # "In Soho" says which column is meant only if no other is worded so.
+        self._forms = own | {
             name: p.topic.say
-            for name, p in profiles.items()
+            for name, p in rest.items()
             if p.topic.say
-            and not p.shares_topic
-            and (p.topic.name != "price" or (self._sign(p) and not {"per", "for"} & set(words(p.label))))
-            and (shares[p.topic.say] == 1 or p.topic.say.startswith(("{", "in ", "for ", "with ")))
+            and topics[p.topic.name] == 1
+            and (p.topic.name != "price" or self._sign(p))
+            and (shares[p.topic.say] == 1 or found("plain_form", p.topic.say))
             and (p.units or "{unit}" not in p.topic.say)
+            and (p.topic.name != "duration" or _unit(p))
             and (p.slot.type != "date" or _is_a_diary(p))
         }
 
+    def _own_form(self, profile: Profile) -> str:
+        if profile.topic.name == "price" and self._sign(profile) and (rate := found("rate", profile.label)):
+            return WORDS["rate"].format(value="{value}", rate=re.sub("[{}]", "", rate))
+        return form_for(WORDS["columns"], profile.label)
+
     def label(self, name: str) -> str:
-        if not (profile := self._profiles.get(name)):  # an alias, or a slot of an earlier run
+        if not (profile := self.profiles.get(name)):  # an alias, or a slot of an earlier run
             return name
-        if profile.topic.name in ("people", "count", "stops", "nights") and profile.label in profile.units:
-            return f"number of {profile.label}"
-        if profile.topic.name in _TIMES and not profile.slot.label and profile.label.endswith((" at", " by")):
-            return _TIMES[profile.topic.name]
-        return profile.label.removesuffix(f" {_unit(profile)}") + " date" * profile.label.endswith(
-            (" from", " until")
-        )
+        topic, labels = profile.topic.name, WORDS["labels"]
+        if topic in ("people", "count", "stops", "nights") and profile.label in profile.units:
+            return labels["counted"].format(label=profile.label)
+        if topic in ("leaving", "arriving") and not profile.slot.label and found("time_label", profile.label):
+            return labels[topic]
+        label = profile.label.removesuffix(f" {_unit(profile)}")
+        return labels["date"].format(label=label) if found("date_label", label) else label
 
     def _value(self, name: str, value: Value) -> str:
         """A date in full, and a number with its currency or unit."""
-        profile, text = self._profiles[name], spell(value)
+        profile, text = self.profiles[name], spell(value)
         if profile.slot.type == "list" and profile.is_searchable:
             return joined(items(text, profile.slot)) or text
         if profile.slot.type not in ("date", "number", "yes/no") or isinstance(
-            number := self._domain.meaning(name, value), str
+            number := self.domain.meaning(name, value), str
         ):
             return text
         if profile.slot.type == "yes/no":
-            return "yes" if number else "no"
+            return WORDS["yes" if number else "no"]
         if profile.slot.type == "date":
-            day = format_date(
-                date.fromordinal(int(number)), "EEEE " * _is_a_diary(profile) + "d MMMM y", "en"
-            )
+            form = WORDS["day" if _is_a_diary(profile) else "past_day"]
+            day = format_date(date.fromordinal(int(number)), form, WORDS["locale"])
             return (
                 f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
                 if number % 1
@@ -107,116 +121,112 @@ class Phrases:
         return f"{text} {unit}" if unit[0].isalpha() else text + unit
 
     def _sign(self, profile: Profile) -> str:
-        unit, currency = profile.slot.unit, self._domain.spec.currency
+        unit, currency = profile.slot.unit, self.domain.spec.currency
         if unit or not (currency and profile.topic.name == "price" and profile.is_ordered):
             return unit if unit and unit in CURRENCIES else ""
-        return get_currency_symbol(currency, "en")
+        return get_currency_symbol(currency, WORDS["locale"])
 
     def _fact(self, name: str, said: str, is_range: bool = False) -> str:
         """Such as "in Soho" and "for 2 people", or else the label and the value."""
-        profile, form = self._profiles[name], self._forms.get(name)
-        if profile.slot.type == "yes/no" and said in ("yes", "no"):
-            with_it = f"{'with' if said == 'yes' else 'no'} {profile.label}"
-            return with_it if profile.names_a_thing else f"{profile.label}: {said}"
-        if not form:
-            says_so = profile.topic.name == "name" or profile.label in words(said)
-            return said if says_so else f"{self.label(name)}{'' if is_range else ':'} {said}"
+        profile, form = self.profiles[name], self._forms.get(name)
+        if profile.slot.type == "yes/no" and said in (WORDS["yes"], WORDS["no"]):
+            if kind := yes_no_kind(profile):
+                return WORDS[kind]["yes" if said == WORDS["yes"] else "no"].format(
+                    label=yes_no_label(profile)
+                )
+            return WORDS["whether"].format(label=profile.label, value=said)
+        if not form or (is_range and _PREPOSITION.match(form) and profile.topic.name == "year"):
+            return self._labelled(profile, said, is_range)
+        if profile.topic.name == "place" and (place := form_for(WORDS["places"], said)):
+            return place.format(said)
         unit = profile.units[0] if profile.units and not profile.slot.unit else ""
-        unit = _SINGULARS.get(unit, unit.removesuffix("s")) if said.split()[-1:] == ["1"] else unit
-        if is_range and _PREPOSITION.match(form):
-            return f"{self.label(name)} {said}"
-        form = _PREPOSITION.sub("" if is_range else r"\1 ", form)
-        return form.format(value=said, unit=unit).strip()
+        unit = rewritten("singulars", unit) if said.split()[-1:] == ["1"] else unit
+        return _PREPOSITION.sub("" if is_range else r"\1 ", form).format(value=said, unit=unit).strip()
+
+    def _labelled(self, profile: Profile, said: str, is_range: bool) -> str:
+        label = self.label(profile.name)
+        if profile.topic.name == "name" or profile.label in words(said):
+            return said
+        if found("meaningless", label) and not profile.is_ordered:
+            return said
+        is_a_word = said.isalpha() and said.islower() and label.isalpha() and profile.is_searchable
+        is_a_word |= bool(found("countable", f"{said} {label}"))
+        is_free_text = profile.slot.type in ("text", "list") and not profile.is_searchable
+        form = "described" if is_a_word else "whether" if is_free_text and not is_range else "labelled"
+        return WORDS[form].format(label=label, value=said)
 
     def wish(self, wish: Constraint) -> str:
-        profile = self._profiles[wish.slot]
+        profile = self.profiles[wish.slot]
         said = joined(
             [self.value(wish.slot, value) for value in wish.values], "and" if wish.op == "all" else "or"
         )
         if wish.op == "contains":
             if profile.topic.name in ("place", "feature", "venue") and wish.slot in self._forms:
-                return self.fact(wish.slot, f"“{said}”")
-            return f"“{said}” in the {self._field(profile)}"
+                return self.fact(wish.slot, WORDS["quoted"].format(said))
+            return WORDS["contains"].format(value=said, label=self._field(profile))
         if wish.op == "!=" and len(wish.values) > 3 and (shared := _shared_words(wish.values)):
-            return f"no “{shared}” in the {self._field(profile)}"
+            return WORDS["contains_no"].format(value=shared, label=self._field(profile))
+        if wish.op == "!=" and profile.slot.type == "yes/no" and said in (WORDS["yes"], WORDS["no"]):
+            return self.fact(wish.slot, WORDS["no" if said == WORDS["yes"] else "yes"])
         if wish.op == "!=":
-            fact = self.fact(wish.slot, said)
-            if fact.startswith(("with ", f"{profile.label}: ")):
-                return (
-                    fact.replace("with ", "without ", 1)
-                    if fact.startswith("with ")
-                    else fact.replace(": ", ": not ", 1)
-                )
-            return f"not {fact}"
+            return rewritten("negations", self.fact(wish.slot, said))
         is_temporal = profile.slot.type in ("date", "time") or profile.topic.name == "year"
-        relation = (_IN_TIME if is_temporal else _RELATIONS).get(wish.op)
-        is_a_year = profile.slot.type == "date" and said[:4].isdigit()
-        return self.fact(wish.slot, f"{relation} {said}" if relation else said, bool(relation) or is_a_year)
+        relation = WORDS["relations_in_time" if is_temporal else "relations"].get(wish.op)
+        if profile.slot.type == "date" and said[:4].isdigit() and not relation:  # a year
+            return self._labelled(profile, said, True)
+        return self.fact(wish.slot, relation.format(said) if relation else said, bool(relation))
 
     def _field(self, profile: Profile) -> str:
-        return "name" if profile.topic.name == "name" else profile.label
+        return WORDS["labels"]["name"] if profile.topic.name == "name" else profile.label
+
+    def stated(self, wishes: Iterable[Constraint]) -> dict[str, Constraint]:
+        """Each wish under its words. Two bounds on one slot become "between this and that"."""
+        known, said = [wish for wish in wishes if wish.slot in self.profiles], {}
+        for wish in known:
+            ends = {one.op: self.value(wish.slot, one.values[0]) for one in known if one.slot == wish.slot}
+            if wish.op in (">=", "<=") and ends.keys() >= {">=", "<="}:
+                said[self.fact(wish.slot, WORDS["between"].format(low=ends[">="], high=ends["<="]), True)] = (
+                    wish
+                )
+            else:
+                said[self.wish(wish)] = wish
+        return said
 
     def wishes(self, wishes: Iterable[Constraint]) -> str:
-        """Two bounds on one slot become "from this to that"."""
-        known, said = [wish for wish in wishes if wish.slot in self._profiles], {}
-        for wish in known:
-            ends = {
-                other.op: self.value(wish.slot, other.values[0]) for other in known if other.slot == wish.slot
-            }
-            is_span = wish.op in (">=", "<=") and ends.keys() >= {">=", "<="}
-            said[
-                self.fact(wish.slot, f"between {ends['>=']} and {ends['<=']}", True)
-                if is_span
-                else self.wish(wish)
-            ] = None
-        return joined(list(said))
+        return joined(list(self.stated(wishes)))
 
     def best(self, preference: Preference) -> str:
         """Such as "cheapest", or "one with the lowest mileage"."""
-        profile = self._profiles[preference.slot]
+        profile = self.profiles[preference.slot]
         own = [one.most for one in profile.topic.adjectives if one.direction == preference.value]
-        is_plain = own and profile.topic.name in (
-            "price",
-            "year",
-            "time",
-            "age",
-            "weight",
-            "distance",
-            "duration",
-        )
-        most = own[0] if own and profile.slot.type != "number" else f"{preference.value}est"
-        return (
-            own[0]
-            if is_plain and not profile.shares_topic
-            else f"one with the {most} {self.label(preference.slot)}"
-        )
+        if own and profile.topic.name in _PLAIN_BESTS and not profile.shares_topic:
+            return own[0]
+        most = own[0] if own and profile.slot.type != "number" else WORDS["ends"][preference.value]
+        return WORDS["best"].format(most=most, label=self.label(preference.slot))
 
     def noun(self, task: Task) -> str:
         """What the bot calls one of several tasks, and one of its rows."""
         return task.noun or column_label(task.name)
 
     def name(self, row: Row, task: Task | None = None) -> str:
-        task = task or self._domain.tasks_in(row)[0]
-        title, one = task.name_column, self.noun(task) if self._domain.is_composite else "one"
+        task = task or self.domain.tasks_in(row)[0]
+        title, one = task.name_column, self.noun(task) if self.domain.is_composite else WORDS["one"]
         cell = row.get(title)
         if cell is None:
-            return "one with no name"
-        return (
-            spell(cell)
-            if self._profiles[title].topic.name == "name"
-            else f"the {one} {self._naming(title, cell)}"
+            return WORDS["no_name"]
+        if self.profiles[title].topic.name == "name":
+            return spell(cell)
+        fact = self.fact(title, self.value(title, cell))
+        return WORDS["unnamed"].format(
+            noun=one, fact=fact if found("naming", fact) else WORDS["with"].format(fact)
         )
 
-    def _naming(self, title: str, cell: Value) -> str:
-        fact = self.fact(title, self.value(title, cell))
-        return fact if fact.startswith(("from ", "to ", "in ", "on ", "at ")) else f"with {fact}"
-
     def row(self, row: Row, names: Iterable[str], most: int | None = None, task: Task | None = None) -> str:
-        task = task or self._domain.tasks_in(row)[0]
+        task = task or self.domain.tasks_in(row)[0]
         shown = (
             name
             for name in names
-            if name != task.name_column and name in self._profiles and name in task.slots
+            if name != task.name_column and name in self.profiles and name in task.slots
         )
         facts = [self._cell(task, name, cell) for name in shown if (cell := row.get(name)) is not None][:most]
         return self.name(row, task) + (
@@ -225,14 +235,14 @@ class Phrases:
 
     def _cell(self, task: Task, name: str, cell: Value) -> str:
         """A hotel is in the city that the flight goes to."""
-        is_borrowed = task is not self._domain.tasks[self._domain.owners[name][0]]
-        if is_borrowed and self._profiles[name].topic.name in ("origin", "destination"):
-            return f"in {self.value(name, cell)}"
+        is_borrowed = task is not self.domain.tasks[self.domain.owners[name][0]]
+        if is_borrowed and self.profiles[name].topic.name in ("origin", "destination"):
+            return WORDS["in"].format(self.value(name, cell))
         return self.fact(name, self.value(name, cell))
 
     def details(self, row: Row) -> str:
         """With a space before it, unless it is empty."""
-        given = [(name, cell) for name in self._domain.details if (cell := row.get(name)) is not None]
+        given = [(name, cell) for name in self.domain.details if (cell := row.get(name)) is not None]
         facts = [(name in self._forms, self.fact(name, self.value(name, cell))) for name, cell in given]
         others = ", ".join(fact for is_phrase, fact in facts if not is_phrase)
         return "".join(f" {fact}" for is_phrase, fact in facts if is_phrase) + f" ({others})" * bool(others)

@@ -1,10 +1,8 @@
 """The agent's acts as sentences, from the templates in lang/en/replies.yaml and the owner's."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from string import Formatter
-
-import yaml
 
 from ...agent import acts as a
 from ...agent.replies import History, Notice
@@ -15,26 +13,17 @@ from ...kb.errors import InputError, suggest
 from ...kb.spec.schema import Task
 from ...kb.tables.values import items, spell, words
 from ..ontology.slot_profiles import Profile, profiles
-from ..text.tokens import ENGLISH
-from .phrases import Phrases, joined
+from .echo import noun_phrase
+from .facts import is_telling, worth_saying
+from .phrases import Phrases, yes_no_kind, yes_no_label
+from .questions import first_question
+from .wordbook import WORDS, found, joined, language_file, with_article
 
-_NEEDED = {
-    "text": "an answer",
-    "number": "a number",
-    "date": "one day from today on, such as 24 December",
-    "time": "one time, such as 7:30pm",
-    "yes/no": "a yes or a no",
-    "name": "a name, in letters",
-    "email": "a whole address, such as jo@example.com",
-    "phone": "a full number with its area code",
-}
-_ANSWERS = {"number": ["2"], "date": ["tomorrow", "next Friday"], "time": ["7:30pm"], "yes/no": ["yes", "no"]}
 _LISTED_COLUMNS = 6
 
 
-@cache
 def usual_templates(name: str = "replies") -> dict[str, list[str]]:
-    return yaml.load((ENGLISH / f"{name}.yaml").read_text("utf-8"), yaml.CBaseLoader)
+    return language_file(name)
 
 
 def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
@@ -114,7 +103,7 @@ class _Reply:
         place, counts[key] = counts.get(key, 0), counts.get(key, 0) + 1
         place = place % (len(variants) + bool(first)) - bool(first)
         text = first if first and place < 0 else variants[place].format_map(fields)
-        is_ours = not variants[place].startswith("{name}") or text.startswith(("the ", "one with"))
+        is_ours = not variants[place].startswith("{name}") or found("our_name", text)
         return text[:1].upper() + text[1:] if is_ours else text
 
     def _task(self, name: str | None) -> Task:
@@ -134,7 +123,7 @@ class _Reply:
 
     def _echo(self, heard: Sequence[Constraint]) -> str:
         return (
-            self._sentence("echo", wishes=self._phrases.wishes(heard)) + " "
+            self._sentence("echo", wishes=noun_phrase(self._phrases, heard)) + " "
             if heard and not self._is_repeated
             else ""
         )
@@ -143,7 +132,11 @@ class _Reply:
         """Rows by number, with the columns that matter now, then those that tell them apart."""
         by_care = self._wording.by_care
         varied = [name for name in by_care if len({row.get(name) for row in rows}) > 1]
-        names = dict.fromkeys([*first, *varied, *by_care])
+        profiles = self._wording.profiles
+        telling = (
+            name for name in [*varied, *by_care] if all(is_telling(profiles[name], row) for row in rows)
+        )
+        names = dict.fromkeys([*first, *telling])
         lines = (self._phrases.row(row, names, _LISTED_COLUMNS) for row in rows)
         return "".join(f"\n  {place}. {line}" for place, line in enumerate(lines, 1))
 
@@ -202,18 +195,21 @@ class _Reply:
                 )
 
     def _booking(self, sentence: str, values: a.Row) -> str:
-        rows = joined([self._row(values, task) for task in self._domain.tasks_in(values)])
+        rows = joined([self._row(values, task, is_booked=True) for task in self._domain.tasks_in(values)])
         return self._sentence(sentence, row=rows, details=self._phrases.details(values))
 
-    def _row(self, row: a.Row, task: Task) -> str:
-        return self._phrases.row(row, self._domain.names, task=task)
+    def _row(self, row: a.Row, task: Task, is_booked: bool = False) -> str:
+        wishes, profiles = self._history.wishes, self._wording.profiles
+        if wishes is None:  # it may have been any of them
+            asked = [name for name in self._domain.searchable if is_telling(profiles[name], row)]
+        else:
+            asked = [wish.slot for wish in wishes]
+        asked += [self._move.best.slot] if isinstance(self._move, a.Offer) and self._move.best else []
+        return self._phrases.row(row, worth_saying(self._phrases, row, task, asked, is_booked), task=task)
 
     def _question(self, name: str) -> str:
         profile, label = self._wording.profiles[name], self._phrases.label(name)
-        is_apt = not profile.shares_topic and (
-            profile.topic.bare == "=" or profile.is_continuous or profile.topic.name == "stars"
-        )
-        usual = profile.topic.ask.format(label=profile.label) if profile.topic.ask and is_apt else None
+        usual = first_question(self._phrases, profile)
         if self._domain.task.finds:  # a topic's own question is about a wish
             own = self._wording.templates.get(f"ask_{profile.topic.name}")
             usual = own[0].format(label=label) if own and not profile.shares_topic else None
@@ -223,7 +219,9 @@ class _Reply:
 
     def _reading(self, reading: a.Inform | a.Prefer) -> str:
         label = self._phrases.label(reading.slot)
-        return f"the {label}" if isinstance(reading, a.Inform) else f"the {reading.value}est {label}"
+        if isinstance(reading, a.Inform):
+            return WORDS["reading"].format(label=label)
+        return WORDS["reading_end"].format(most=WORDS["ends"][reading.value], label=label)
 
     def _answer(self, act: a.Answer, named: a.Row | None = None) -> str:
         move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
@@ -231,7 +229,7 @@ class _Reply:
         row, task = named or row, self._domain.tasks[self._domain.owners[act.slot][0]]
         is_named = self._wording.profiles[task.name_column].topic.name == "name"
         is_known = row and act.slot in row and row[act.slot] == act.value and (is_named or named)
-        unnamed = f"the {phrases.noun(task)}" if self._domain.is_composite else "that one"
+        unnamed = WORDS["the"].format(phrases.noun(task)) if self._domain.is_composite else WORDS["that_one"]
         fields = {
             "name": phrases.name(row, task) if row and is_known else unnamed,
             "label": phrases.label(act.slot),
@@ -246,8 +244,10 @@ class _Reply:
             if members or slot.type == "list":
                 kind = "answer_has" if members else "answer_lacks"
                 return self._sentence(kind, about=joined(members) or act.about, **fields)
-        if slot.type == "yes/no" and self._wording.profiles[act.slot].names_a_thing:
-            return self._sentence("answer_with" if fields["value"] == "yes" else "answer_without", **fields)
+        if slot.type == "yes/no" and (kind := yes_no_kind(profile := self._wording.profiles[act.slot])):
+            yes, no = ("answer_with", "answer_without") if kind == "has" else ("answer_is", "answer_is_not")
+            fields["label"] = yes_no_label(profile)
+            return self._sentence(yes if fields["value"] == WORDS["yes"] else no, **fields)
         is_list = slot.type == "list" and slot.use == "search"
         return self._sentence(
             "answer_list" if is_list else "answer_yes_no" if slot.type == "yes/no" else "answer", **fields
@@ -297,11 +297,10 @@ class _Reply:
                 return self._guidance(notice.wishes)
             case "help":
                 nouns, by_care = [task.noun for task in self._domain.tasks], self._wording.by_care
-                things = [f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" for noun in nouns if noun]
-                thing = joined(things) if all(nouns) else "what you need"
-                columns = joined(
-                    [phrases.label(column) for column in by_care[:6]] + ["more"] * (len(by_care) > 6)
-                )
+                things = [with_article(noun) for noun in nouns if noun]
+                thing = joined(things) if all(nouns) else WORDS["anything"]
+                labels = [label for label in map(phrases.label, by_care) if not found("meaningless", label)]
+                columns = joined(labels[:6] + [WORDS["more"]] * (len(by_care) > len(labels[:6])))
                 return f"{say('help', thing=thing, columns=columns)} {self._guidance(notice.wishes)}"
             case "preference":
                 return say(
@@ -331,8 +330,8 @@ class _Reply:
             case "nothing_booked" | "nothing_to_change" if self._has_booked:
                 return say("booked_earlier")
             case "cell" if notice.row:
-                about = notice.value and str(notice.value)
-                return self._answer(a.Answer(name, notice.row[name], about or None), notice.row)
+                about = str(notice.value) if notice.value else None
+                return self._answer(a.Answer(name, notice.row[name], about), notice.row)
             case "booked_together":
                 return say(notice.kind, nouns=joined([phrases.noun(task) for task in self._domain.tasks]))
             case "intent":
@@ -342,7 +341,9 @@ class _Reply:
                 return say(notice.kind, text=" ".join(str(notice.value).split())[:80])
             case "options" | "span" if values:
                 shown = [phrases.value(name, value) for value in values]
-                more = [f"{notice.count - len(shown):,} more"] * (notice.count > len(shown))
+                more = [WORDS["count_more"].format(f"{notice.count - len(shown):,}")] * (
+                    notice.count > len(shown)
+                )
                 fields = {
                     "label": phrases.label(name),
                     "among": f" ({phrases.wishes(notice.wishes)})" * bool(notice.wishes),
@@ -352,9 +353,11 @@ class _Reply:
                 return say("no_options", label=phrases.label(name))
             case "lowest" | "highest" if values:
                 rows = listed_rows(self._history.last_acts)
-                found = [f"number {place}, {phrases.row(rows[int(place) - 1], [name])}" for place in values]
+                places = [
+                    WORDS["place"].format(place=n, row=phrases.row(rows[int(n) - 1], [name])) for n in values
+                ]
                 best = phrases.best(Preference(name, "low" if notice.kind == "lowest" else "high"))
-                return say("comparison", best=best, rows=joined(found, "or equally"))
+                return say("comparison", best=best, rows=joined(places, "or_equally"))
             case "lowest" | "highest":
                 return say("no_comparison", label=phrases.label(name))
             case _:
@@ -362,32 +365,33 @@ class _Reply:
 
     def _guidance(self, wishes: Sequence[Constraint]) -> str:
         """What the bot has so far, and answers that it would understand now."""
-        so_far = self._sentence("so_far", wishes=self._phrases.wishes(wishes)) + " " if wishes else ""
-        examples = [f"“{example}”" for example in self._examples()]
+        so_far = self._sentence("so_far", wishes=noun_phrase(self._phrases, wishes)) + " " if wishes else ""
+        examples = [WORDS["quoted"].format(example) for example in self._examples()]
         return so_far + (self._sentence("examples", examples=joined(examples, "or")) if examples else "")
 
     def _examples(self) -> list[str]:
+        examples = WORDS["examples"]
         match self._move:
             case a.Request(slot=name):
                 profile = self._wording.profiles[name]
                 listed = [self._phrases.value(name, value) for value in profile.values[:2]]
-                usual = _ANSWERS.get(profile.slot.type, profile.topic.samples[:1])
+                usual = examples.get(profile.slot.type, profile.topic.samples[:1])
                 lowest = [spell(profile.slot.min)] if profile.slot.min and profile.slot.min > 2 else []
-                way_out = "I don't know" if self._domain.task.finds else "I don't mind"
-                return [*(listed or lowest or usual), "cancel" if profile.is_detail else way_out]
+                way_out = "detail" if profile.is_detail else "find" if self._domain.task.finds else "book"
+                return [*(listed or lowest or usual), examples[way_out]]
             case a.Offer():
-                return ["yes", "another one", "show me a few"]
+                return examples["offer"]
             case a.Confirm():
-                return ["yes", "no"]
+                return examples["yes/no"]
             case a.Results() | a.NoMatch() | a.Choose():
-                return ["the first one", "start over"]
+                return examples["list"]
         columns = [self._wording.profiles[name] for name in self._wording.by_care]
         wishes = [Constraint(p.name, p.values[0]) for p in columns if p.values and not p.is_ordered][:2]
-        return [*(self._phrases.wish(wish) for wish in wishes), "show me a few"]
+        return [*(self._phrases.wish(wish) for wish in wishes), examples["browse"]]
 
     def _requirement(self, name: str) -> str:
         slot = self._domain.slots[name]
-        bounds = (("at least", slot.min), ("at most", slot.max))
-        limits = " and ".join(f"{relation} {limit:g}" for relation, limit in bounds if limit is not None)
-        needed = "one day, with its year" if slot.past else _NEEDED.get(slot.kind or "", _NEEDED[slot.type])
-        return ("a whole number" if slot.whole else needed) + f", {limits}" * bool(limits)
+        bounds, needed = ((">=", slot.min), ("<=", slot.max)), WORDS["needed"]
+        limits = joined([WORDS["relations"][op].format(f"{end:g}") for op, end in bounds if end is not None])
+        kind = "whole" if slot.whole else "past" if slot.past else slot.kind
+        return needed.get(kind, needed[slot.type]) + f", {limits}" * bool(limits)

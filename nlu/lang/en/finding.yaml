@@ -2,6 +2,7 @@
 opening: [What do you remember about it?, Tell me anything that you remember., "What comes to mind, even vaguely?"]
 bye: [I hope that helped. Goodbye!, Take care!, Bye for now!]
 question_kept: ["I can tell you the {label} once you pick one.", "Pick one from my list, and I'll give you the {label}."]
+echo: ["Okay, {wishes}.", "Right, {wishes}.", "So, {wishes}."]
 doubt: ["Let me make sure of the {label}.", "Once more, just in case."]
 ask: ["What was the {label}, if you remember?", "What would you say the {label} was?"]
 ask_yes_no: ["{label}: yes, no, or don't you know?", "What about {label}, yes or no?"]

@@ -6,17 +6,17 @@ bye: [Goodbye!, Take care!, Bye for now!]
 bye_booked: [Enjoy! Goodbye., "Thank you, and goodbye!", All the best!]
 preference: ["I'll start with the {best}.", "The {best} will come first.", "I'll look for the {best}."]
 question_kept: ["I'll tell you the {label} once we have a match.", "I can give you the {label} when we have found one.", "The {label} will follow with my first suggestion."]
-echo: ["{wishes}, got it.", "Okay, {wishes}.", "{wishes}, noted.", "Right, {wishes}."]
+echo: ["Lovely, {wishes}.", "Okay, {wishes}.", "Right, {wishes}.", "Good, {wishes}."]
 doubt: ["I'm not sure that I got the {label}.", "Let me make sure of the {label}.", "I may have the {label} wrong."]
 ask: ["Which {label} would you like?", "Do you have a preference for the {label}?", "What about the {label}?"]
 ask_yes_no: ["{label}: yes, no, or don't you mind?", "What about {label}, yes or no?", "Should it be yes or no for {label}?"]
 ask_detail:
-  - For the booking, what shall I put for the {label}?
-  - I still need the {label} for the booking.
+  - What is the {label}?
+  - I still need the {label}.
   - Could you give me the {label}?
 confirm: ["Just to check: {wish}?", "So that's {wish}, is that right?", "Did you mean {wish}?"]
 anything_else:
-  - Is there anything else that matters to you?
+  - Anything else that matters to you?
   - Any other wishes?
   - Anything more before I look?
   - Is there more that I should know?
@@ -49,6 +49,8 @@ answer_list: ["{name} lists {value}.", "For {name} I have {value}.", "What {name
 answer_yes_no: ["{label} for {name}: {value}.", "For {name}, {label} is a {value}.", "On {label}, {name} says {value}."]
 answer_with: ["Yes, {name} has {label}.", "It does: {name} has {label}.", "Yes, there is {label} at {name}."]
 answer_without: ["No, {name} has no {label}.", "Sorry, there is no {label} at {name}.", "No, {name} comes without {label}."]
+answer_is: ["Yes, {name} is {label}.", "It is: {name} is {label}."]
+answer_is_not: ["No, {name} is not {label}.", "Sorry, {name} isn't {label}."]
 answer_has: ["Yes, {name} lists {about}.", "It does: {about} is listed for {name}.", "Yes, {about} is on the list for {name}."]
 answer_lacks:
   - "{about} isn't listed for {name}, so I can't say. It lists {value}."
@@ -64,7 +66,7 @@ no_match_left: ["Sorry, nothing else that I can book matches ({wishes}). The nea
 nothing_left: ["Sorry, there is nothing left to book.", I have nothing more to offer., Everything is gone for now.]
 pick_or_change: ["Pick one, or change what you are looking for.", "Would one of those do, or shall we change something?", You can take one of these or ask for something different.]
 not_understood: ["Sorry, I didn't understand that.", "I'm afraid I didn't follow.", "That one is beyond me, sorry.", "I couldn't make that out."]
-so_far: ["So far I have: {wishes}.", "My notes say: {wishes}.", "This is what I know: {wishes}."]
+so_far: ["So far I have {wishes}.", "We are looking for {wishes}.", "You have asked for {wishes}."]
 examples: ["You could say {examples}.", "Try something like {examples}.", "I would understand {examples}."]
 help:
   - I can help you find and book {thing}, and I can search by {columns}.

@@ -1,9 +1,5 @@
 # What the bot says with `language: {booking: request}`, in place of the sentences of the same names in replies.yaml.
 bye_booked: ["Thank you, and goodbye!", All the best!]
-ask_detail:
-  - For the request, what shall I put for the {label}?
-  - I still need the {label} for the request.
-  - Could you give me the {label}?
 book_it: ["Shall I send a request for it{details}?", "Would you like me to request it{details}?", "Should I request this one{details}?"]
 book_this: ["Shall I send a request for {name}{details}?", "Would you like me to request {name}{details}?"]
 chosen: ["Good, that's the {noun}. I will send one request at the end.", "That settles the {noun}. Nothing is sent yet."]

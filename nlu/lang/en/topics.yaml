@@ -74,6 +74,7 @@ duration:
   high: long/longer/longest
   bare: <=
   ask: How long may it be, at most?
+  say: "{value}"
   samples: 20, 200
 time:
   types: time, text
@@ -81,7 +82,7 @@ time:
   nouns: time, start time, start, when, showing
   low: early/earlier/earliest, soon/sooner/soonest
   high: late/later/latest
-  ask: What time would suit you?
+  ask: What time?
   say: "{at} {value}"
   samples: 7pm, 9:30 pm, 11am, 18:45, noon
 date:
@@ -90,7 +91,7 @@ date:
   nouns: date, day, when
   low: early/earlier/earliest, soon/sooner/soonest, old/older/oldest
   high: late/later/latest, new/newer/newest, recent
-  ask: Which day would suit you?
+  ask: Which day?
   say: "{on} {value}"
   questions: come out, came out, what year, which year, when was it, how old is it, when is it
   samples: Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday
@@ -117,7 +118,7 @@ price:
   low: cheap/cheaper/cheapest, inexpensive, affordable, economical
   high: expensive, pricey/pricier/priciest, costly, dear/dearer/dearest
   bare: <=
-  ask: What is the most you would like to pay?
+  ask: What's your budget?
   say: "{value}"
   questions: how much is, how much for, how much will, how much would, how much does it cost, is it expensive, is it cheap
   samples: 8, 900
@@ -272,7 +273,7 @@ place:
   columns: area, location, neighbourhood, neighborhood, district, locality, zone, suburb, borough, quarter
   nouns: area, location, part of town, side of town, part of the city, neighbourhood, neighborhood, district, where,
     whereabouts, located, side, part, area of town
-  ask: Which area would you like?
+  ask: Which area?
   say: in {value}
   samples: north, south, east, west, downtown, uptown, Old Port, Soho, the suburbs, Little Italy, Docklands, midtown,
     Bay Ridge, city centre, Green Park, the waterfront, Chinatown, Upper Town, northeast, Elm Hill, the airport

@@ -4,6 +4,7 @@ import pytest
 from helpers import YES, act, inform
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
+from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
 
@@ -52,3 +53,9 @@ def test_a_question_about_another_row_changes_nothing(talk):
     assert reply.acts == offer.acts[-1:] and kinds(reply) == ["cell"]
     assert "Nonna" in reply.text and reply.notices[0].row["area"] in reply.text
     assert kinds(talk.send([a.Question("area", about="Nowhere")])) == ["unknown_row"]
+
+
+def test_one_of_several_tasks_cannot_be_skipped():
+    travel = load_domain("travel")
+    reply = Conversation(Agent(travel, RulePolicy(), English(travel))).send([a.Skip(task="hotel")])
+    assert kinds(reply) == ["booked_together"] and "flight and hotel" in reply.text

@@ -29,15 +29,6 @@ def test_wishes_in_words(english, table, wish, expected):
     assert english(table).wish(wish) == expected
 
 
-def test_an_offer_shows_every_value(english):
-    language = english("restaurants")
-    row = language.domain.rows.values(0) | {"people": 3, "time": "19:30"}
-    text = language.say([a.Offer(row, 5, "key")])
-    pieces = [piece for name, cell in row.items() if name != "parking" for piece in str(cell).split(", ")]
-    assert all(piece in text for piece in pieces)
-    assert ("no parking" if row["parking"] == "no" else "with parking") in text
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_no_reply_has_a_placeholder_or_none_and_no_sentence_comes_three_turns_running(tmp_path, seed):
     draw = random.Random(seed)
