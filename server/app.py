@@ -2,9 +2,11 @@
 
 import contextlib
 import gc
+import json
 import signal
 import socket
 from collections.abc import Sequence
+from html import escape
 from os import PathLike
 from pathlib import Path
 
@@ -12,10 +14,11 @@ import uvicorn
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
 from ..kb.errors import InputError
+from ..nlu.nlg.wordbook import language_file
 from .channels.endpoints import Channels, json_response
 from .channels.origins import is_from_this_machine
 from .health import Health
@@ -25,6 +28,7 @@ from .service import Service
 from .settings import Settings
 
 _STATIC = Path(__file__).parent / "static"
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 _HEADERS = {
     "Cache-Control": "no-cache",
     "X-Content-Type-Options": "nosniff",
@@ -74,8 +78,13 @@ def assemble(service: Service, channels: Channels, own_routes: Sequence[Route]) 
 
 
 def _file(address: str, name: str) -> Route:
+    text, words = (_STATIC / name).read_text("utf-8"), language_file("server")["widget"]
+    fillings = {"__WORDS__": json.dumps(words), "__LANG__": words["lang"], "__TITLE__": escape(words["page"])}
+    for mark, filling in fillings.items():
+        text = text.replace(mark, filling)
+
     async def send(_: Request) -> Response:
-        return FileResponse(_STATIC / name, headers=_HEADERS)
+        return Response(text, headers=_HEADERS, media_type=_MEDIA_TYPES[Path(name).suffix])
 
     return Route(address, send)
 

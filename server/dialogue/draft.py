@@ -22,7 +22,7 @@ from ..protocol import Message
 from ..runs.bot import Bot
 from ..runs.buttons import Button
 from ..service import Service
-from .sentences import NOTICES, QUESTIONS, worded
+from . import sentences
 
 Result = TypeVar("Result")
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
@@ -126,7 +126,8 @@ class Draft:
     def carry_on(self) -> None:
         """Have the agent ask its question again, so that the next yes is to what the user sees."""
         state, reply = self.agent.turn(self.state.unstalled(), [a.Repeat()])
-        anew = self.agent.language.say(reply.acts, (), History(booked=state.is_booked))  # not "another is"
+        history = History(booked=state.is_booked, wishes=tuple(state.constraints))
+        anew = self.agent.language.say(reply.acts, (), history)  # not "another is"
         self.take(state.unstalled(), structs.replace(reply, text=anew))
 
     def start_afresh(self) -> None:
@@ -141,7 +142,7 @@ class Draft:
         return replace(self.agent.start(), sentences=self.state.sentences)
 
     def tell(self, kind: str, **fields: Any) -> None:
-        self.lines.append(worded(NOTICES[kind], self.bot.domain.spec.language.booking).format(**fields))
+        self.lines.append(sentences.notice(self.bot.domain, kind, fields))
         self.notices.append({"kind": kind, **fields})
 
     def give_contact(self) -> None:
@@ -154,10 +155,10 @@ class Draft:
 
     def ask(self, question: str, **fields: Any) -> None:
         """Put a question of the server's own in place of the agent's."""
-        sentence, self.buttons = QUESTIONS[question]
+        sentence, self.buttons = sentences.question(self.bot.domain, question, fields)
         self.session.asked, self.acts, self.done = question, [{"act": question, **fields}], False
         self.state = replace(self.state, is_alone=True)
-        self.lines.append(worded(sentence, self.bot.domain.spec.language.booking).format(**fields))
+        self.lines.append(sentence)
 
     async def commit(self) -> "Draft":
         """Raises Conflict, Unavailable, or the error of a step."""

@@ -1,11 +1,12 @@
 """Saying what has been booked, and that it cannot be changed. The store knows, where the agent forgets."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from ...agent import acts as a
 from ...agent.acts import has
 from ...agent.stages.non_task_acts import recall_in
-from ...kb.tables.values import name_words
+from ...nlu.language import English
 from ...store import bookings
 from ...store.bookings import Booking
 from .draft import Draft
@@ -33,12 +34,14 @@ async def answer_on_bookings(draft: Draft) -> bool:
 
 
 def described(draft: Draft, booking: Booking) -> str:
-    """With its days and times, since two bookings may have one title."""
-    slots = draft.bot.domain.slots
-    timed = [
-        name for name, slot in slots.items() if slot.type in ("date", "time") and booking.values.get(name)
-    ]
-    when = ", ".join(f"{slots[name].label or name_words(name)}: {booking.values[name]}" for name in timed)
+    """With its days, times and party, since two bookings may have one title."""
+    phrases = cast(English, draft.agent.language).phrases
+    when = ", ".join(
+        phrases.fact(name, phrases.value(name, value))
+        for name, profile in phrases.profiles.items()
+        if (value := booking.values.get(name))
+        and (profile.quantity in ("date", "time") or profile.topic.name in ("people", "nights"))
+    )
     return f"{booking.title} ({when})" if when else booking.title
 
 

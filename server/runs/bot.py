@@ -18,6 +18,7 @@ from ...agent.stages import nearest
 from ...kb.search import matching_rows
 from ...kb.spec.keys import keys_in
 from ...nlu.language import English
+from ...nlu.nlg.wordbook import language_file
 from ...training import Run
 from .buttons import Buttons
 from .ledger import Ledger
@@ -70,7 +71,7 @@ class Bot:
             "labels": self.labels,
             "types": kinds,
             "details": self.domain.details,
-            "stamp": "Requested" if self.domain.spec.language.booking == "request" else "Booked",
+            "stamp": language_file("server")["stamps"][self.domain.spec.language.booking],
         }
 
     def obstacle(self, key: str) -> Literal["row_changed", "sold_out"] | None:

@@ -17,26 +17,25 @@ from ...kb.errors import InputError
 from ...kb.search import common_values
 from ...kb.tables.values import spell
 from ...nlu.nlg.templates import TemplateNLG
+from ...nlu.nlg.wordbook import language_file
 
 Button: TypeAlias = dict[str, Any]  # a title, with the acts or the text to send
 _MOST_VALUES = 6
-_ENDS = {"number": ("Lowest", "Highest"), "date": ("Earliest", "Latest"), "time": ("Earliest", "Latest")}
+_TITLES = language_file("server")["buttons"]
 
 
 def button(title: str, act: str, **fields: Any) -> Button:
     return {"title": title, "acts": [{"act": act, **fields}]}
 
 
-START_OVER = button("Start over", "restart")
+START_OVER = button(_TITLES["restart"], "restart")
 
 
 class Buttons:
     def __init__(self, wording: TemplateNLG) -> None:
         self._domain, self._wording = wording.domain, wording
-        is_request = wording.domain.spec.language.booking == "request"
-        self._book, self._cancel = (
-            ("Send the request", "Cancel the request") if is_request else ("Book it", "Cancel the booking")
-        )
+        kind = wording.domain.spec.language.booking
+        self._book, self._cancel = _TITLES["book"][kind], _TITLES["cancel"][kind]
         self._found = lru_cache(2048)(self._find_answers)
 
     def after(self, state: State) -> list[Button]:
@@ -47,43 +46,47 @@ class Buttons:
                 )
                 return self._answers(slot, () if slot in self._domain.details else tuple(others))
             case a.Offer() if self._domain.task.finds:
-                return [button("That's it", "affirm"), button("Not this one", "deny")]
+                return [button(_TITLES["found"], "affirm"), button(_TITLES["not_found"], "deny")]
             case a.Confirm():
-                return [button("Yes", "affirm"), button("No", "deny")]
+                return [button(_TITLES["yes"], "affirm"), button(_TITLES["no"], "deny")]
             case a.Offer():
-                others = [button("Another one", "alternatives"), button("List the matches", "browse")]
+                others = [button(_TITLES["another"], "alternatives"), button(_TITLES["list"], "browse")]
                 return [
-                    button("Choose this" if move.partial else self._book, "affirm"),
+                    button(_TITLES["choose"] if move.partial else self._book, "affirm"),
                     *(others if move.matches > 1 else [START_OVER]),
                 ]
             case a.Results() | a.NoMatch():
                 names = [row[self._domain.tasks_in(row)[0].name_column] for row in listed_rows([move])]
                 picks = [
-                    button(spell(name or f"Number {n}"), "pick", index=n) for n, name in enumerate(names, 1)
+                    button(spell(name or _TITLES["number"].format(n)), "pick", index=n)
+                    for n, name in enumerate(names, 1)
                 ]
                 if self._domain.task.finds:
-                    return [*picks, button("None of these", "deny"), START_OVER]
+                    return [*picks, button(_TITLES["none"], "deny"), START_OVER]
                 has_more = isinstance(move, a.Results) and move.matches > len(picks)
-                return [*picks, button("More", "alternatives") if has_more else START_OVER]
+                return [*picks, button(_TITLES["more"], "alternatives") if has_more else START_OVER]
             case a.Choose():
                 return [self._reading(reading) for reading in move.readings]
             case a.ReqMore() if state.is_booked:
-                return [button("No, thanks", "thanks"), button("New search", "restart")]
+                return [button(_TITLES["finished"], "thanks"), button(_TITLES["new_search"], "restart")]
             case a.ReqMore(opening=True):
                 care, titles = self._domain.care, [task.name_column for task in self._domain.tasks]
                 likeliest = max(care, key=lambda name: (name not in titles, care[name]))
-                return [*self._answers(likeliest, ())[:-1], button("Show me some", "browse")]
+                return [*self._answers(likeliest, ())[:-1], button(_TITLES["show"], "browse")]
             case a.ReqMore():
-                return [button("Nothing else", "deny")]
+                return [button(_TITLES["nothing_else"], "deny")]
             case a.Book():
-                return [button("New search", "restart"), button(self._cancel, "cancel")]
+                return [button(_TITLES["new_search"], "restart"), button(self._cancel, "cancel")]
         return [START_OVER]
 
     def _reading(self, reading: a.Inform | a.Prefer) -> Button:
         if isinstance(reading, a.Prefer):
-            end = _ENDS[self._domain.slots[reading.slot].type][reading.value == "high"]
+            end = _TITLES["ends"][self._domain.slots[reading.slot].type][reading.value == "high"]
             return button(
-                f"{end} {self._wording.label(reading.slot)}", "prefer", slot=reading.slot, value=reading.value
+                end.format(self._wording.label(reading.slot)),
+                "prefer",
+                slot=reading.slot,
+                value=reading.value,
             )
         label = self._wording.label(reading.slot)  # the readings may differ in nothing else
         wish = self._wording.wish(Constraint(reading.slot, reading.value, reading.op))
@@ -100,7 +103,10 @@ class Buttons:
             return [button(spell(value), "inform", slot=name, value=value, button=True) for value in values]
 
         if slot.type == "yes/no":
-            answers = picks(["Yes", "No"])
+            answers = [
+                button(_TITLES[value.lower()], "inform", slot=name, value=value, button=True)
+                for value in ("Yes", "No")
+            ]
         elif name in domain.details:
             least = math.ceil(1 if slot.min is None else slot.min)
             counts = range(least, least + _MOST_VALUES) if slot.whole else ()
@@ -113,7 +119,9 @@ class Buttons:
                 answers = picks(sorted(values, key=lambda value: _order(domain.meaning(name, value))))
             else:
                 answers = [self._reading(a.Prefer(name, end)) for end in ("low", "high")]
-        way_out = ("I don't know", "dontknow") if domain.task.finds else ("No preference", "dontcare")
+        way_out = (
+            (_TITLES["dontknow"], "dontknow") if domain.task.finds else (_TITLES["dontcare"], "dontcare")
+        )
         return answers if name in domain.details else [*answers, button(*way_out, slot=name)]
 
 

@@ -9,6 +9,8 @@
   const REPLY_PATIENCE_MS = 20000;
   const MAX_TEXT = 2000;
   const DOUBLE_TAP_MS = 600;
+  const WORDS = __WORDS__; // the server fills them in, from the language's server.yaml
+  const filled = (sentence, value) => sentence.replace("{}", () => value);
 
   /** What outlives a reload and is shared by tabs. A browser that blocks storage gets a chat all the same. */
   const memory = {
@@ -61,7 +63,7 @@
       this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
       this.socket.onclose = () => {
         this.isReady = false;
-        this.view.setStatus("Reconnecting…");
+        this.view.setStatus(WORDS.reconnecting);
         if (!this.token) this.askWhy();
         this.after(Math.min(250 * 2 ** this.failures++, 10000) * (1 + Math.random()), () => this.connect());
       };
@@ -73,8 +75,8 @@
       const answer = await fetch(new URL("ws", script.src)).catch(() => null);
       if (answer?.status !== 403) return;
       clearTimeout(this.timer);
-      this.view.setStatus("Not connected");
-      this.view.alert.textContent = `This chat is not set up for this site. Its owner must serve it with --origin ${location.origin}`;
+      this.view.setStatus(WORDS.not_connected);
+      this.view.alert.textContent = filled(WORDS.wrong_site, location.origin);
     }
 
     after(delay, action) {
@@ -123,7 +125,7 @@
       const message = this.isWaiting && this.queue[0];
       if (!message) return;
       if (frame.retry_after) {
-        this.view.setStatus("Trying again…");
+        this.view.setStatus(WORDS.retrying);
         return this.after(1000 * frame.retry_after, () => {
           this.isWaiting = false;
           this.flush();
@@ -209,40 +211,40 @@
     element(
       "div",
       { class: `bubble ${speaker}` },
-      element("span", { class: "unseen" }, speaker === "user" ? "You: " : "Assistant: "),
+      element("span", { class: "unseen" }, `${WORDS[speaker]} `),
       element("span", { class: "text", dir: "auto" }, text),
     );
 
   class View {
     constructor(container) {
-      const title = script.dataset.title ?? "Assistant";
+      const title = script.dataset.title ?? WORDS.title;
       this.status = element("span", { class: "status", role: "status" });
-      this.log = element("div", { class: "log", role: "log", "aria-label": "Conversation" });
+      this.log = element("div", { class: "log", role: "log", "aria-label": WORDS.log });
       this.unsent = element("div", { class: "unsent" });
-      this.choices = element("div", { class: "choices", role: "group", "aria-label": "Suggested replies" });
-      this.rating = element("div", { class: "rating", role: "group", "aria-label": "Rate this chat" });
+      this.choices = element("div", { class: "choices", role: "group", "aria-label": WORDS.choices });
+      this.rating = element("div", { class: "rating", role: "group", "aria-label": WORDS.rating });
       this.alert = element("p", { class: "alert", role: "alert" });
-      this.scroller = element("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": "Messages" });
+      this.scroller = element("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": WORDS.messages });
       this.controls = element("fieldset", { role: "none" }, this.log, this.unsent, this.rating, this.choices);
       this.scroller.append(this.controls);
-      const field = { "aria-label": "Your message", placeholder: "Type a message", enterkeyhint: "send" };
+      const field = { "aria-label": WORDS.field, placeholder: WORDS.placeholder, enterkeyhint: "send" };
       this.input = element("input", { ...field, autocomplete: "off", dir: "auto", oninput: () => this.noteTyping() });
       this.panel = element(
         "section",
-        { class: "panel", role: container ? "region" : "dialog", "aria-label": title, lang: "en" },
+        { class: "panel", role: container ? "region" : "dialog", "aria-label": title, lang: WORDS.lang },
         element(
           "header",
           {},
           element("span", { class: "avatar" }, icon("chat")),
           element("div", { class: "heading" }, element("h2", {}, title), this.status),
-          !givenToken && iconButton("restart", "New conversation", () => this.restart()),
-          !container && iconButton("close", "Close the chat", () => this.toggle(false)),
+          !givenToken && iconButton("restart", WORDS.restart, () => this.restart()),
+          !container && iconButton("close", WORDS.close, () => this.toggle(false)),
         ),
         this.scroller,
         this.alert,
-        element("form", { onsubmit: (event) => this.submit(event) }, this.input, iconButton("send", "Send", null, "submit")),
+        element("form", { onsubmit: (event) => this.submit(event) }, this.input, iconButton("send", WORDS.send, null, "submit")),
       );
-      this.launcher = iconButton("chat", "Open the chat", () => this.toggle(true));
+      this.launcher = iconButton("chat", WORDS.open, () => this.toggle(true));
       this.mount(container);
     }
 
@@ -283,7 +285,7 @@
     }
 
     restart() {
-      const warning = "Start a new conversation? Your booking stands, but you can no longer see or cancel it here.";
+      const warning = WORDS.restart_warning;
       if (!this.log.querySelector(".booked") || confirm(warning)) this.link.restart();
     }
 
@@ -295,7 +297,7 @@
     submit(event) {
       event.preventDefault();
       const text = this.input.value.trim().toWellFormed();
-      this.alert.textContent = text.length > MAX_TEXT ? `A message holds at most ${MAX_TEXT} characters.` : "";
+      this.alert.textContent = text.length > MAX_TEXT ? filled(WORDS.most_characters, MAX_TEXT) : "";
       if (!text || this.alert.textContent) return;
       this.link.send({ text, after: this.seen ?? this.link.turn, lenient: true });
       [this.input.value, this.seen] = ["", null];
@@ -346,10 +348,10 @@
 
     showRefusal({ code, error }, message) {
       const advice = {
-        moved_on: "The conversation had moved on, so that answer was not sent.",
-        too_long: "This conversation is full. Please start a new one, with the button at the top.",
+        moved_on: WORDS.moved_on,
+        too_long: WORDS.too_long,
       };
-      this.alert.textContent = advice[code] ?? `That was not sent: ${error}.`;
+      this.alert.textContent = advice[code] ?? filled(WORDS.not_sent, error);
       this.input.value ||= message.text ?? "";
     }
 
@@ -371,7 +373,7 @@
           { class: "turn" },
           said && bubble("user", said),
           bubble("agent", lead),
-          images.map(({ image }) => element("img", { src: image, alt: "Attached picture", referrerpolicy: "no-referrer" })),
+          images.map(({ image }) => element("img", { src: image, alt: WORDS.picture, referrerpolicy: "no-referrer" })),
           move.values && this.card(move.values, move.act === "book" && reply.booking),
           rows.length > 0 && element("div", { class: "picks" }, this.picks),
           question && bubble("agent", question),
@@ -428,7 +430,7 @@
           names.map((name) => element("div", {}, element("dt", {}, this.label(name)), element("dd", { dir: "auto" }, values[name]))),
         );
       const rows = this.tasksIn(values).flatMap((task) => [
-        element("h3", { dir: "auto" }, values[task.name_column] ?? "No name"),
+        element("h3", { dir: "auto" }, values[task.name_column] ?? WORDS.no_name),
         !booking && facts(this.columns(values, task), "facts"),
       ]);
       return element(
@@ -446,7 +448,7 @@
         const stamp = card.querySelector(".stamp");
         if (stamp.lastChild.textContent !== reference) continue;
         card.classList.replace("booked", "cancelled");
-        stamp.replaceChildren(icon("close"), "Cancelled ", stamp.lastChild);
+        stamp.replaceChildren(icon("close"), `${WORDS.cancelled} `, stamp.lastChild);
       }
     }
 
@@ -459,7 +461,7 @@
         const speaksForItself = ["text", "list"].includes(this.table.types[name]);
         return speaksForItself ? row[name] : `${this.label(name)} ${row[name]}`;
       });
-      const name = element("b", { dir: "auto" }, row[task.name_column] ?? "No name");
+      const name = element("b", { dir: "auto" }, row[task.name_column] ?? WORDS.no_name);
       return [element("span", { class: "number" }, number), element("span", {}, name, " ", element("small", {}, facts.join(" · ")))];
     }
 
@@ -467,7 +469,7 @@
       if (!isOver || givenToken) return this.rating.replaceChildren();
       const given = memory.get("rating");
       const stars = [1, 2, 3, 4, 5].map((rating) => {
-        const star = iconButton("star", `${rating} out of 5`, () => {
+        const star = iconButton("star", filled(WORDS.stars, rating), () => {
           memory.set("rating", rating);
           this.link.send({ rating });
           this.showRating(true);
@@ -477,7 +479,7 @@
         star.setAttribute("aria-pressed", rating === given);
         return star;
       });
-      this.rating.replaceChildren(element("span", {}, given ? "Thank you!" : "How was this chat?"), ...stars);
+      this.rating.replaceChildren(element("span", {}, given ? WORDS.rated : WORDS.rate), ...stars);
     }
   }
 

@@ -84,7 +84,7 @@ def test_a_user_cancels_only_after_saying_yes_and_can_choose_which_booking(serve
         ]
 
     assert user.say(act("cancel"))["acts"] == [
-        {"act": "confirm_cancel", "reference": newer, "title": "Nonna"}
+        {"act": "confirm_cancel", "reference": newer, "title": "Nonna (for 2 people)"}
     ]
     assert user.say(act("cancel"))["acts"][0]["reference"] == newer  # saying it twice is no yes
     assert user.say(NO)["acts"][0]["reference"] == older

@@ -60,7 +60,7 @@ def test_bookings_of_one_title_are_told_apart_by_their_day(serve, shop, tmp_path
     first, _ = (user.book("Lotus", 2, inform("date", day))["booking"]["reference"] for day in days)
     assert move(server.user().say(inform("name", "Lotus", button=True))) == "nomatch"  # each was sold once
     reply = user.send(text="please cancel my booking for tomorrow")
-    assert about(reply) == first and days[0] in reply["text"]
+    assert about(reply) == first and f"{today + timedelta(1):%-d %B %Y}" in reply["text"]
 
 
 def test_acts_beside_a_cancel_say_which_booking(server):
