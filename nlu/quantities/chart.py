@@ -1,4 +1,4 @@
-"""A bottom-up chart parser that works out values as it goes, so that a senseless phrase is built no further."""
+"""A bottom-up chart parser that works out values as it goes, so that nothing is built on nonsense."""
 
 from typing import Any
 

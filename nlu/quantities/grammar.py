@@ -75,7 +75,7 @@ def _spelt_out(pattern: tuple[str, ...]) -> Iterator[list[str]]:
 def _rule(category: str, text: str) -> Rule:
     left, _, right = text.partition(" => ")
     items, action = left.split(), re.findall(r"[()]|[^\s()]+", right)
-    goal = items.pop(0)[1:] if re.fullmatch(r"@\w+", items[0]) else None
+    goal = items.pop(0) if re.fullmatch(r"@\w+", items[0]) else None
     extra = int(items.pop()) if re.fullmatch(r"[+-]\d+", items[-1]) else 0
     parts = [f"${n + 1}" for n in range(sum(item[0].isupper() for item in items))]
     if action and action[0] in OPERATIONS:

@@ -16,12 +16,14 @@ _RULES = Path(__file__).parents[1] / "lang" / "en" / "quantities.txt"
 
 
 def read(kind: Literal["date", "time", "number", "party"], text: str, frame: Frame) -> Reading | None:
-    """`kind` is what the slot expects: a date always has days and a time has times, and either may have both."""
+    """`kind` is what the slot expects: a date has days, a time has times, and either may have both."""
     if kind in ("number", "party"):
         # The operations get the unit itself in place of its name.
-        found = parse(_grammar(), kind, text, frame._replace(unit=_unit(frame.unit)) if frame.unit else frame)
+        found = parse(
+            _grammar(), f"@{kind}", text, frame._replace(unit=_unit(frame.unit)) if frame.unit else frame
+        )
         return found[0] if found else None
-    whens: list[clock.When] = parse(_grammar(), kind, text, frame)
+    whens: list[clock.When] = parse(_grammar(), f"@{kind}", text, frame)
     whens = [when for when in whens if not any(days.doubt & AT_ODDS for days in when.days)] or whens
     if not whens or not (first := clock.reading(frame, whens[0])):
         return None
@@ -35,7 +37,7 @@ def read(kind: Literal["date", "time", "number", "party"], text: str, frame: Fra
 
 def read_place(text: str, count: int) -> int | None:
     """A place in a list of `count`, from 1. It is above `count` if the text asks for more than there are."""
-    for place in parse(_grammar(), "place", text, Frame(datetime.min, held=count)):
+    for place in parse(_grammar(), "@place", text, Frame(datetime.min, held=count)):
         if (found := int(place if place >= 0 else count + 1 + place)) > 0:
             return found
     return None
@@ -48,4 +50,4 @@ def _grammar() -> Grammar:
 
 @lru_cache(maxsize=256)
 def _unit(name: str) -> Any:
-    return next(iter(parse(_grammar(), "unit", name, Frame(datetime.min))), None)
+    return next(iter(parse(_grammar(), "@unit", name, Frame(datetime.min))), None)
