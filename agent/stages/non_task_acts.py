@@ -106,6 +106,9 @@ def _is_searching(context: Sequence[a.AgentAct]) -> bool:
 
 
 def _booked(state: State) -> a.Row:
+    """It lacks a row that has left the table or sold out, unless that has only just been booked."""
+    if isinstance(move := state.last_acts[-1], a.Book):
+        return move.values
     domain = state.terms.domain
     rows = state.dialogues["tasks"]["row"][0, : len(domain.tasks)].tolist()
     return offered_values(domain, {task: row for task, row in enumerate(rows) if row >= 0}, state.constraints)

@@ -246,8 +246,9 @@ class _Reply:
                 return self._sentence(kind, about=joined(members) or act.about, **fields)
         if slot.type == "yes/no" and (kind := yes_no_kind(profile := self._wording.profiles[act.slot])):
             yes, no = ("answer_with", "answer_without") if kind == "has" else ("answer_is", "answer_is_not")
-            fields["label"] = yes_no_label(profile)
-            return self._sentence(yes if fields["value"] == WORDS["yes"] else no, **fields)
+            label, is_so = yes_no_label(profile), fields["value"] == WORDS["yes"]
+            fields["label"] = with_article(label) if is_so and found("countable", label) else label
+            return self._sentence(yes if is_so else no, **fields)
         is_list = slot.type == "list" and slot.use == "search"
         return self._sentence(
             "answer_list" if is_list else "answer_yes_no" if slot.type == "yes/no" else "answer", **fields
@@ -325,9 +326,13 @@ class _Reply:
                 return text + "." * text[-1:].isalnum()
             case "smalltalk":
                 return say(f"smalltalk_{notice.value}")
-            case "recall" if notice.row:
-                return self._booking("recall", notice.row) if self._has_booked else say("booking_unknown")
-            case "nothing_booked" | "nothing_to_change" if self._has_booked:
+            case "recall" if not self._has_booked:
+                return say("booking_unknown")
+            case "recall" if notice.row and all(
+                task.name_column in notice.row for task in self._domain.tasks
+            ):
+                return self._booking("recall", notice.row)
+            case "recall" | "nothing_booked" | "nothing_to_change" if self._has_booked:
                 return say("booked_earlier")
             case "cell" if notice.row:
                 about = str(notice.value) if notice.value else None

@@ -1,9 +1,10 @@
 from typing import get_args
 
 import pytest
-from helpers import YES, act, inform
+from helpers import YES, act, inform, make_domain
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
+from rejoinder.agent.memory_stock import MemoryStock
 from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
@@ -59,3 +60,11 @@ def test_one_of_several_tasks_cannot_be_skipped():
     travel = load_domain("travel")
     reply = Conversation(Agent(travel, RulePolicy(), English(travel))).send([a.Skip(task="hotel")])
     assert kinds(reply) == ["booked_together"] and "flight and hotel" in reply.text
+
+
+def test_it_recalls_a_booking_that_took_the_last_of_the_stock(tmp_path):
+    domain = make_domain(tmp_path, "name,area\nLotus,north\nNonna,south\n", {"name": {}, "area": {}}, stock=1)
+    talk = MemoryStock(Agent(domain, RulePolicy(), English(domain))).conversation()
+    talk.send([inform("name", "Lotus", button=True)]), talk.send([YES])
+    assert "Lotus" in talk.send([a.Recall()]).text
+    assert "booking" in talk.send([a.Recall()]).text
