@@ -61,6 +61,12 @@ def below(_: Frame, number: float, limit: int) -> float | None:
 
 
 @operation
+def unmeasured(frame: Frame, scale: float) -> float | None:
+    """For a letter that is a unit where the column has one, and else a multiple."""
+    return None if isinstance(frame.unit, Unit) else scale
+
+
+@operation
 def unit(_: Frame, dimension: str, size: float, months: int = 0) -> Unit:
     return Unit(dimension, size, months)
 

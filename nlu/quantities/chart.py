@@ -6,7 +6,7 @@ from .grammar import Grammar, Node
 from .values import Frame
 from .words import tokens
 
-_MOST_STEPS = 1500  # bounds the time that any text can take
+_MOST_STEPS = 1200  # bounds the time that any text can take
 _Edges = dict[str, dict[tuple[int, Any], int]]  # for each symbol, the cost of each end and value
 
 

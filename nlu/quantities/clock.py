@@ -10,6 +10,7 @@ from .values import DAY, Frame, Interval, Reading
 
 _HALF = DAY // 2
 _WAKING = Interval(9 * 60, DAY - 1)
+_EVENING = 17 * 60
 _SMALL_HOURS = 5 * 60  # until when it is still the night of the day before
 
 
@@ -21,6 +22,7 @@ class Clock(NamedTuple):
 class Hours(NamedTuple):
     start: Clock
     end: Clock | None = None
+    nights: int | None = None  # between the two, if each has its own day
 
 
 class When(NamedTuple):
@@ -95,6 +97,11 @@ def part_half(_: Frame, whole: Interval, half: int) -> Interval:
 
 
 @operation
+def part_hours(_: Frame, span: Interval) -> Hours:
+    return Hours(Clock((int(span.low),)), Clock((int(span.high),)))
+
+
+@operation
 def in_part(frame: Frame, time: Clock, span: Interval) -> Clock:
     return Clock((_settle(frame, time, When(part=span)),))
 
@@ -134,8 +141,10 @@ def from_now(frame: Frame, parts: Length | None = None, sign: int = 0, is_span: 
     if (minutes := _minutes(parts) if parts else 0) is None:
         return None
     ends = sorted([frame.now + timedelta(minutes=sign * minutes), *[frame.now] * is_span])
-    times = (Clock((end.hour * 60 + end.minute,)) for end in ends)
-    return When((Days(ends[0].toordinal(), ends[0].toordinal()),), (Hours(*times),))
+    times = [Clock((end.hour * 60 + end.minute,)) for end in ends]
+    return When(
+        (Days(ends[0].toordinal(), ends[0].toordinal()),), (Hours(times[0], times[1] if is_span else None),)
+    )
 
 
 def _held_time(*values: float | None) -> int | None:
@@ -148,6 +157,19 @@ def known_time(frame: Frame, parts: Length | None = None, sign: int = 0) -> When
         return from_now(frame, parts, sign) if sign > 0 else None
     moved = offset(frame, Clock((start,)), parts, sign) if parts else Clock((start,))
     return moved and at(frame, moved)
+
+
+@operation
+def until(frame: Frame, a: When, b: When) -> When | None:
+    """From one moment to another, either of which may leave out its day."""
+    if len(a.hours) != 1 or len(b.hours) != 1 or a.hours[0].end or b.hours[0].end or a.op or b.op:
+        return None
+    today = (Days(frame.now.toordinal(), frame.now.toordinal()),)
+    first, last = (a.days or today)[0], (b.days or a.days or today)[0]
+    start, end = (Clock((_settle(frame, when.hours[0].start, when),)) for when in (a, b))
+    if (first.low, start) >= (last.high, end) or first.doubt or last.doubt:
+        return None
+    return When((Days(first.low, last.high),), (Hours(start, end, last.high - first.low),))
 
 
 @operation
@@ -174,6 +196,8 @@ def _settle(frame: Frame, time: Clock, when: When) -> int:
     if len(time.options) == 1:
         return time.options[0]
     early, late = time.options
+    if when.part and when.part.low >= _EVENING and early < _SMALL_HOURS - 60:
+        return early
     if when.part:
         return (
             early
@@ -195,9 +219,11 @@ def _settle(frame: Frame, time: Clock, when: When) -> int:
 
 
 def _interval(frame: Frame, span: Hours, when: When) -> Interval:
-    start, end = span
+    start, end, nights = span
     if end is None:
         return Interval(low := _settle(frame, start, when), low)
+    if nights is not None:
+        return Interval(start.options[0], end.options[0] + nights * DAY)
     low = _before(start, end.options[0]) if len(end.options) == 1 else _settle(frame, start, when)
     if low >= end.options[-1] >= _HALF + 120 and not when.part:  # "8 to 5" is a working day, and no night
         low = start.options[0]
@@ -206,7 +232,10 @@ def _interval(frame: Frame, span: Hours, when: When) -> Interval:
 
 def reading(frame: Frame, when: When) -> Reading | None:
     times = tuple(_interval(frame, span, when) for span in when.hours) or ((when.part,) if when.part else ())
-    late = bool(when.part and when.part.low >= _HALF and times[0].low < _SMALL_HOURS)
+    start = min((time.low for time in times), default=0)
+    late = bool(when.part and when.part.low >= _HALF and start < _SMALL_HOURS)
+    if late and frame.now.hour * 60 < start:  # tonight has begun already
+        late = [days.low for days in when.days] != [frame.now.toordinal()]
     today = 0 if frame.past else frame.now.toordinal()
     days = tuple(
         Interval((today if is_week and low < today <= high else low) + late, high + late)

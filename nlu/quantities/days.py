@@ -3,6 +3,7 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from dateutil.easter import easter
@@ -176,10 +177,14 @@ def _settle(said: Date, anchor: int, step: int) -> list[Days]:
         return []
     doubt = said.doubt or 0
     if said.weekday is not None and (gap := (said.weekday - found.low + 4) % 7 - 3):
-        other = None if said.month else next(options, None)  # the weekday may tell which month is meant
-        if not other or (other.low - 1) % 7 != said.weekday:
-            return [Days(day, day, doubt | AT_ODDS) for day in sorted((found.low, found.low + gap))]
-        found = other
+        # With no month named, the weekday may tell which is meant, but a far one may as well be a slip.
+        fitting = (
+            [] if said.month else [d.low for d in islice(options, 12) if (d.low - 1) % 7 == said.weekday]
+        )
+        if fitting and abs(fitting[0] - found.low) <= 35:
+            return [Days(fitting[0], fitting[0], doubt)]
+        gap += 7 * (not said.year and found.low + gap < anchor <= found.low)
+        return [Days(day, day, doubt | AT_ODDS) for day in sorted((found.low, found.low + gap, *fitting[:1]))]
     return [Days(found.low, found.high, doubt)]
 
 
@@ -287,6 +292,13 @@ def weekday_of(frame: Frame, days: Days, weekday: int, size: int = 1) -> Days | 
 @operation
 def reach(_: Frame, first: Days, last: Days) -> Days | None:
     return Days(first.low, last.high, first.doubt) if first.low <= last.high else None
+
+
+@operation
+def workdays(_: Frame, days: Days, count: float, step: int) -> Days | None:
+    ahead = range(days.low + step, days.low + step * 140, step)
+    found = [day for day in ahead if (day - 1) % 7 < 5][int(count) - 1 :]
+    return Days(found[0], found[0]) if found and count >= 1 else None
 
 
 @operation

@@ -32,7 +32,9 @@ def tokens(grammar: Grammar, text: str, decimal: str) -> list[Token]:
     result = []
     for match in found:
         word, start = match[0].lower(), match.start()
-        symbols = [(symbol, 1, None) for symbol in _symbols(grammar, word, match[0].istitle())]
+        symbols: list[tuple[str, int, Any]] = [
+            (symbol, 1, None) for symbol in _symbols(grammar, word, match[0].istitle())
+        ]
         if word.isdecimal():
             symbols += [(f"DIGITS{len(word)}", 1, int(word)), ("DIGITS", 1, int(word))]
             symbols += [("PADDED", 1, int(word))] * (word[0] == "0")
@@ -55,14 +57,16 @@ def _figure(text: str, decimal: str) -> float | None:
 def _symbols(grammar: Grammar, word: str, is_capitalised: bool) -> list[str]:
     if word in grammar.words or not word.isalpha():
         return grammar.words.get(word, [])
-    if len(word) >= 5:
-        rivals = [known for known in grammar.words if known[0] == word[0] and len(known) >= 6]
-        for distance, known in sorted((OSA.distance(word, k, score_cutoff=2), k) for k in rivals):
-            # Two slips are forgiven only where they are letters doubled or left single.
-            if distance == 1 or (distance == 2 and _undoubled(word) == _undoubled(known)):
-                return grammar.words[known]
-    ending = next((e for n in (3, 2, 1) if (e := f"*{word[-n:]}") in grammar.words), "*")
-    return grammar.words.get(ending, []) + grammar.words.get("^", []) * is_capitalised
+    ending = next((word[-n:] for n in (3, 2, 1) if f"*{word[-n:]}" in grammar.words), "")
+    unknown = grammar.words.get(f"*{ending}", []) + grammar.words.get("^", []) * is_capitalised
+    if len(word) < 5 or word.removesuffix(ending) in grammar.words:  # a plural is no slip for its singular
+        return unknown
+    rivals = [known for known in grammar.words if known[0] == word[0] and len(known) >= 6]
+    for distance, known in sorted((OSA.distance(word, known, score_cutoff=2), known) for known in rivals):
+        # Two slips are forgiven only where they are letters doubled or left single.
+        if distance == 1 or (distance == 2 and _undoubled(word) == _undoubled(known)):
+            return grammar.words[known] + unknown
+    return unknown
 
 
 def _undoubled(word: str) -> str:
