@@ -1,9 +1,11 @@
 from typing import get_args
 
 import pytest
-from helpers import YES, act, inform
+from helpers import YES, act, inform, make_domain
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
+from rejoinder.agent.memory_stock import MemoryStock
+from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
 
@@ -52,3 +54,17 @@ def test_a_question_about_another_row_changes_nothing(talk):
     assert reply.acts == offer.acts[-1:] and kinds(reply) == ["cell"]
     assert "Nonna" in reply.text and reply.notices[0].row["area"] in reply.text
     assert kinds(talk.send([a.Question("area", about="Nowhere")])) == ["unknown_row"]
+
+
+def test_one_of_several_tasks_cannot_be_skipped():
+    travel = load_domain("travel")
+    reply = Conversation(Agent(travel, RulePolicy(), English(travel))).send([a.Skip(task="hotel")])
+    assert kinds(reply) == ["booked_together"] and "flight and hotel" in reply.text
+
+
+def test_it_recalls_a_booking_that_took_the_last_of_the_stock(tmp_path):
+    domain = make_domain(tmp_path, "name,area\nLotus,north\nNonna,south\n", {"name": {}, "area": {}}, stock=1)
+    talk = MemoryStock(Agent(domain, RulePolicy(), English(domain))).conversation()
+    talk.send([inform("name", "Lotus", button=True)]), talk.send([YES])
+    assert "Lotus" in talk.send([a.Recall()]).text
+    assert "booking" in talk.send([a.Recall()]).text
