@@ -12,7 +12,7 @@ from ..nlu.consent.guard import Guard, Guarded
 from ..nlu.models.model import Arrays, Model
 from ..nlu.parser.span_acts import recalibrated
 from ..nlu.training.model_training import teach
-from ..nlu.training.owner_examples import Labelled
+from ..nlu.parser.owner_examples import Labelled
 from ..policies.networks.trainable import one_thread
 from ..simulator.settings import NLUErrorModel, Settings
 from ..simulator.text import TextLevel, Typed

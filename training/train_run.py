@@ -18,7 +18,7 @@ from ..kb.faq import writings_of
 from ..nlu.language import English
 from ..nlu.models.model import Model
 from ..nlu.models.pretrained import encoder_files, load_encoder
-from ..nlu.training.owner_examples import read_labelled
+from ..nlu.parser.owner_examples import read_labelled
 from ..policies.networks.mlp import arrays_of
 from ..simulator.settings import NLUErrorModel, Settings, Traits, settings_from
 from ..simulator.users.own_user import UserClass, user_class

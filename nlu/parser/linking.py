@@ -1,38 +1,31 @@
-"""From the words of a span to a value of the table, through endings, typos, synonyms and parts of names."""
+"""From the words of a span to values of the table: by spelling, and then by meaning."""
 
 from collections.abc import Callable, Sequence
-from enum import IntEnum, auto
 from typing import NamedTuple
+
+from scipy.special import expit
 
 from ...kb.spec.schema import Op
 from ...kb.tables.values import Value, normal, words
-from ..models.features import Floats
-from ..ontology.lexicon import Lexicon, Scan, Sense
+from ..models.encoder import Floats
+from ..ontology.lexicon import Scan, Sense
 from ..ontology.slot_profiles import Profile
 from ..text.tokens import FUNCTION_WORDS, commonness, stem
+from .features import Schema
+from .network import shipped
 
 _RAREST_WORD = 2.3  # on the Zipf scale; what is rarer may be a typo
 _MOST_COMPARED = 20_000  # values; embedding more would hold up a turn
-_PLACES = ("place", "city", "origin", "destination")
+_MOST_MEANT = 8  # values, for a word such as "Asian"
+_MEANT, _ALSO_MEANT = 0.4, 0.6  # chances; with less than the first, the words stay as typed
+_MENDED, _PART, _GUESSED, _UNLISTED = 0.92, 0.92, 0.5, 0.75  # how far each way of linking is trusted
 
 
-class Way(IntEnum):
-    """How a value was found. Each way has its own reliability."""
-
-    SPELT = 0
-    SYNONYM = auto()
-    MENDED = auto()
-    PART = auto()
-    TRIMMED = auto()
-    GUESSED = auto()
-    UNLISTED = auto()
-    QUANTITY = auto()
-
-
-class ValueLink(NamedTuple):
+class Link(NamedTuple):
     value: Value | tuple[Value, ...]
-    way: Way
+    confidence: float = 1.0
     op: Op = "="
+    is_listed: bool = True
 
 
 class Nearest:
@@ -53,48 +46,24 @@ class Nearest:
 
 
 class Linker:
-    def __init__(self, lexicon: Lexicon, nearest: Nearest | None = None) -> None:
-        self._lexicon, self._nearest = lexicon, nearest
+    def __init__(self, schema: Schema, nearest: Nearest | None = None) -> None:
+        self._schema, self._lexicon, self._nearest = schema, schema.lexicon, nearest
 
-    def link(self, scan: Scan, start: int, stop: int, profile: Profile) -> ValueLink:
-        """Real words that the table lacks stay as typed. They are never replaced by the nearest spelling."""
-        if found := self._whole(scan, start, stop, profile):
-            return found
-        stop += self._goes_on(scan, stop, profile)
-        if found := self._part(scan, start, stop, profile):
-            return found
+    def link(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link:
+        """Real words that mean nothing in the table stay as typed, and never become the nearest spelling."""
         first, last = self._core(scan, start, stop, profile)
-        if found := self._whole(scan, first, last, profile) or self._part(scan, first, last, profile):
-            return found._replace(way=Way.TRIMMED)
-        inner = [
-            m[:2]
-            for m in scan.mentions
-            if start <= m.start and m.stop <= stop and profile.topic.name in _PLACES
-        ]
-        for ends in sorted(inner, key=lambda ends: ends[0] - ends[1]):  # "Leeds centre" is the centre
-            if found := self._whole(scan, *ends, profile):
-                return found._replace(way=Way.TRIMMED)
+        for ends in dict.fromkeys([(start, stop), (first, last)]):
+            if found := self.whole(scan, *ends, profile) or self._part(scan, *ends, profile):
+                return found
         text = scan.quote(first, last)
-        is_misspelt = any(
-            word.isalpha() and commonness(word) < _RAREST_WORD for word in scan.typed(first, last)
-        )
+        is_misspelt = any(word.isalpha() and commonness(word) < _RAREST_WORD for word in scan.typed(first, last))
         if self._nearest and is_misspelt and self._nearest.covers(profile):
             value, likeness = self._nearest(text, profile)
             if likeness >= self._nearest.threshold:
-                return ValueLink(value, Way.GUESSED)
-        return ValueLink(text, Way.UNLISTED)
+                return Link(value, _GUESSED)
+        return self._meant(" ".join(scan.words[start:stop]), profile) or Link(text, _UNLISTED, is_listed=False)
 
-    def _goes_on(self, scan: Scan, stop: int, profile: Profile) -> bool:
-        """Whether one more word lies before the column's name. "South Pacific food" is not South Indian."""
-        is_named = any(
-            m.start == stop + 1 and e.slot == profile.name and e.sense == Sense.OWN_NAME
-            for m in scan.mentions
-            for e in m.entries
-        )
-        is_free = not any(mention.start <= stop < mention.stop for mention in scan.mentions)
-        return is_named and is_free and scan.words[stop].isalpha() and scan.words[stop] not in FUNCTION_WORDS
-
-    def _whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> ValueLink | None:
+    def whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
         found = [
             entry
             for mention in scan.mentions
@@ -105,32 +74,34 @@ class Linker:
         if not found:
             return None
         typed = normal(scan.quote(start, stop))
-        sense, _, value = min(found, key=lambda entry: (entry.sense, normal(entry.value) != typed))
+        value = min(found, key=lambda entry: (entry.sense, normal(entry.value) != typed)).value
         is_mended = scan.words[start:stop] != scan.typed(start, stop)
-        return ValueLink(
-            value, Way.MENDED if is_mended else Way.SYNONYM if sense == Sense.SYNONYM else Way.SPELT
-        )
+        return Link(profile.groups.get(value, value), _MENDED if is_mended else 1)
 
-    def _part(self, scan: Scan, start: int, stop: int, profile: Profile) -> ValueLink | None:
-        said = scan.words[start:stop]
-        if not (holders := self._lexicon.values_with(said, profile.name)):
+    def _part(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
+        if not (holders := self._lexicon.values_with(scan.words[start:stop], profile.name)):
             return None
-        way = Way.PART if said == scan.typed(start, stop) else Way.MENDED
         if len(holders) == 1:
-            return ValueLink(profile.values[holders[0]], way)
-        return ValueLink(self.as_spelt(scan, start, stop, profile), way, "contains")
+            return Link(profile.values[holders[0]], _PART)
+        return Link(self._as_spelt(scan, start, stop, [profile.values[n] for n in holders[:50]]), _PART, "contains")
 
-    def as_spelt(self, scan: Scan, start: int, stop: int, profile: Profile) -> str:
+    def _meant(self, text: str, profile: Profile) -> Link | None:
+        place, network = self._schema.places[profile.name], shipped()
+        values, meanings = self._schema.values[place], self._schema.meanings[place]
+        if not values:
+            return None
+        chances = expit(network.run("link", network.phrases([text]), meanings[None])[0][0])
+        best, *others = (-chances).argsort()[:_MOST_MEANT]
+        meant = [profile.values[n] for n in (best, *others) if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])]
+        return Link(tuple(meant) if meant[1:] else meant[0], float(chances[best])) if chances[best] > _MEANT else None
+
+    def _as_spelt(self, scan: Scan, start: int, stop: int, holders: Sequence[str]) -> str:
         """Words for a `contains`, with the endings that they have in the table."""
-        typed, said = scan.quote(start, stop), scan.words[start:stop]
-        holders = [profile.values[place] for place in self._lexicon.values_with(said, profile.name)[:50]]
-        if not holders or any(set(words(typed)) <= set(words(value)) for value in holders):
+        typed = scan.quote(start, stop)
+        if any(set(words(typed)) <= set(words(value)) for value in holders):
             return typed
-        stems = {stem(word) for word in said if word not in FUNCTION_WORDS}
-        return (
-            " ".join(word for word in holders[0].split() if not stems.isdisjoint(map(stem, words(word))))
-            or typed
-        )
+        stems = {stem(word) for word in scan.words[start:stop] if word not in FUNCTION_WORDS}
+        return " ".join(word for word in holders[0].split() if not stems.isdisjoint(map(stem, words(word)))) or typed
 
     def _core(self, scan: Scan, start: int, stop: int, profile: Profile) -> tuple[int, int]:
         """The span without the words at its ends that only say what it is, as in "the Roxy cinema"."""

@@ -1,95 +1,99 @@
-"""All that reads a user's text, put together from a model."""
+"""From a user's text to acts: tokenise, match the table's words, tag, normalise, link and assemble."""
 
 from collections.abc import Sequence
-from datetime import date
 from functools import partial
 
 from ...agent import acts as a
 from ...agent.acts import MAX_ACTS
+from ...kb.constraints import Constraint
 from ...kb.domain import Domain
 from ..models.dssm import embed
 from ..models.encoder import Encoder
-from ..models.features import Features
-from ..models.labels import PLAIN_ACTS
 from ..models.model import Model, as_lines, widened
-from ..ontology.lexicon import Lexicon
-from ..text.quantities import read_date
+from ..ontology.lexicon import Lexicon, Scan
+from ..text.tokens import is_noise
+from .assembly import PLAIN_ACTS, assembled
+from .choosing import after_choice
+from .contact_details import with_contacts
+from .formulas import Formulas
 from .intents import IntentReader
+from .labels import asked_slot, prompt_of
 from .linking import Linker, Nearest
 from .normalisation import Normaliser
-from .rules.recollection import Recollection
-from .tagger import load_starter
-from .utterance_parser import Parser
+from .owner_examples import read_labelled
+from .tagger import Tagger
+from .values import Message, ValueReader
+
+_LEFT_OVER = a.Unsearchable | a.Ask | a.SmallTalk  # what an owner's intent explains better
 
 
-def synonyms_of(model: Model) -> dict[str, str]:
-    return (
-        dict(zip(*(as_lines(model.synonyms[part]) for part in ("phrases", "values")), strict=True))
-        if model.synonyms
-        else {}
-    )
-
-
-class NLUPipeline:
-    def __init__(self, domain: Domain, model: Model, features: Features | None = None) -> None:
-        """`features` saves making them again, if the caller has them for this domain and model."""
-        tagger, synonyms = widened(model.tagger or load_starter()), synonyms_of(model)
-        features = features or Features(
-            Lexicon(domain, as_lines(tagger["vocabulary"]), synonyms),
-            Encoder(model.encoder) if model.encoder else None,
+class Parser:
+    def __init__(self, domain: Domain, model: Model) -> None:
+        synonyms = dict(zip(*(as_lines(model.synonyms[part]) for part in ("phrases", "values")), strict=True)) if model.synonyms else {}
+        self._domain, self.lexicon = domain, Lexicon(domain, synonyms)
+        marked = (
+            (text, own)
+            for text, entities, _ in read_labelled(domain).sentences
+            if (own := [entity for entity in entities if entity.entity in domain.tracked])
         )
-        self._domain, encoder = domain, features.encoder
-        self.features, self._nearest = (
-            features,
-            Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None,
-        )
-        self.parser = Parser(
-            features, tagger, Normaliser(features.lexicon, Linker(features.lexicon, self._nearest))
-        )
-        self._recollection = Recollection(features.lexicon) if domain.task.finds else None
-        self._intents = (
-            IntentReader(widened(model.intents), encoder, synonyms) if model.intents and encoder else None
-        )
+        self._tagger, self._formulas = Tagger(self.lexicon, marked), Formulas(self.lexicon.profiles)
+        self._nearest = Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None
+        schema = self._tagger.schema
+        self._values = ValueReader(self.lexicon, Linker(schema, self._nearest), Normaliser(schema))
+        self.encoder = Encoder(model.encoder) if model.encoder else None
+        self._intents = IntentReader(widened(model.intents), self.encoder, synonyms) if model.intents and self.encoder else None
 
     def warm_up(self) -> None:
-        self.parse("is it hot today?", [])
-        read_date(("march", "3"), date.today(), None, date.max)
-        if self.features.encoder:
-            self.features.encoder.sentences(["hello"])
-        for profile in self.features.profiles.values():
+        self.parse("for 2 at 7pm on 3 March, somewhere nice", [])
+        for profile in self.lexicon.profiles.values():
             if self._nearest and profile.slot.type in ("text", "list") and self._nearest.covers(profile):
                 self._nearest("hello", profile)
 
-    def intent(self, text: str) -> a.Intent | None:
-        return self._intents.read(text) if self._intents else None
-
-    def parse(self, text: str, context: Sequence[a.AgentAct]) -> list[a.UserAct]:
-        acts = self.parser.parse(text, context)
-        acts = self._recollection.amended(text, acts, context) if self._recollection else acts
-        if not (intent := self.intent(text)):
+    def parse(self, text: str, context: Sequence[a.AgentAct], held: Sequence[Constraint] = ()) -> list[a.UserAct]:
+        """`held` are the wishes and details so far, which words such as "an hour later" count from."""
+        formulas, rest = self._formulas.take_out(text)
+        scans, numbers = [] if is_noise(rest) else self.lexicon.scan(rest).windows(), self._numbers(context, held)
+        acts = [act for scan in scans if scan.words for act in self._heard(scan, context, numbers)]
+        acts = list(dict.fromkeys([*acts, *formulas]))[:MAX_ACTS]
+        if not (intent := self._intents and self._intents.read(text)):
             return acts
-        if (
-            intent.name in self._domain.spec.language.replies
-        ):  # the owner has dealt with it, so it changes no slot
-            is_answer = (
-                context and isinstance(context[-1], a.Request) and _only_answers(acts, context[-1].slot, text)
-            )
-            return acts if is_answer else [intent]
+        if intent.name in self._domain.spec.language.replies:  # the owner has dealt with it, so it changes no slot
+            return acts if context and _only_answers(acts, context[-1], text) else [intent]
+        acts = [act for act in acts if not isinstance(act, _LEFT_OVER)]
         # A text that is only like the owner's examples of a yes confirms nothing.
-        named = (
-            [PLAIN_ACTS[intent.name]]
-            if intent.name in PLAIN_ACTS and intent.name != "affirm" and not acts
-            else []
-        )
-        return [intent, *named, *(act for act in acts if not isinstance(act, a.Unsearchable))][:MAX_ACTS]
+        named = [PLAIN_ACTS[intent.name]] if intent.name in PLAIN_ACTS.keys() - {"affirm"} and not acts else []
+        return [intent, *named, *acts][:MAX_ACTS]
+
+    def _heard(self, scan: Scan, context: Sequence[a.AgentAct], held: dict[str, float]) -> list[a.UserAct]:
+        tagging = self._tagger.tag(scan, prompt_of(context))
+        message = Message(scan, tagging, context, held)
+        spans = [
+            span
+            for span in with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
+            if span.role == "about" or not any(start <= span.start < stop for start, stop in tagging.questions)
+        ]
+        acts = assembled(message, self._values.read(message, spans), self.lexicon)
+        return after_choice(scan, message.move, acts, self.lexicon.profiles) if isinstance(message.move, a.Choose) else acts
+
+    def _numbers(self, context: Sequence[a.AgentAct], held: Sequence[Constraint]) -> dict[str, float]:
+        """What each ordered slot stands at: in the agent's last move, or else in the user's wishes."""
+        move = context[-1] if context else None
+        wishes = [*held, *getattr(move, "heard", ()), *getattr(move, "constraints", ())]
+        values = {wish.slot: wish.values[0] for wish in wishes if wish.op == "="}
+        values |= getattr(move, "echo", {}) | getattr(move, "values", {})
+        values |= {move.slot: move.value} if isinstance(move, a.Confirm) else {}
+        known = {name: value for name, value in values.items() if name in self._domain.slots and isinstance(value, str | int | float)}
+        meanings = {name: self._domain.meaning(name, value) for name, value in known.items()}
+        return {name: number for name, number in meanings.items() if isinstance(number, float)}
 
 
-def _only_answers(acts: Sequence[a.UserAct], slot: str, text: str) -> bool:
+def _only_answers(acts: Sequence[a.UserAct], move: a.AgentAct, text: str) -> bool:
     """Whether a text is just a value for the slot that was asked for."""
     return (
-        len(acts) == 1
+        isinstance(move, a.Request)
+        and len(acts) == 1
         and isinstance(act := acts[0], a.Inform)
-        and act.slot == slot
+        and act.slot == move.slot
         and len(text.split()) <= 3
         and (act.confidence or 0) > 0.9
     )

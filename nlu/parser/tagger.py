@@ -1,127 +1,106 @@
-"""The tagger at work: an LSTM over the words marks spans and labels, and a second network picks slots."""
+"""What the network makes of a message: spans with their roles and slots, side questions, and acts."""
 
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
+from scipy.special import expit
 
-from ...agent.acts import AgentAct
-from ..models.features import Features, Fit, Flag, Floats, asked_slot, word_band, word_class
-from ..models.labels import LABELS, OPS, Role
-from ..models.lstm import Recurrent
-from ..models.model import Arrays, as_lines
-from ..ontology.lexicon import Scan, Sense
-from .span_decoding import is_a_sum, is_past_the_negation, marked_spans, overlooked, parted, with_signs
+from ...agent.acts import Entity
+from ..models.encoder import Floats, best_path, softmax, unit
+from ..ontology.lexicon import Lexicon, Scan
+from .features import Schema
+from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
+from .network import shipped
 
-STARTER = Path(__file__).with_name("starter.safetensors")  # made by tools/make_tagger.py
-_MOST_SPANS = 40
-_OR = {",", "or", "maybe", "perhaps", "else"}
+_OUTSIDE, _BEGINS, _INSIDE = range(3)
+_TRANSITIONS = np.array([[0, 0, -3], [0, 0, 0], [0, 0, 0], [0, 0, -3]], np.float32)  # the last is the start
+_MOST_SPANS, _MOST_LESSONS = 24, 500
+_LIKE_A_LESSON, _LESSON_ODDS = 0.8, 12.0
 
 
-class Tagged(NamedTuple):
-    start: int  # in tokens
+class Span(NamedTuple):
+    start: int  # in words
     stop: int
-    role: Role
-    certainty: float  # of the role
-    slots: Floats  # the chance of each slot, and last of none
-    fits: Floats
+    role: str
+    certainty: float  # of its words and its role
+    slots: dict[str, float]  # the likeliest first; any of NOT_SLOTS may be among them
+
+    @property
+    def slot(self) -> str:
+        return next(iter(self.slots))
 
 
-def load_starter() -> Arrays:
-    return safetensors.numpy.load_file(STARTER)
-
-
-def softmax(scores: Floats) -> Floats:
-    raised = np.exp(scores - scores.max(-1, keepdims=True))
-    return raised / raised.sum(-1, keepdims=True)
+class Tagging(NamedTuple):
+    spans: list[Span]
+    questions: list[tuple[int, int]]
+    acts: dict[str, float]
+    slot_acts: list[tuple[str, str, float]]  # each with its slot and its chance
+    inside: Floats  # for each word, the chance that it is in a span
 
 
 class Tagger:
-    """`weights` are those of `learning.TaggerNetwork`."""
+    def __init__(self, lexicon: Lexicon, examples: Iterable[tuple[str, Sequence[Entity]]] = ()) -> None:
+        """Of the owner's `examples`, it remembers the words that it would have got wrong."""
+        self._network = shipped()
+        self.schema = Schema(lexicon, self._network, self._network.phrases)
+        self._names = [*NOT_SLOTS, *self.schema.places]
+        self._lessons, self._taught = np.zeros((0, self._network.width), np.float32), np.zeros((0, 2), int)
+        if lessons := [one for _, pair in zip(range(_MOST_LESSONS), examples, strict=False) for one in self._missed(*pair)]:
+            self._lessons, self._taught = (np.array(part) for part in zip(*lessons, strict=True))
 
-    def __init__(self, weights: Arrays, features: Features) -> None:
-        self._weights, self._features, self._lstm = weights, features, Recurrent(weights)
-        self._ids = {word: place for place, word in enumerate(as_lines(weights["vocabulary"]))}
-        self._word = lru_cache(maxsize=1 << 14)(self._embedded)
-        self._slots = features.slots @ weights["slot_facts"]
-        for name, own in zip(as_lines(weights["slot_names"]), weights["own_slots"], strict=False):
-            if name in features.places:
-                self._slots[features.places[name]] += own
-
-    def tag(
-        self, scan: Scan, move: AgentAct | None, with_names: bool = True
-    ) -> tuple[list[Tagged], dict[str, float]]:
-        """The spans, and the chance of each label.
-
-        Without names, it reads as if the table had no such words.
-        """
-        w, features = self._weights, self._features
-        inputs = np.array([self._word(word) for word in scan.words]) + features.context(move) @ w["context"]
-        flags = features.flags(scan, asked_slot(move))
-        states = self._lstm(inputs + flags @ w["flags"] if with_names else inputs)
-        labels = 0.5 + 0.5 * np.tanh(0.5 * (states.max(0) @ w["labels"] + w["labels_bias"]))
-        scores = states @ w["roles"] + w["roles_bias"]
-        chances = softmax(scores[:, :-1])
-        outside, begins = chances[:, Role.NONE].tolist(), (scores[:, -1] > 0).tolist()
-        for start, stop, entries in scan.mentions:  # a price level ends its span, as in "cheap Cuban food"
-            is_level = any(
-                e.sense == Sense.VALUE and features.profiles[e.slot].topic.name == "price" for e in entries
-            )
-            if (
-                is_level
-                and stop < len(begins)
-                and not any(m.start <= start and stop < m.stop for m in scan.mentions)
-            ):
-                begins[stop] = True
-        spans = marked_spans(scan, outside, begins, flags[:, Flag.LIKE_A_VALUE], bool(labels.max() < 0.5))[
-            :_MOST_SPANS
-        ]
-        asked = features.profiles.get(asked_slot(move) or "")
-        spans, signed = (
-            (spans, {}) if asked and asked.is_detail and not asked.is_ordered else with_signs(scan, spans)
+    def tag(self, scan: Scan, prompt: Prompt) -> Tagging:
+        inputs, run = self.schema.inputs(scan, prompt), self._network.run
+        words, flags = self._network.words(inputs)[None], inputs.flags[None]
+        padding = np.zeros(words.shape[:2], np.float32)
+        scores, acts, slot_acts, slots, cues = run(
+            "message", words, inputs.cues[None], self.schema.vectors[None], flags, padding
         )
-        spans = parted(scan, spans, features.lexicon)
-        is_free_text = asked and asked.is_detail and asked.slot.type == "text"
-        added = {} if is_free_text or not with_names else overlooked(scan, spans, features.lexicon)
-        spans, tagged = sorted([*spans, *added])[:_MOST_SPANS], []
-        for (start, stop), fits in zip(spans, features.fits(scan, spans, move) if spans else (), strict=True):
-            roles = chances[start:stop].sum(0)
-            role = int(roles[1:].argmax()) + 1
-            seen = states[start] @ w["span_start"] + states[stop - 1] @ w["span_end"]
-            slots = softmax(np.maximum(seen + self._slots + fits @ w["fits"], 0) @ w["choice"])
-            certainty = float(roles[role] / roles[1:].sum() * max(roles[1:].sum() / (stop - start), 0.7))
-            span = Tagged(start, stop, Role(role), certainty, slots, fits)
-            if start in signed and span.role in OPS:
-                span = span._replace(role=signed[start], certainty=0.95)
-            elif (start, stop) in added and span.role not in (Role.ASK, Role.ANY):
-                span = span._replace(role=added[start, stop], certainty=0.7)
-            is_plain = (span.role == Role.AT_LEAST and is_a_sum(scan, start, stop)) or (
-                span.role == Role.NOT and bool(tagged) and is_past_the_negation(scan, tagged[-1].stop, start)
-            )
-            tagged.append(span._replace(role=Role.IS) if is_plain else span)
-        return _in_pairs(scan, tagged), dict(zip(LABELS, labels.tolist(), strict=True))
+        tags, taught = scores[0, 1:, :3], np.zeros((len(scan.words), len(self._names)), np.float32)
+        if len(self._lessons):
+            likeness = unit(words[0, 1:]) @ self._lessons.T
+            for place in np.flatnonzero(likeness.max(1) > _LIKE_A_LESSON):
+                tag, slot = self._taught[likeness[place].argmax()]
+                tags[place, tag], taught[place, slot] = tags[place].max() + 4, _LESSON_ODDS
+        chances, spans = softmax(tags), []
+        for start, stop in _spans(best_path(np.log(chances + 1e-9), _TRANSITIONS))[:_MOST_SPANS]:
+            own = self.schema.span_cues(scan, [(start, stop)])
+            roles, chosen = run("span", words, cues, slots, flags, padding, np.array([[start + 1, stop]]), own)
+            roles, chosen = softmax(roles[0]), softmax(chosen[0] + taught[start])
+            likeliest = {self._names[place]: float(chosen[place]) for place in np.argsort(-chosen)[:4]}
+            certainty = float(roles.max() * (1 - chances[start:stop, _OUTSIDE].min()))
+            spans.append(Span(start, stop, ROLES[roles.argmax()], certainty, likeliest))
+        about_slots = zip(self.schema.places, softmax(slot_acts[0]), strict=True)
+        return Tagging(
+            spans,
+            list(_runs((scores[0, 1:, 3] > 0).tolist())),
+            dict(zip(ACTS, expit(acts[0]).tolist(), strict=True)),
+            [(SLOT_ACTS[own.argmax()], name, float(own.max())) for name, own in about_slots if own.argmax()],
+            1 - chances[:, _OUTSIDE],
+        )
 
-    def _embedded(self, word: str) -> Floats:
-        w, encoder = self._weights, self._features.encoder
-        vector = w["words"][self._ids.get(word_class(word), 0)] + w["bands"][word_band(word)]
-        return vector + encoder.word_vector(word) @ w["pretrained"] if encoder and word.isalpha() else vector
+    def _missed(self, text: str, entities: Sequence[Entity]) -> Iterator[tuple[Floats, tuple[int, int]]]:
+        scan = self.schema.lexicon.scan(text).windows()[0]
+        found = {(span.start, span.stop, span.slot) for span in self.tag(scan, Prompt()).spans}
+        words = unit(self._network.words(self.schema.inputs(scan, Prompt()))[1:])
+        for entity in entities:
+            places = [n for n, t in enumerate(scan.tokens) if t.start < entity.end and entity.start < t.end]
+            if places and (places[0], places[-1] + 1, entity.entity) not in found:
+                slot = self._names.index(entity.entity, len(NOT_SLOTS))
+                yield from ((words[n], (_INSIDE if n > places[0] else _BEGINS, slot)) for n in places)
 
 
-def _in_pairs(scan: Scan, spans: list[Tagged]) -> list[Tagged]:
-    """ "Between 10 and 20 dollars" is about one slot, and so is "to Oslo or Rome"."""
-    for place in range(1, len(spans)):
-        first, second = spans[place - 1 : place + 1]
-        between = scan.words[first.stop : second.start]
-        if (first.role, second.role, len(between)) == (Role.AT_LEAST, Role.AT_MOST, 1) and between != [","]:
-            shared = softmax(np.log(first.slots * second.slots + 1e-12))
-            spans[place - 1 : place + 1] = first._replace(slots=shared), second._replace(slots=shared)
-        elif (
-            "or" in between
-            and set(between) <= _OR
-            and first.fits[:, Fit.VALUE] @ second.fits[:, Fit.VALUE] > 1
-        ):
-            surer = max(first.slots, second.slots, key=np.max)
-            spans[place - 1 : place + 1] = first._replace(slots=surer), second._replace(slots=surer)
+def _spans(tags: Sequence[int]) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for place, tag in enumerate(tags):
+        if tag != _OUTSIDE:
+            goes_on = tag == _INSIDE and spans and spans[-1][1] == place
+            spans.append((spans.pop()[0] if goes_on else place, place + 1))
     return spans
+
+
+def _runs(marks: Sequence[bool]) -> Iterator[tuple[int, int]]:
+    for is_marked, run in groupby(range(len(marks)), marks.__getitem__):
+        if is_marked:
+            yield (places := list(run))[0], places[-1] + 1

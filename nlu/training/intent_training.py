@@ -20,7 +20,7 @@ from ..models.features import Floats, word_class
 from ..models.model import Arrays, as_array
 from ..parser.intents import NO_INTENT, grams, token_vectors, weighted_grams
 from ..text.tokens import tokenise
-from .owner_examples import Sentence
+from ..parser.owner_examples import Sentence
 from .tagger_training import batches, descend, exported, matrix
 
 _TOO_ALIKE = 0.55  # other talk that is this close to an example may well have its intent

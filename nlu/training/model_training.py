@@ -17,7 +17,7 @@ from ..parser.pipeline import NLUPipeline, synonyms_of
 from ..parser.relevance import fit_relevance
 from ..parser.tagger import Tagger, load_starter
 from .dssm_training import learn_dssm
-from .owner_examples import Labelled, Sentence
+from ..parser.owner_examples import Labelled, Sentence
 from .tagger_training import TaggerNetwork, TaggerSettings, examples
 
 _OWN_SHARE = 0.2  # of the lessons, at most, are the owner's sentences

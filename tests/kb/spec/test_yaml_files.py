@@ -6,7 +6,7 @@ from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.infer.scaffold import init_domain
 from rejoinder.kb.spec.schema import Slot, Spec, Task, read_spec
-from rejoinder.nlu.training.owner_examples import read_labelled
+from rejoinder.nlu.parser.owner_examples import read_labelled
 from rejoinder.server.study.design import load_study
 from rejoinder.simulator.settings import Settings, read_settings
 

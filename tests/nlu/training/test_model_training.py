@@ -10,7 +10,7 @@ from rejoinder.agent import acts as a
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.spec.schema import LanguageSpec
 from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
-from rejoinder.nlu.training.owner_examples import Sentence, read_labelled
+from rejoinder.nlu.parser.owner_examples import Sentence, read_labelled
 from rejoinder.training import load, train
 from tables import brief
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import cast
 
-from ....agent import acts as a
-from ....kb.spec.schema import Op
-from ...ontology.slot_profiles import Profile
-from ...text.tokens import key, split
+from ...agent import acts as a
+from ...kb.spec.schema import Op
+from ..ontology.slot_profiles import Profile
+from ..text.tokens import key, split
 
 _FORMULA = re.compile(r"([^=<>!]+?)(!=|<=|>=|=|<|>| contains )([^=<>]+)")
 _CONFIDENCE = 0.99

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from ....agent import acts as a
-from ...ontology.lexicon import Scan
-from ...ontology.slot_profiles import Profile
-from ...text.tokens import split, stem
+from ...agent import acts as a
+from ..ontology.lexicon import Scan
+from ..ontology.slot_profiles import Profile
+from ..text.tokens import split, stem
 
 _LONGEST_ANSWER = 8  # tokens
 

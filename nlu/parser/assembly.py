@@ -1,0 +1,159 @@
+"""From all that was heard in a message to its acts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from ...agent import acts as a
+from ...kb.constraints import Constraint
+from ...kb.spec.schema import Direction
+from ...kb.tables.values import normal, spell
+from ..ontology.lexicon import Lexicon, Scan, Sense, synonym_groups
+from ..ontology.slot_profiles import Profile
+from ..text.tokens import key, listed_words, split
+from .labels import SMALL_TALK
+from .values import Heard, Message
+
+_OPENING = (a.Hello, a.Restart, a.Affirm, a.Deny)
+_CLOSING = (a.Unsure, a.Alternatives, a.Browse, a.Help, a.Human, a.Repeat, a.Cancel, a.Change, a.Recall, a.Thanks, a.Bye)
+PLAIN_ACTS: dict[str, a.UserAct] = {str(kind.__struct_config__.tag): kind() for kind in (*_OPENING, *_CLOSING)}
+_THRESHOLDS = {"restart": 0.75, "cancel": 0.7, "bye": 0.6, "skip": 0.6}  # these cost more when wrong
+_LAST_RESORT = 0.25  # for an act that costs little, if nothing else was heard
+_PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
+
+
+def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> list[a.UserAct]:
+    chances, profiles = message.tagging.acts, lexicon.profiles
+    labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
+    given = {heard.act.slot for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "about"}
+    about_slots = [
+        act
+        for kind, name, chance in message.tagging.slot_acts
+        if name not in given or kind in ("ask", "lowest", "highest")
+        for act in _about_a_slot(kind, profiles[name], chance, message, lexicon)
+        if not (isinstance(act, a.Inform) and name in given)
+    ]
+    questions = [a.Ask(text, message.about) for text in _questions(message)]
+    if questions or a.has([*about_slots, *(heard.act for heard in found)], a.Question):
+        found = [heard for heard in found if heard.span.role != "about" or not message.about]
+    acts = [*_merged(message.scan, found, profiles), *about_slots]
+    acts = [_about_a_row(act, message, lexicon) for act in _once_each(acts)] + questions
+    if acts:
+        labels -= {"help", "repeat", "offtopic", "chat"} | (set() if isinstance(message.move, a.Offer) else {"unsure"})
+    if any(getattr(act, "slot", None) == message.asked for act in about_slots) and isinstance(message.move, a.Request):
+        labels -= {"affirm", "deny"}
+    if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
+        labels = {best} - _THRESHOLDS.keys() - {"affirm"}
+    plain = [act for name, act in PLAIN_ACTS.items() if name in labels]
+    talk = sorted(labels.intersection(SMALL_TALK), key=chances.__getitem__)[-1:]
+    acts = [
+        *(act for act in plain if isinstance(act, _OPENING)),
+        *_turning(message.scan, labels, acts, lexicon),
+        *acts,
+        *(a.SmallTalk(kind) for kind in talk),  # pyright: ignore[reportArgumentType]
+        *(act for act in plain if isinstance(act, _CLOSING)),
+    ]
+    return acts or [a.Repeat()] * ("seek" in labels)  # understood, though it asks for nothing in particular
+
+
+def _once_each(acts: Sequence[a.UserAct]) -> list[a.UserAct]:
+    """A question about one member of a list stands for one about the list."""
+    asked = {act.slot for act in acts if isinstance(act, a.Question) and act.value}
+    return [act for act in dict.fromkeys(acts) if act not in map(a.Question, asked)]
+
+
+def _questions(message: Message) -> Iterator[str]:
+    scan = message.scan
+    for start, stop in message.tagging.questions:
+        cuts = [place + 1 for place in range(start + 2, stop - 3) if scan.words[place] == "?"]
+        for first, last in pairwise([start, *cuts, stop]):
+            if sum(map(str.isalpha, scan.words[first:last])) >= min(2, sum(map(str.isalpha, scan.words))) > 0:
+                yield scan.quote(first, last)
+
+
+def _about_a_row(act: a.UserAct, message: Message, lexicon: Lexicon) -> a.UserAct:
+    if not (isinstance(act, a.Question) and message.about):
+        return act
+    shown = message.move.values if isinstance(message.move, a.Offer | a.Book) else {}
+    names = [normal(spell(shown.get(task.name_column) or "")) for task in lexicon.domain.tasks]
+    return act if normal(message.about) in names else replace(act, about=message.about)
+
+
+def _about_a_slot(kind: str, profile: Profile, chance: float, message: Message, lexicon: Lexicon) -> list[a.UserAct]:
+    name, confidence = profile.name, round(min(chance, 0.99), 3)
+    if kind in ("ask", "options"):
+        return [a.Question(name) if kind == "ask" else a.Options(name)]
+    if profile.slot.use == "show":
+        return []
+    if kind in ("any", "unknown"):
+        is_hesitant = profile.is_detail and isinstance(message.move, a.Confirm)
+        return [a.Unsure() if is_hesitant else a.DontCare(name) if kind == "any" else a.DontKnow(name)]
+    if kind in ("yes", "no"):
+        return [a.Inform(name, kind, confidence=confidence)] * (profile.slot.type == "yes/no")
+    direction: Direction = "low" if "low" in kind else "high"
+    offered = message.move.values.get(name) if isinstance(message.move, a.Offer) and kind.endswith("er") else None
+    if not profile.is_ordered:
+        levels = _levels(profile, lexicon)[:: 1 if direction == "low" else -1]
+        better = levels[: levels.index(offered)] if offered in levels else []
+        return [a.Inform(name, tuple(better) if better[1:] else levels[0], confidence=confidence)] if levels else []
+    if offered is not None and not isinstance(lexicon.domain.meaning(name, offered), str):
+        return [a.Inform(name, offered, "<" if direction == "low" else ">", confidence)]
+    if profile.is_detail:  # the agent explains what it needs
+        return [a.DontCare(name)]
+    return [(a.Compare if kind.startswith("which") and message.listed else a.Prefer)(name, direction)]
+
+
+def _levels(profile: Profile, lexicon: Lexicon) -> list[str]:
+    """A text column's words for cheap, moderate and expensive, if it has them."""
+    named = (lexicon.entries.get(key(split(group[0]))) for group in synonym_groups()[:_PRICE_LEVELS])
+    own = ([e.value for e in entries if e.sense <= Sense.SYNONYM and e.slot == profile.name] for entries in named)
+    return [values[0] for values in own if values]
+
+
+def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile]) -> list[a.UserAct]:
+    """Makes one wish of "Thai or Indian" and of "wifi and a terrace". "Greek, not Thai" wants Greek."""
+    informs = [heard for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "else"]
+    wanted = {h.act.slot for h in informs if isinstance(h.act, a.Inform) and h.act.op == "="}
+    acts: list[a.UserAct] = []
+    latest: dict[tuple[str, bool], int] = {}  # for each slot, the places in `acts` of what is wanted and refused
+    for act, span in found:
+        if not isinstance(act, a.Inform) or act.op[0] in "<>":
+            acts += [act] * (span.role != "else")
+            continue
+        profile, is_refused = profiles[act.slot], act.op == "!="
+        is_list, place = profile.slot.type == "list", latest.get((act.slot, is_refused))
+        if act.slot in wanted and (span.role == "else" or (is_refused and not is_list)):
+            continue
+        is_one_of = isinstance(act.value, tuple) or not listed_words("or").isdisjoint(scan.words)
+        adds_up = profile.topic.name == "feature" or not listed_words("also").isdisjoint(scan.words)
+        if place is None:
+            latest[act.slot, is_refused] = len(acts)
+            acts.append(replace(act, op="all") if is_list and act.op == "=" and adds_up and not is_one_of else act)
+            continue
+        first = acts[place]
+        assert isinstance(first, a.Inform)
+        values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", act.value).values))
+        if profile.is_detail:
+            acts[place] = act if not is_one_of or len(values) == 1 else replace(act, value=values)
+        elif values[1:]:
+            op = "!=" if is_refused else "contains" if "contains" in (first.op, act.op) else "="
+            op = "all" if is_list and op == "=" and not is_one_of and not isinstance(first.value, tuple) or first.op == "all" else op
+            acts[place] = a.Inform(act.slot, values[: a.MAX_VALUES], op, min(first.confidence or 1, act.confidence or 1))
+    return acts
+
+
+def _turning(scan: Scan, labels: set[str], acts: Sequence[a.UserAct], lexicon: Lexicon) -> list[a.UserAct]:
+    """The task that a message turns to or skips, by the noun for its rows. A question turns to none."""
+    tasks = ({entry.value for entry in m.entries if entry.sense == Sense.THING} for m in scan.mentions)
+    named = [(m.stop, own.pop()) for m, own in zip(scan.mentions, tasks, strict=True) if len(own) == 1]
+    if not lexicon.domain.is_composite or a.has(acts, a.Question | a.Ask):
+        return []
+    if "skip" in labels:
+        return [a.Skip(task=named[0][1] if named else None)]
+    first = next((place for place, word in enumerate(scan.words) if word in listed_words("first")), None)
+    if first is not None:
+        named.sort(key=lambda pair: abs(pair[0] - first))
+    elif labels & PLAIN_ACTS.keys() - {"hello"}:  # "the flight is fine, show me another hotel"
+        named.reverse()
+    return [a.Switch(task=task) for _, task in named[:1]]

@@ -1,0 +1,44 @@
+"""The shipped network at work. tools/make_parser.py trains it, and tools/parser/network.py defines it."""
+
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from ..models.encoder import Encoder, Floats, Remembered, session_of
+from .features import PROMPT_FLAGS, WORD_FACTS, Inputs
+
+WEIGHTS = Path(__file__).with_name("weights")
+_MOST_PHRASES = 20_000
+
+
+class Network(Encoder):
+    """Safe to call from several threads."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(safetensors.numpy.load_file(folder / "words.safetensors"))
+        self._folder, self.phrases = folder, Remembered(self, _MOST_PHRASES)
+
+    def states(self, ids: NDArray[np.int64], second: int | None = None) -> Floats:
+        facts, prompt = np.zeros((1, 1, WORD_FACTS), "f"), np.zeros((1, PROMPT_FLAGS + self.width), "f")
+        return self.run("transformer", self.embedded(ids), facts, prompt)[0]
+
+    def words(self, inputs: Inputs) -> Floats:
+        """[words, width]: the state of each word's first piece."""
+        given = self.embedded(inputs.ids), inputs.piece_facts, inputs.prompt
+        return self.run("transformer", *(one[None] for one in given))[0][0, inputs.firsts]
+
+    def run(self, part: str, *inputs: NDArray[Any]) -> list[Floats]:
+        return self._sessions[part].run(None, {str(place): one for place, one in enumerate(inputs)})
+
+    @cached_property
+    def _sessions(self) -> dict[str, Any]:
+        return {path.stem: session_of(path) for path in self._folder.glob("*.onnx")}
+
+
+@cache
+def shipped() -> Network:
+    return Network(WEIGHTS)

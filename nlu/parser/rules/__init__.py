@@ -1,1 +1,0 @@
-"""Rules for the phrases that the tagger does not read."""
