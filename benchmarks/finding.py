@@ -23,8 +23,8 @@ from rejoinder.agent import acts as a
 from rejoinder.kb.constraints import Split
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.soft import SoftTable
-from rejoinder.nlu.datagen.user_nlg import UserNLG
 from rejoinder.nlu.language import English
+from rejoinder.nlu.nlg.typist import Typist
 from rejoinder.nlu.ontology.lexicon import Lexicon
 from rejoinder.policies.finding.rules import AskingRule
 from rejoinder.training import load, train
@@ -40,11 +40,11 @@ def acts_of(said: Said) -> list[a.UserAct]:
 
 
 def wording(domain: Domain, split: Split) -> Words:
-    speaker = UserNLG(Lexicon(domain), split, Random())
+    speaker = Typist(Lexicon(domain), split, Random())
 
     def words(said: Said, asked: str | None, seed: str) -> str:
         speaker.draw.seed(seed)
-        return speaker.say(acts_of(said), a.Request(asked, {}) if asked else None).text
+        return speaker.say(acts_of(said), a.Request(asked, {}) if asked else None)
 
     return words
 

@@ -19,11 +19,11 @@ from common import REJOINDER, output_of, parser, print_row
 from rapidfuzz import fuzz, process, utils
 from rejoinder.kb.domain import Domain, load_domain
 from rejoinder.kb.spec.schema import LanguageSpec
-from rejoinder.nlu.datagen.utterance_builder import mistype
 from rejoinder.nlu.models.dssm import embed
 from rejoinder.nlu.models.encoder import Encoder
 from rejoinder.nlu.models.model import widened
 from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
+from rejoinder.nlu.nlg.typist import mistype
 from rejoinder.nlu.ontology.lexicon import Lexicon
 from rejoinder.nlu.ontology.slot_profiles import profiles
 from rejoinder.nlu.parser.linking import Linker, Nearest, Way

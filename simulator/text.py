@@ -16,7 +16,7 @@ from ..kb.compiled import Record
 from ..kb.constraints import Constraint, Split
 from ..kb.queries.terms import Terms
 from ..kb.search import matching_rows
-from ..nlu.datagen.user_nlg import UserNLG
+from ..nlu.nlg.typist import Typist
 from ..nlu.ontology.lexicon import Lexicon
 from .goals.sampling import UNLISTED
 
@@ -33,7 +33,7 @@ class Typed(NamedTuple):
 
 @dataclass(frozen=True)
 class TextLevel:
-    """`wording` names the grammar that users speak in. The parser has seen only "train"."""
+    """`wording` names the share of the templates that users type. Models learn only from "train"."""
 
     language: Listener
     wording: Split = "test"
@@ -46,7 +46,7 @@ class TextLevel:
 class TextChannel:
     def __init__(self, level: TextLevel, terms: Terms) -> None:
         self._level, self._terms, self._domain = level, terms, terms.domain
-        self._speaker = UserNLG(Lexicon(terms.domain), level.wording, Random())
+        self._speaker = Typist(Lexicon(terms.domain), level.wording, Random())
         self._meanings: dict[tuple[str, int], int] = {}
         self._settled: set[int] = set()
 
@@ -84,7 +84,7 @@ class TextChannel:
             )
 
     def _typed(self, acts: Sequence[a.UserAct], context: Sequence[a.AgentAct]) -> tuple[str, list[a.UserAct]]:
-        text = self._speaker.say(acts, context[-1] if context else None).text[: a.MAX_VALUE_LENGTH]
+        text = self._speaker.say(acts, context[-1] if context else None)[: a.MAX_VALUE_LENGTH]
         return text, recalled(a.user_acts(self._level.language.parse(text, context)), context, self._domain)
 
     def _pronounceable(self, act: a.UserAct) -> a.UserAct:
