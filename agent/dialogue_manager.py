@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ..kb.compiled import Record
+from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..kb.index.exact_lookup import NO_ROW, workspace
@@ -51,18 +52,18 @@ class Agent:
     def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
         """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
         if isinstance(said, str):
-            acts = self.parse(said, state.last_acts, state.is_alone)
+            acts = self.parse(said, state.last_acts, state.is_alone, state.constraints)
             acts = acts or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)
         acts = [with_linked_value(act, state) for act in addressed(acts, self.domain, state.focus)]
         return recalled(acts, state.last_acts, self.domain, state.stalls > 0)
 
-    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True) -> list[a.UserAct]:
+    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> list[a.UserAct]:
         """The checked acts in a text, given the agent's last acts. Raises InputError."""
         if len(text) > a.MAX_VALUE_LENGTH:
             raise InputError(f"a message holds at most {a.MAX_VALUE_LENGTH} characters; send a shorter one")
-        return a.user_acts(self.language.parse(text, context, is_alone))
+        return a.user_acts(self.language.parse(text, context, is_alone, held))
 
     def turn(self, state: State, said: str | Iterable[a.ActLike]) -> tuple[State, Reply]:
         """Reply to text or acts. Raises InputError for input that cannot be used."""
@@ -177,7 +178,7 @@ class Agent:
         heard: Sequence[a.UserAct] = (),
         decision: Decision | None = None,
     ) -> tuple[State, Reply]:
-        history = History(state.last_acts, dict(state.sentences), state.is_booked)
+        history = History(state.last_acts, dict(state.sentences), state.is_booked, tuple(state.constraints))
         text, done = self.language.say(acts, notices, history), isinstance(acts[-1], a.Book | a.Bye)
         done |= self.domain.task.finds and isinstance(acts[-1], a.Results)
         reply = Reply(tuple(acts), text, done, tuple(notices), None, tuple(heard), decision)

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kb.constraints import Constraint
 from .acts import ActLike, AgentAct
 from .replies import History, Notice
 
@@ -23,8 +24,11 @@ class Listener(Protocol):
 
 
 class Language(Listener, Protocol):
-    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True) -> Sequence[ActLike]:
-        """`is_alone` is false if the reply held more than its question, so that "ok" may be to the rest."""
+    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> Sequence[ActLike]:
+        """`is_alone` is false if the reply held more than its question, so that "ok" may be to the rest.
+
+        `held` are the wishes and details so far, which words such as "an hour later" count from.
+        """
         ...
 
     def say(self, acts: Sequence[AgentAct], notices: Sequence[Notice], history: History) -> str: ...

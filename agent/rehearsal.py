@@ -9,7 +9,7 @@ from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief
 from ..kb.search import matching_rows
-from ..kb.spec.schema import Op
+from ..kb.spec.schema import Op, clock_at
 from ..kb.tables.values import normal, spell
 from . import acts as a
 from .conversation import Conversation
@@ -51,7 +51,8 @@ class Rehearsal(NamedTuple):
 
 def rehearse(script: Script, agent: Agent) -> Rehearsal:
     """No booking is made, and each counts as done. Raises InputError, which starts with the line."""
-    conversation, turns = Conversation(agent), []
+    with clock_at(script.steps[0].now):
+        conversation, turns = Conversation(agent), []
     rehearsal = Rehearsal(turns, [], 0)
 
     def play(said: str | a.UserAct) -> None:
@@ -68,13 +69,14 @@ def rehearse(script: Script, agent: Agent) -> Rehearsal:
     for step in script.steps:
         line = step.line
         try:
-            if step.text is not None:
-                play(step.text)
-            else:
-                for _ in range(_MOST_QUESTIONS):
-                    if not (answer := _no_more_wishes(conversation.state)):
-                        break
-                    play(answer)
+            with clock_at(step.now):
+                if step.text is not None:
+                    play(step.text)
+                else:
+                    for _ in range(_MOST_QUESTIONS):
+                        if not (answer := _no_more_wishes(conversation.state)):
+                            break
+                        play(answer)
             differences = list(_unforeseen(step, turns[-1]))
             for check in step.checks:
                 line = check.line

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from ..kb.errors import InputError, brief, suggest
+from ..kb.spec.schema import read_moment
 
 CHECKS = ("heard", "wishes", "move", "rows", "notices", "says", "never says")
 GO_ON = "..."  # the user has no further wish, and answers until the bot shows rows
@@ -22,6 +24,7 @@ class Step:
     line: int
     text: str | None  # None for GO_ON
     checks: list[Check] = field(default_factory=list)
+    now: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,20 @@ def read_scripts(text: str) -> list[Script]:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"line 1: a file holds at most {MAX_CHARACTERS:,} characters; split it")
     scripts: list[Script] = []
+    now = None  # it holds for the rest of the file
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith("#"):
             continue
         if line.startswith("=="):
             scripts.append(Script(number, line.strip("= \t") or "untitled"))
             continue
-        scripts = scripts or [Script(number, "untitled")]
+        name, _, value = line.partition(":")
         try:
-            _add(scripts[-1].steps, number, line)
+            if name.strip().casefold() == "now":
+                now = read_moment(value.strip())
+            else:
+                scripts = scripts or [Script(number, "untitled")]
+                _add(scripts[-1].steps, number, line, now)
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
     if empty := next((script for script in scripts or [Script(1, "")] if not script.steps), None):
@@ -52,9 +60,9 @@ def read_scripts(text: str) -> list[Script]:
     return scripts
 
 
-def _add(steps: list[Step], number: int, line: str) -> None:
+def _add(steps: list[Step], number: int, line: str, now: datetime | None) -> None:
     if line in (GO_ON, "\u2026"):
-        steps.append(Step(number, None))
+        steps.append(Step(number, None, now=now))
         return
     if not (found := re.fullmatch(r"([^:]{1,20}):\s*(.+)", line, re.DOTALL)):
         raise InputError(
@@ -62,9 +70,9 @@ def _add(steps: list[Step], number: int, line: str) -> None:
         )
     name, value = " ".join(found[1].casefold().split()), found[2]
     if name == "user":
-        steps.append(Step(number, value))
+        steps.append(Step(number, value, now=now))
     elif name not in CHECKS:
-        raise InputError(f"there is no check {name!r}; {suggest(name, ('user', *CHECKS))}")
+        raise InputError(f"there is no check {name!r}; {suggest(name, ('user', 'now', *CHECKS))}")
     elif not steps:
         raise InputError(f"`{name}` comes before the user has spoken; put it under a `user:` line")
     else:

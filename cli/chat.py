@@ -16,6 +16,7 @@ from ..agent.insight import explain
 from ..agent.json_lines import for_users, read_line
 from ..agent.memory_stock import MemoryStock
 from ..kb.errors import InputError
+from ..kb.spec.schema import clock_at
 from ..training import Run, load
 from .output import answer_lines, show
 
@@ -32,13 +33,14 @@ def _explanation(loaded: Run, conversation: Conversation, reply: Reply) -> dict[
 
 def _chat_in_json(loaded: Run, explains: bool) -> None:
     till = MemoryStock(loaded.agent)
-    conversation = till.conversation()
+    conversation, clock = None, None
 
     def answer(line: bytes) -> dict[str, Any]:
-        nonlocal conversation
-        said, new = read_line(line)
-        current = till.conversation() if new else conversation
-        reply, conversation = current.send(said), current
+        nonlocal conversation, clock
+        said, new, now = read_line(line)
+        with clock_at(now or clock):
+            current = till.conversation() if new or conversation is None else conversation
+            reply, conversation, clock = current.send(said), current, now or clock
         shown = for_users(reply.to_json(), loaded.domain)
         return shown | ({"explain": _explanation(loaded, current, reply)} if explains else {})
 

@@ -1,11 +1,12 @@
 """A domain's language: its wording, and a parser that is loaded when the first text comes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..agent.acts import ActLike, AgentAct, Inform, to_json, user_acts
+from ..agent.acts import ActLike, AgentAct, to_json
 from ..agent.replies import Notice
+from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.plugins import find_class
@@ -14,27 +15,30 @@ from .models.model import Model
 from .nlg.templates import TemplateNLG
 
 if TYPE_CHECKING:
-    from .parser.pipeline import NLUPipeline
+    from .parser.pipeline import Parser
     from .qa.answers import Answers
 
 _PARSER = ("parser", "parse")
 
 
 class English(TemplateNLG):
-    """`model` is what `train` has learned. Without it, the shipped tagger reads the text as it is."""
+    """`model` is what `train` has learned. The shipped parser reads text without it too."""
 
     def __init__(self, domain: Domain, model: Model | None = None) -> None:
         super().__init__(domain)
         self._model = model
 
-    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True) -> Sequence[ActLike]:
-        acts = self._reader(text, context)
-        return self.guard.checked(acts, text, context, is_alone) if self.guard else acts
+    def parse(
+        self, text: str, context: Sequence[AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()
+    ) -> Sequence[ActLike]:
+        if not self.guard:
+            return self._own_parser.parse(text, to_json(context))
+        acts = self._built_in.parse(text, context, held)
+        if self._answers:
+            from .qa.side_questions import with_writings
 
-    def values_to_cancel(self, text: str) -> list[Inform]:
-        """The values by which a request to cancel names a booking, as a request to make it would."""
-        acts = user_acts(self._reader(text.lower().replace("cancel", "book"), ()))
-        return [act for act in acts if isinstance(act, Inform)]
+            acts = with_writings(acts, text, context, self._answers)
+        return self.guard.checked(acts, text, context, is_alone)
 
     @cached_property
     def guard(self) -> Guard | None:
@@ -58,15 +62,8 @@ class English(TemplateNLG):
             find_class(name, *_PARSER)
 
     @cached_property
-    def _reader(self) -> Callable[[str, Sequence[AgentAct]], Any]:
-        if name := self.domain.spec.language.parser:
-            own = find_class(name, *_PARSER)(self.domain)
-            return lambda text, context: own.parse(text, to_json(context))
-        if self._answers and self._model:
-            from .qa.side_questions import SideQuestions
-
-            return SideQuestions(self._built_in, self._answers, self._model.detector).parse
-        return self._built_in.parse
+    def _own_parser(self) -> Any:
+        return find_class(self.domain.spec.language.parser or "", *_PARSER)(self.domain)
 
     @cached_property
     def _answers(self) -> "Answers | None":
@@ -79,10 +76,10 @@ class English(TemplateNLG):
             )
         from .qa.answers import Answers
 
-        return Answers(self.domain, model, self._built_in.features.encoder)
+        return Answers(self.domain, model, self._built_in.encoder if self.guard else None)
 
     @cached_property
-    def _built_in(self) -> "NLUPipeline":
-        from .parser.pipeline import NLUPipeline
+    def _built_in(self) -> "Parser":
+        from .parser.pipeline import Parser
 
-        return NLUPipeline(self.domain, self._model or Model())
+        return Parser(self.domain, self._model or Model())

@@ -6,6 +6,7 @@ Its forward pass is written once, and runs on torch to learn and on NumPy to cha
 import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,13 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agent import acts as a
+from ..kb.constraints import Constraint
 from ..kb.domain import Domain
 from .language import English
-from .models.features import asked_slot
 from .models.model import Arrays, Model
 from .ontology.lexicon import Lexicon, Scan, Sense
 from .ontology.slot_profiles import Profile
-from .text.quantities import read_number
+from .parser.labels import asked_slot
+from .quantities.reading import Frame, read
 from .text.tokens import FUNCTION_WORDS, commonness, stem
 
 BUCKETS, WIDTH = 1 << 13, 32
@@ -146,10 +148,11 @@ def _number(scan: Scan, start: int, profile: Profile) -> float | None:
     """The number that starts here, if the column has any like it."""
     following = [word for word in scan.words[start + 1 : start + 2] if word.isalpha()]
     said, unit = scan.words[start : start + 1], next(iter(profile.units), None)
-    found = read_number(said + following, unit) or read_number(said, unit)
-    if not (found and profile.numbers):
+    frame = Frame(datetime.min, unit=unit)
+    found = read("number", " ".join(said + following), frame) or read("number", said[0], frame)
+    if not (found and found.numbers and profile.numbers):
         return None
-    number, low, high = (found.low + found.high) / 2, profile.numbers[0], profile.numbers[-1]
+    number, low, high = sum(found.numbers[0]) / 2, profile.numbers[0], profile.numbers[-1]
     return number if low - (high - low) / 8 <= number <= high + (high - low) / 8 else None
 
 
@@ -173,8 +176,8 @@ class NetworkEnglish(English):
         super().warm_up()
         self.parse("hello", [])
 
-    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True) -> list[a.UserAct]:
-        heard = a.user_acts(super().parse(text, context, is_alone))
+    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> list[a.UserAct]:
+        heard = a.user_acts(super().parse(text, context, is_alone, held))
         kept = [act for act in heard if not self._is_for_the_network(act)]
         settled = {getattr(act, "slot", None) for act in kept}
         has_business = any(not isinstance(act, a.Inform | a.Unsearchable | a.Unsure) for act in kept)

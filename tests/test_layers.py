@@ -24,7 +24,7 @@ MAY_IMPORT = {
 SUB_PACKAGES = {
     "kb": "spec tables privacy index booking queries linkage infer",
     "agent": "core stages",
-    "nlu": "text ontology consent nlg models datagen parser qa training",
+    "nlu": "text quantities ontology consent nlg models parser qa training",
     "policies": "networks qlearning finding",
     "simulator": "users goals",
     "training": "evaluation reports experiments feedback",

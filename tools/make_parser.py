@@ -11,12 +11,17 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
-from parser.examples import Examples
+from parser.corpora import restaurants8k, star
+from parser.examples import Examples, written_businesses
+from parser.export import export_linker, export_network
+from parser.linker import paraphrases, train_linker
 from parser.network import Network
 from parser.training import fine_tune
 from rejoinder.kb.spec.schema import LanguageSpec
 from rejoinder.nlu.models.encoder import Encoder
 from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
+from rejoinder.nlu.parser.network import WEIGHTS
+from rejoinder.nlu.parser.network import Network as Shipped
 
 
 def main() -> None:
@@ -25,6 +30,7 @@ def main() -> None:
     arguments.add_argument("work", type=Path, help="a folder for the checkpoint; one that is there is trained on")
     arguments.add_argument("--steps", type=int, default=12_000)
     arguments.add_argument("--seed", type=int, default=0)
+    arguments.add_argument("--out", type=Path, default=WEIGHTS)
     options = arguments.parse_args()
     torch.manual_seed(options.seed)
     torch.set_num_threads(1)  # another core makes the examples
@@ -39,6 +45,9 @@ def main() -> None:
         columns = [c for source in examples.sources.values() for one in source for c in one.columns.values()]
         phrases = sorted({text for column in columns for text in (*column.names, *column.values[:60])})
         fine_tune(network, examples, teacher, phrases * 2, options.steps, checkpoint)
+    export_network(network, teacher, options.out)
+    businesses = [*written_businesses(), *restaurants8k(options.data)[:1], *star(options.data)]
+    export_linker(train_linker(list(paraphrases(businesses)), Shipped(options.out).phrases), options.out)
 
 
 if __name__ == "__main__":

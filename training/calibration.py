@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from ..agent import acts as a
 from ..kb.domain import Domain
 from ..nlu.consent.guard import Guard, Guarded
 from ..nlu.models.model import Arrays, Model
-from ..nlu.parser.span_acts import recalibrated
-from ..nlu.training.model_training import teach
 from ..nlu.parser.owner_examples import Labelled
+from ..nlu.parser.pipeline import Parser
+from ..nlu.training.model_training import teach
 from ..policies.networks.trainable import one_thread
 from ..simulator.settings import NLUErrorModel, Settings
 from ..simulator.text import TextLevel, Typed
@@ -30,21 +29,15 @@ def build_language(
     seed: int,
     report: Callable[[str, float], None],
 ) -> tuple[Model, NLUErrorModel]:
-    """Teach the parser, then calibrate it and count its errors on wording that it has not seen."""
+    """Add the owner's words to the parser, then count its errors on wording that it has not seen."""
     with one_thread():
-        model, reader = teach(domain, labelled, encoder, effort, seed, report)
+        model = teach(domain, labelled, encoder, effort, seed, report)
     report("Measuring how well it hears (the first time, the simulator is compiled)", 0)
     turns: list[Typed] = []
-    typing = TextLevel(Guarded(reader, Guard(domain)), "validation", turns.append)
-    users = Evaluator(domain, Settings(), "train", seed=seed, text=typing)
+    parser = Guarded(Parser(domain, replace(model, intents={})), Guard(domain))
+    users = Evaluator(domain, Settings(), "train", seed=seed, text=TextLevel(parser, "validation", turns.append))
     users.play(rule_for(domain), max(20, round(_DIALOGUES * min(effort, 2))))
-    scores, is_right = scored_values(turns)
-    slope, shift = fit_platt(scores, is_right)
-    calibration = recalibrated(reader.parser.calibration, slope, shift)
-    calibrated = expit(slope * _logit(scores) + shift)
-    return replace(model, tagger=model.tagger | {"calibration": calibration}), _error_model(
-        turns, calibrated, is_right
-    )
+    return model, _error_model(turns, *scored_values(turns))
 
 
 def scored_values(turns: Sequence[Typed]) -> tuple[np.ndarray, np.ndarray]:
@@ -57,21 +50,6 @@ def scored_values(turns: Sequence[Typed]) -> tuple[np.ndarray, np.ndarray]:
     ]
     scores, is_right = np.array(pairs, float).reshape(-1, 2).T
     return scores, is_right > 0
-
-
-def fit_platt(scores: np.ndarray, is_right: np.ndarray) -> tuple[float, float]:
-    """The slope and shift of the log odds that fit best, held near 1 and 0 where there is little to go on."""
-    inputs, usual = np.stack([_logit(scores), np.ones(len(scores))], 1), np.array([1.0, 0.0])
-    weights, pull = usual.copy(), np.diag([20.0, 2.0])
-    for _ in range(30):
-        chances = expit(inputs @ weights)
-        slope = inputs.T @ (chances - is_right) + pull @ (weights - usual)
-        weights -= 0.3 * np.linalg.solve(inputs.T * (chances * (1 - chances)) @ inputs + pull, slope)
-    return float(np.clip(weights[0], 0.3, 2)), float(np.clip(weights[1], -2, 2))
-
-
-def _logit(chances: np.ndarray) -> np.ndarray:
-    return logit(chances.clip(1e-3, 1 - 1e-3))
 
 
 def _error_model(turns: Sequence[Typed], scores: np.ndarray, is_right: np.ndarray) -> NLUErrorModel:

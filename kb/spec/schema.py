@@ -1,6 +1,9 @@
 """What domain.yaml may say, and reading it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -9,7 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 from msgspec import Meta, Struct
 
-from ..errors import InputError, suggest
+from ..errors import InputError, brief, suggest
 from .yaml_files import TextLoader, read_yaml, without_nulls
 
 FORMAT = 1
@@ -24,6 +27,7 @@ PERSONAL = frozenset(("name", "email", "phone", "private"))  # kinds of detail
 Direction = Literal["low", "high"]
 Op = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "all"]
 ORDERED_TYPES = ("number", "date", "time")
+_SET_CLOCK = ContextVar[datetime | None]("clock", default=None)
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -127,10 +131,31 @@ class Spec(Section, frozen=True, kw_only=True):
 
     def now(self) -> datetime:
         """The one clock that rows and details are held to."""
-        return datetime.now(ZoneInfo(self.timezone))
+        zone, moment = ZoneInfo(self.timezone), _SET_CLOCK.get()
+        if moment is None:
+            return datetime.now(zone)
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
     def today(self) -> date:
         return self.now().date()
+
+
+@contextmanager
+def clock_at(moment: datetime | None) -> Iterator[None]:
+    """Within it `Spec.now` is this moment, in the domain's time zone unless it has its own."""
+    token = _SET_CLOCK.set(moment)
+    try:
+        yield
+    finally:
+        _SET_CLOCK.reset(token)
+
+
+def read_moment(text: str) -> datetime:
+    """Raises InputError."""
+    with suppress(ValueError):
+        if 1900 <= (moment := datetime.fromisoformat(text)).year <= 2200:
+            return moment
+    raise InputError(f"now is {brief(text)}; give a day and a time from 1900 to 2200, such as 2027-01-04T15:00")
 
 
 def as_setting(names: tuple[str, ...]) -> str | tuple[str, ...] | None:

@@ -54,8 +54,6 @@ class Guard:
         if (not is_alone or isinstance(move, a.Confirm)) and verdict(text, "dismiss", {}):
             # "Never mind" is about what was just queried or explained, and not about the whole search.
             return [a.Deny() if is_alone else a.Repeat()]
-        if self._asks_to_cancel(text, acts):
-            return [a.Cancel()]
         if not isinstance(move, a.Offer) or self._domain.task.finds:
             return acts
         answer = verdict(text, "book", restatements(self._domain, move.values))
@@ -72,14 +70,6 @@ class Guard:
         holes = {hole: [plain_words(str(value))] for hole, value in (about or {}).items() if value}
         weak = a.Affirm() if is_alone else a.Unsure()
         return {"yes": a.Affirm(), "ok": weak, "no": a.Deny(), None: None}[verdict(text, question, holes)]
-
-    def _asks_to_cancel(self, text: str, acts: Sequence[a.UserAct]) -> bool:
-        """The words that say which booking must not start a search, which would look like success."""
-        if "cancel" not in text[:_LONGEST_ANSWER].lower() or a.has(acts, a.Cancel | a.Intent):
-            return False
-        words, titles = plain_words(text[:_LONGEST_ANSWER]), [task.name_column for task in self._domain.tasks]
-        names_a_row = sum(act.slot in titles for act in acts if isinstance(act, a.Inform)) == 1
-        return _grammar().opens(words, "cancel.verb" if names_a_row else "cancel.request")
 
     def _changes_nothing(self, act: a.UserAct, offer: a.Offer) -> bool:
         if isinstance(act, a.Inform) and act.op == "=" and not isinstance(act.value, tuple):

@@ -60,10 +60,6 @@ class Recogniser:
                     used[stop] |= {earlier | {rule} for earlier in used[start]}
         return used[len(known)]
 
-    def opens(self, words: Words, rule: str) -> bool:
-        """Whether a phrase of the rule starts the words."""
-        return bool(_Chart(self._roots, words, {}).ends(f"<{rule}>", 0))
-
     def _add(self, rule: str, way: str) -> None:
         node = self._roots[rule]
         for place, part in enumerate(_REFERENCE.split(way)):

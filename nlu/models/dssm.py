@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..text.tokens import split
-from .features import Floats
+from .encoder import Floats
 from .model import Arrays
 
 TRIGRAMS, FILTERS, OUTPUTS = 4096, 96, 96

@@ -47,6 +47,19 @@ def token_vectors(tokens: Sequence[Token], encoded: Encoded) -> Floats:
     return shares @ encoded.pieces / np.maximum(shares.sum(1, keepdims=True), 1)
 
 
+def best_path(scores: Floats, transitions: Floats) -> list[int]:
+    """Viterbi's: the tags with the highest sum. The last row of `transitions` leads into the first token."""
+    totals, steps = transitions[-1] + scores[0], []
+    for row in scores[1:]:
+        options = totals[:, None] + transitions[:-1]
+        steps.append(options.argmax(0))
+        totals = options.max(0) + row
+    path = [int(totals.argmax())]
+    for step in reversed(steps):
+        path.append(int(step[path[-1]]))
+    return path[::-1]
+
+
 def session_of(graph: bytes | Path, threads: int = 1) -> Any:
     import onnxruntime
 

@@ -13,15 +13,13 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Model:
-    """Any part may be empty. With no tagger, the shipped one is used."""
+    """Any part may be empty."""
 
     encoder: Arrays = field(default_factory=dict)
-    tagger: Arrays = field(default_factory=dict)
     intents: Arrays = field(default_factory=dict)
     dssm: Arrays = field(default_factory=dict)
     synonyms: Arrays = field(default_factory=dict)
     matcher: Arrays = field(default_factory=dict)
-    detector: Arrays = field(default_factory=dict)
     extractor: Arrays = field(default_factory=dict)
 
     def flat(self) -> Arrays:
@@ -31,10 +29,11 @@ class Model:
 
     @classmethod
     def from_flat(cls, flat: Arrays) -> "Model":
+        """It passes over the parts that runs of 0.4 and 0.5 have for a tagger of their own."""
         model = cls()
         for path, array in flat.items():
             part, _, name = path.partition("/")
-            getattr(model, part)[name] = array
+            vars(model).get(part, {})[name] = array
         return model
 
 

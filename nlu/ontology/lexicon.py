@@ -1,6 +1,6 @@
 """The phrases that mean something in a domain, and finding them in a text despite typos and endings."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache, lru_cache
@@ -10,11 +10,12 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ...kb.domain import Domain
-from ..text.tokens import ENGLISH, FUNCTION_WORDS, Token, commonness, key, split, stem, tokenise
+from ..text.tokens import ENGLISH, FUNCTION_WORDS, WORDS, Token, commonness, key, split, stem, tokenise
 from .slot_profiles import Profile, profiles, row_nouns
 from .value_words import ValueWords, in_all
 
 _LONGEST_PHRASE = 14  # tokens
+_WINDOW = 56  # tokens
 _FEWEST_NAMES = 10  # that share a spelling, for it to count as a usual one
 
 
@@ -60,6 +61,20 @@ class Scan:
     def typed(self, start: int, stop: int) -> list[str]:
         return [token.word for token in self.tokens[start:stop]]
 
+    def windows(self) -> list["Scan"]:
+        """Parts that are no longer than the tagger's training messages, cut after a sentence if they can be."""
+        found, start = [], 0
+        while True:
+            stop = min(start + _WINDOW, len(self.words))
+            if stop < len(self.words):
+                ends = [(self.words[n - 1] in ".?!", self.words[n - 1] in ",;", n) for n in range(start + _WINDOW // 3, stop + 1)]
+                stop = max(ends)[2]
+            inside = (m for m in self.mentions if start <= m.start and m.stop <= stop)
+            mentions = [Mention(m.start - start, m.stop - start, m.entries) for m in inside]
+            found.append(Scan(self.text, self.tokens[start:stop], self.words[start:stop], mentions))
+            if (start := stop) == len(self.words):
+                return found
+
 
 @cache
 def synonym_groups() -> list[list[str]]:
@@ -99,11 +114,9 @@ class _Entries:
 
 
 class Lexicon:
-    """`vocabulary` holds ordinary words, to which typos are mended too. `taught` maps phrases to values."""
+    """`taught` maps phrases to values."""
 
-    def __init__(
-        self, domain: Domain, vocabulary: Collection[str] = (), taught: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, domain: Domain, taught: Mapping[str, str] | None = None) -> None:
         self.domain, self.profiles = domain, profiles(domain)
         values = {
             name: profile.values
@@ -133,7 +146,6 @@ class Lexicon:
             for noun in row_nouns(domain, task):
                 for phrase in synonyms(noun) or [noun]:
                     self._add(phrase, Entry(Sense.THING, "", task.name))
-        self._spellings |= dict.fromkeys(vocabulary)
         self._targets = [word for word in self._spellings if len(word) > 2 and word.isalpha()]
         self._variants = lru_cache(maxsize=1 << 14)(self._values_spelt_otherwise)
         self.mended = lru_cache(maxsize=1 << 14)(self._mended)
@@ -231,8 +243,8 @@ class Lexicon:
         ):
             for phrase in phrases:
                 self._add(phrase, Entry(sense, name))
-        for opposite in (f"un{profile.label}", f"non {' '.join(profile.name_words)}") if is_flag else ():
-            self._add(opposite, Entry(Sense.SYNONYM, name, "no"))
+        for opposite in WORDS["opposites"] if is_flag else ():
+            self._add(opposite.format(" ".join(profile.name_words)), Entry(Sense.SYNONYM, name, "no"))
         for *forms, direction in profile.topic.adjectives:
             for form in forms:
                 self._add(form, Entry(Sense.ADJECTIVE, name, direction))

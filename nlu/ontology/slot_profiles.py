@@ -13,34 +13,16 @@ from ...kb.search import common_values
 from ...kb.spec.schema import ORDERED_TYPES, Direction, Slot, SlotType, Task
 from ...kb.tables.units import conversion
 from ...kb.tables.values import CURRENCIES, normal, words
-from ..text.quantities import WEEKDAYS
-from ..text.tokens import ENGLISH, FUNCTION_WORDS, commonness
+from ..text.tokens import ENGLISH, FUNCTION_WORDS, WORDS, commonness
 
-# A value of one of these shows by itself what it is a value of.
-TELLING_TOPICS = frozenset(
-    (
-        "cuisine place city region genre brand creator cast colour "
-        "language feature venue dish origin destination"
-    ).split()
-)
-_ROW_NOUNS = "restaurant hotel movie film car flight train".split()  # said of any row, even if only some are
-_SHORT_UNITS = {"seats": "seater", "bedrooms": "bed", "bathrooms": "bath", "beds": "bedroom"}
-_MANY_VALUES, _FEW_VALUES = 8, 100
+WEEKDAYS = WORDS["weekdays"]
+_SHORT_UNITS = dict(pair.split(":") for pair in WORDS["sized"])
+_MANY_VALUES = 8
 _DAY_NUMBERS = {day[:size].rstrip("s"): n for n, day in enumerate(WEEKDAYS) for size in (3, 4, 5, 9)}
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
 _OF_KINDS = {"name": "guest", "email": "email", "phone": "phone", "party": "people"}
 _CATEGORIES = ("origin", "destination", "city", "place", "brand", "date", "time")
-_EMPTY_WORDS = FUNCTION_WORDS | {
-    "has",
-    "number",
-    "num",
-    "no",
-    "per",
-    "allowed",
-    "available",
-    "included",
-    "name",
-}
+_EMPTY_WORDS = FUNCTION_WORDS.union(WORDS["empty"])
 
 
 class Adjective(NamedTuple):
@@ -152,16 +134,6 @@ class Profile:
             return False
         return len(self.domain.rows) > 3 and bool(self.domain.rows.columns[self.name].codes.all())
 
-    @property
-    def has_few_values(self) -> bool:
-        """So few that one of them is hardly said by chance."""
-        return self.is_searchable and self.slot.type in ("text", "list") and len(self.values) <= _FEW_VALUES
-
-    @property
-    def is_a_category(self) -> bool:
-        """Whether its few values recur, so that even one word of them is telling."""
-        return self.has_few_values and bool(self.domain and 2 * len(self.values) <= len(self.domain.rows))
-
     @cached_property
     def weekdays(self) -> tuple[str, ...]:
         """The seven days from Monday, as the table spells them, if its values are days of the week."""
@@ -177,7 +149,7 @@ class Profile:
     @cached_property
     def groups(self) -> dict[str, tuple[str, ...]]:
         """Words that stand for any of several values."""
-        return {"weekday": self.weekdays[:5], "weekend": self.weekdays[5:]} if self.weekdays else {}
+        return dict(zip(WORDS["week parts"], (self.weekdays[:5], self.weekdays[5:]), strict=True)) if self.weekdays else {}
 
     @property
     def is_continuous(self) -> bool:
@@ -196,9 +168,7 @@ class Profile:
     @property
     def names_a_thing(self) -> bool:
         """Whether a yes/no column is something that rows have, as "parking" is and "furnished" is not."""
-        is_adjective = self.label.endswith(
-            ("ed", "ble", "ly", "an", "al", "ic", "ive", "proof", "free", "less")
-        )
+        is_adjective = self.label.endswith(tuple(WORDS["adjective endings"]))
         return words(self.label) == list(self.name_words[:1]) and not is_adjective
 
     @cached_property
@@ -313,7 +283,7 @@ def row_nouns(domain: Domain, task: Task) -> list[str]:
         for column in columns
         if len(column.spellings) < 10
         for cell in column.spellings
-        if normal(cell) in _ROW_NOUNS
+        if normal(cell) in WORDS["rows"]
     ]
     found = [task.noun or "", *named, *constants, *kinds]
     return [

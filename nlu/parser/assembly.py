@@ -11,7 +11,7 @@ from ...kb.spec.schema import Direction
 from ...kb.tables.values import normal, spell
 from ..ontology.lexicon import Lexicon, Scan, Sense, synonym_groups
 from ..ontology.slot_profiles import Profile
-from ..text.tokens import key, listed_words, split
+from ..text.tokens import WORDS, key, split
 from .labels import SMALL_TALK
 from .values import Heard, Message
 
@@ -125,8 +125,8 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
         is_list, place = profile.slot.type == "list", latest.get((act.slot, is_refused))
         if act.slot in wanted and (span.role == "else" or (is_refused and not is_list)):
             continue
-        is_one_of = isinstance(act.value, tuple) or not listed_words("or").isdisjoint(scan.words)
-        adds_up = profile.topic.name == "feature" or not listed_words("also").isdisjoint(scan.words)
+        is_one_of = isinstance(act.value, tuple) or any(word in scan.words for word in WORDS["or"])
+        adds_up = profile.topic.name == "feature" or any(word in scan.words for word in WORDS["also"])
         if place is None:
             latest[act.slot, is_refused] = len(acts)
             acts.append(replace(act, op="all") if is_list and act.op == "=" and adds_up and not is_one_of else act)
@@ -151,7 +151,7 @@ def _turning(scan: Scan, labels: set[str], acts: Sequence[a.UserAct], lexicon: L
         return []
     if "skip" in labels:
         return [a.Skip(task=named[0][1] if named else None)]
-    first = next((place for place, word in enumerate(scan.words) if word in listed_words("first")), None)
+    first = next((place for place, word in enumerate(scan.words) if word in WORDS["first"]), None)
     if first is not None:
         named.sort(key=lambda pair: abs(pair[0] - first))
     elif labels & PLAIN_ACTS.keys() - {"hello"}:  # "the flight is fine, show me another hotel"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from ...kb.privacy.contacts import phones_in
 from ..ontology.lexicon import Scan
-from ..text.tokens import listed_words
+from ..text.tokens import WORDS
 from .tagger import Span
 
 _AT_SIGN = re.compile(r"(?<![^\s,;:<(\"])[^\s,;:<(\"]*[^\W\d][^\s,;:<(\"@]*@[^\s,;>)\"]*\w|\b\d+@[^\W\d]\S*\w")
 _COUNT_BEFORE, _COUNT_AFTER = re.compile(r"[1-9]\d? (?=[0(])"), re.compile(r"(?<=\d{3}) \d\d?$")
-_AT, _DOT = ("|".join(listed_words(sign)) for sign in ("@", "."))
+_AT, _DOT = ("|".join(WORDS[sign]) for sign in ("@", "."))
 _SPOKEN = re.compile(
     rf"(?i)(?<![\w.])[\w.+-]+(?: (?:{_DOT}) \w+){{0,3}} (?:{_AT}|@) [\w-]+(?:(?: (?:{_DOT}) |\.)[a-z]{{2,}}){{1,3}}\b"
 )

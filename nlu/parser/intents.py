@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...agent.acts import Entity, Intent
 from ...kb.tables.values import normal
-from ..models.encoder import Encoder, Floats, softmax, token_vectors
+from ..models.encoder import Encoder, Floats, best_path, softmax, token_vectors
 from ..models.lstm import Recurrent
 from ..models.model import Arrays, as_lines
 from ..text.tokens import Token, tokenise
@@ -55,19 +55,6 @@ def weighted_grams(words: Sequence[str], known: NDArray[np.uint32], rarity: Floa
         places.append(found[is_known])
         weights.append(0.7 * weight[is_known] / (np.linalg.norm(weight) + 1e-9))
     return np.concatenate(places), np.concatenate(weights)
-
-
-def best_path(scores: Floats, transitions: Floats) -> list[int]:
-    """Viterbi's: the tags with the highest sum. The last row of `transitions` leads into the first token."""
-    totals, steps = transitions[-1] + scores[0], []
-    for row in scores[1:]:
-        options = totals[:, None] + transitions[:-1]
-        steps.append(options.argmax(0))
-        totals = options.max(0) + row
-    path = [int(totals.argmax())]
-    for step in reversed(steps):
-        path.append(int(step[path[-1]]))
-    return path[::-1]
 
 
 class IntentReader:

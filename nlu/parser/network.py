@@ -32,7 +32,7 @@ class Network(Encoder):
         return self.run("transformer", *(one[None] for one in given))[0][0, inputs.firsts]
 
     def run(self, part: str, *inputs: NDArray[Any]) -> list[Floats]:
-        return self._sessions[part].run(None, {str(place): one for place, one in enumerate(inputs)})
+        return self._sessions[part].run(None, {f"input{place}": one for place, one in enumerate(inputs)})
 
     @cached_property
     def _sessions(self) -> dict[str, Any]:

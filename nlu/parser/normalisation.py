@@ -11,7 +11,7 @@ from ...kb.spec.schema import Op
 from ...kb.tables.values import CURRENCIES, Value
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Frame, Interval, Reading, read
-from ..text.tokens import listed_words
+from ..text.tokens import WORDS
 from .features import Schema
 from .linking import Link
 from .network import shipped
@@ -35,7 +35,7 @@ class Normaliser:
                 own = details if len(details := [p for p in own if p.is_detail]) == 2 else own
                 if len(own) == 2:
                     labels = phrases([profile.label for profile in own])
-                    first, last = ((labels @ phrases(listed_words(f"{kind} {end}")).T).max(1) for end in ("starts", "ends"))
+                    first, last = ((labels @ phrases(WORDS[f"{kind} {end}"]).T).max(1) for end in ("starts", "ends"))
                     end = int((last - first).argmax())
                     if abs((last - first) @ [1, -1]) > 0.1:
                         found[own[end].name] = own[1 - end].name

@@ -10,10 +10,11 @@ from ...agent import acts as a
 from ...agent.stages.non_task_acts import listed_rows
 from ...kb.constraints import Constraint
 from ...kb.tables.values import normal, spell
-from ..ontology.lexicon import Scan
+from ..ontology.lexicon import Lexicon, Scan
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Interval, Reading, read_place
-from ..text.tokens import FUNCTION_WORDS, key, split
+from ..text.tokens import FUNCTION_WORDS, split
+from .contact_details import written_out
 from .labels import NO_SLOT, PICK, REFERENCE, asked_slot
 from .linking import Link, Linker
 from .normalisation import Normaliser, spelt
@@ -41,8 +42,9 @@ class Message:
 
 
 class ValueReader:
-    def __init__(self, profiles: Mapping[str, Profile], linker: Linker, normaliser: Normaliser) -> None:
-        self._profiles, self._linker, self._normaliser = profiles, linker, normaliser
+    def __init__(self, lexicon: Lexicon, linker: Linker, normaliser: Normaliser) -> None:
+        self._lexicon, self._profiles, self._domain = lexicon, lexicon.profiles, lexicon.domain
+        self._linker, self._normaliser = linker, normaliser
 
     def read(self, message: Message, spans: Sequence[Span]) -> list[Heard]:
         spans, found = self._joined(message, spans), []
@@ -139,14 +141,15 @@ class ValueReader:
         scan, is_refused = message.scan, span.role == "!="
         if profile.is_detail:
             link = self._linker.whole(scan, span.start, span.stop, profile) or Link(scan.quote(span.start, span.stop))
+            link = link._replace(value=written_out(str(link.value))) if profile.slot.kind == "email" else link
         elif profile.weekdays and (days := self._weekdays(message, span, profile)):
             link = Link(days if days[1:] else days[0])
         else:
             link = self._linker.link(scan, span.start, span.stop, profile)
-        if is_refused and link.op == "contains" and profile.domain:
-            stems = set(map(key, zip(split(str(link.value)))))
-            link = link._replace(value=tuple(v for v in profile.values[:5000] if stems <= set(map(key, zip(split(v)))))[: a.MAX_VALUES] or link.value)
-        is_hazy = span.role == "~" and profile.domain and profile.domain.task.finds
+        if is_refused and link.op == "contains":
+            holders = self._lexicon.values_with(split(str(link.value)), profile.name)[: a.MAX_VALUES]
+            link = link._replace(value=tuple(profile.values[place] for place in holders) or link.value)
+        is_hazy = span.role == "~" and self._domain.task.finds
         return [link._replace(op="!=" if is_refused else link.op, confidence=link.confidence * (_HAZY if is_hazy else 1))]
 
     def _weekdays(self, message: Message, span: Span, profile: Profile) -> tuple[str, ...]:
@@ -164,8 +167,8 @@ class ValueReader:
         end = next((end for end, start in self._normaliser.starts.items() if start == profile.name), None)
         if end and kind == "date" and _is_a_range(reading.days) and span.role == "" and self._has_two_ends(message, span, profile):
             acts = [a.Inform(name, spelt(day, profile), confidence=confidence) for name, day in zip((profile.name, end), reading.days[0], strict=True)]
-        if acts[0].op == "=" and profile.domain and not isinstance(acts[0].value, tuple):
-            if isinstance(number := profile.domain.meaning(profile.name, acts[0].value), float) and end:
+        if acts[0].op == "=" and not isinstance(acts[0].value, tuple):
+            if isinstance(number := self._domain.meaning(profile.name, acts[0].value), float) and end:
                 message.held[profile.name] = number
         other = {"date": "time", "time": "date"}.get(kind)
         if kind == "date" and _is_a_range(reading.times):
@@ -200,8 +203,7 @@ class ValueReader:
     def _of_a_listed_row(self, message: Message, span: Span, place: int) -> list[a.UserAct]:
         if span.role not in ("!=", "about") or place > len(message.listed):
             return [] if span.role == "!=" else [a.Pick(place)]
-        row, domain = message.listed[place - 1], next(iter(self._profiles.values())).domain
-        assert domain
+        row, domain = message.listed[place - 1], self._domain
         if (name := row.get(title := domain.tasks_in(row)[0].name_column)) is None:
             return []
         if span.role == "about":

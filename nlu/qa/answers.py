@@ -13,8 +13,7 @@ from rapidfuzz.distance import OSA
 from ...agent.replies import Notice
 from ...kb.domain import Domain
 from ...kb.faq import Entry, Scopes, writings_of
-from ..models.encoder import Encoder
-from ..models.encoder import Floats
+from ..models.encoder import Encoder, Floats
 from ..models.model import Model
 from ..text.tokens import commonness
 from .documents import LEAST_ODDS, ODDS_PER_SCORE, SURE_ODDS, Documents

@@ -10,10 +10,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.encoder import Encoded, Encoder, unit
-from ..models.encoder import Floats
+from ..models.encoder import Encoded, Encoder, Floats, softmax, token_vectors, unit
 from ..models.model import Arrays, as_lines
-from ..models.encoder import softmax, token_vectors
 from ..text.tokens import commonness, stem, tokenise
 
 Pair = tuple[str, str]  # a question or a heading, and the text under it

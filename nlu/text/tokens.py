@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import regex
 import Stemmer
+import yaml
 
 from ...kb.tables.values import normal
 
 ENGLISH = Path(__file__).parents[1] / "lang" / "en"
-FUNCTION_WORDS = frozenset(
-    "a an and are as at be by for from i in is it me my of on or that the this to with 's".split()
-)
+WORDS: dict[str, list[str]] = {
+    name: words.split(", ")
+    for name, words in yaml.load((ENGLISH / "words.yaml").read_text("utf-8"), yaml.CBaseLoader).items()
+}
+FUNCTION_WORDS = frozenset(WORDS["function"])
 _EMAIL = r"[\w.+-]{1,64} @ [\w-]+ (?:\.[\w-]+)+"
 _PLAIN = r"""\d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
     | n't\b | '(?:s|m|d|ll|ve|re)\b | \p{L}{1,6} (?=n't\b) | [ap]\.m\b\.? | [\p{L}\p{M}]+
@@ -80,16 +83,3 @@ def frequencies() -> dict[str, float]:
 
     bands = wordfreq.get_frequency_list("en", "large")
     return {word: zipf for band, words in enumerate(bands) for zipf in [9 - band / 100] for word in words}
-
-
-@cache
-def _familiar() -> frozenset[str]:
-    """The stems that users of any table are expected to say."""
-    blocks = (ENGLISH / "train.txt").read_text("utf-8").split("\n= ")
-    return frozenset(
-        map(stem, split(" ".join(b for b in blocks if not regex.match("offtopic|elsewhere", b))))
-    )
-
-
-def is_familiar(word: str) -> bool:
-    return stem(word) in _familiar() or commonness(word) >= 6

@@ -19,9 +19,8 @@ from ..qa.answers import both_views, entry_pairs
 from ..qa.bm25 import stems
 from ..qa.documents import sentence_pairs
 from ..qa.dual_encoder import Pair, Pooling, fingerprints
-from .detector_training import learn_detector
+from .descent import descend
 from .question_corpus import Subject, all_nouns, read_corpus
-from .tagger_training import descend
 
 _LEAST_SCALE = 0.2  # of a word that is in every entry
 _MOST_PAIRS = 1500  # of the owner's, to fine-tune on
@@ -43,8 +42,6 @@ def learn_answers(
     entries, sentences = entry_pairs(writings.entries), sentence_pairs(writings.passages)
     usual = usual_words(domain, {*entries, *sentences})
     pooling = Pooling(encoder, usual)
-    detector = learn_detector(domain, [question for question, _ in entries], corpus, pooling, seed)
-    report("Learning to answer side questions", 0.3)
     pairs = list(dict.fromkeys([*both_views(entries), *sentences]))
     matcher = fine_tune(writings.entries, corpus.subjects, pooling, seed) | {
         "usual": as_array(list(usual)),
@@ -52,7 +49,7 @@ def learn_answers(
         "fingerprints": fingerprints(pairs),
         "pooled": pooling.pairs(pairs).astype(np.float16),
     }
-    return replace(model, matcher=matcher, detector=detector, extractor=extractor)
+    return replace(model, matcher=matcher, extractor=extractor)
 
 
 def load_extractor(domain: Domain) -> Arrays:

@@ -6,11 +6,11 @@ from random import Random
 import torch
 from torch.nn import functional
 
-from ..datagen.utterance_builder import mistype
 from ..models.dssm import FILTERS, OUTPUTS, TRIGRAMS, tower, trigram_ids
 from ..models.model import Arrays
+from ..nlg.typing_style import mistype
 from ..ontology.slot_profiles import Profile
-from .tagger_training import descend, exported, matrix
+from .descent import descend, exported, matrix
 
 _SHARPNESS, _BATCH = 10, 128
 

@@ -15,13 +15,12 @@ from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..models.encoder import Encoder
-from ..models.features import Floats, word_class
+from ..models.encoder import Encoder, Floats, token_vectors
 from ..models.model import Arrays, as_array
-from ..parser.intents import NO_INTENT, grams, token_vectors, weighted_grams
-from ..text.tokens import tokenise
+from ..parser.intents import NO_INTENT, grams, weighted_grams, word_class
 from ..parser.owner_examples import Sentence
-from .tagger_training import batches, descend, exported, matrix
+from ..text.tokens import tokenise
+from .descent import batches, descend, exported, matrix
 
 _TOO_ALIKE = 0.55  # other talk that is this close to an example may well have its intent
 _ENOUGH = 50  # examples; an intent with fewer has each count for more

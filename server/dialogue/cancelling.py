@@ -1,35 +1,25 @@
 """The talk about cancelling a booking, which the agent cannot have since it knows no store."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from ...agent import acts as a
 from ...agent.acts import has
-from ...nlu.language import English
 from ...store import bookings
 from ...store.bookings import Booking
 from .booking_turn import cancel
-from .draft import Draft, off_the_loop
+from .draft import Draft
 from .recalling import described
 
 _NO_OTHER_BUSINESS = a.Affirm | a.Deny | a.Cancel | a.Reference | a.Unclear | a.Unsure | a.Repeat
-
-
-def may_want_to_cancel(draft: Draft) -> bool:
-    """The parser knows of no bookings, so it takes "cancel the one on Friday" for a change of wish."""
-    is_wish = has(draft.heard, a.Inform) and not has(draft.heard, a.Ask | a.Question | a.Intent)
-    return has(draft.heard, a.Cancel) or (is_wish and "cancel" in (draft.message.text or "").lower())
 
 
 async def offer_to_cancel(draft: Draft) -> bool:
     """Returns False if there is only a search to drop or change, which the agent does itself."""
     settings, store = draft.service.settings, draft.service.store
     standing = await store.read(bookings.standing, draft.conversation)
-    named = await _named(draft) if standing else []
-    if not (meant := _meant(draft, standing, named)):
-        is_of_the_search = named and draft.state.has_search and not draft.state.is_booked
-        if is_of_the_search or not has(draft.heard, a.Cancel):
-            return False
+    named = _named(draft) if standing else []
+    if not (meant := _meant(draft, standing, named)) and named and draft.state.has_search and not draft.state.is_booked:
+        return False
     if standing and settings.book_action and not (settings.cancel_action or settings.webhook):
         draft.tell("cannot_cancel")  # the owner's system would never hear of it
         draft.offer_a_person()
@@ -60,7 +50,7 @@ async def answer_on_cancelling(draft: Draft, reference: str | None) -> Draft | N
     elif answer == a.Affirm():
         return await cancel(draft, standing[place])
     elif has(heard, a.Cancel) or not has(heard, a.Deny):
-        meant = _meant(draft, standing, await _named(draft)) or standing[place]
+        meant = _meant(draft, standing, _named(draft)) or standing[place]
         if meant == standing[place]:
             draft.tell("unsure")
         _ask_about(draft, meant)
@@ -79,12 +69,9 @@ def own_up_to_cancellation(draft: Draft, booking: Booking) -> None:
     draft.state = draft.blank_state()
 
 
-async def _named(draft: Draft) -> list[a.Inform]:
+def _named(draft: Draft) -> list[a.Inform]:
     """The values by which the message says what to cancel."""
-    if has(draft.heard, a.Cancel) and (given := [act for act in draft.heard if isinstance(act, a.Inform)]):
-        return given
-    text, language = draft.message.text, cast(English, draft.agent.language)
-    return await off_the_loop(language.values_to_cancel, text) if text else []
+    return [act for act in draft.heard if isinstance(act, a.Inform)]
 
 
 def _meant(draft: Draft, standing: Sequence[Booking], named: Sequence[a.Inform]) -> Booking | None:

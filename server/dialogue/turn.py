@@ -10,7 +10,7 @@ from ...store import bookings
 from ..monitoring import NOT_UNDERSTOOD
 from .action_slots import validated
 from .booking_turn import book
-from .cancelling import answer_on_cancelling, may_want_to_cancel, offer_to_cancel, own_up_to_cancellation
+from .cancelling import answer_on_cancelling, offer_to_cancel, own_up_to_cancellation
 from .draft import Draft, in_step, off_the_loop
 from .messages import answer_on_messages
 from .recalling import answer_on_bookings
@@ -31,7 +31,7 @@ async def answer(draft: Draft) -> Draft:
     await in_step()
     draft.heard = await draft.understood(draft.state)
     await in_step()
-    if may_want_to_cancel(draft) and await offer_to_cancel(draft):
+    if has(draft.heard, a.Cancel) and await offer_to_cancel(draft):
         return await draft.commit()
     if await answer_on_bookings(draft):
         return await draft.commit()

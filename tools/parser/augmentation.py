@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 from rejoinder.kb.domain import Domain, load_domain
+from rejoinder.kb.errors import InputError
 from rejoinder.nlu.parser.labels import SMALL_TALK
 from rejoinder.nlu.text.tokens import frequencies
 
@@ -248,7 +249,10 @@ def domain_of(business: Business, folder: Path, draw: Random | None = None) -> t
         own = {names[key]: column for key, column in business.columns.items() if column.task == number}
         cells = {name: _cells(column) for name, column in own.items() if not column.kind.startswith("detail")}
         slots = {name: _settings(column) for name, column in own.items() if name in cells}
+        if not cells:
+            raise InputError("no column is left")
         titles = sorted(cells, key=lambda name: (own[name].kind != "name", own[name].kind != "text"))
+        cells["(unused)"] = "-"  # a table needs two columns
         count = max(map(len, cells.values()))
         rows = [dict(zip(cells, row, strict=True)) for row in islice(zip(*map(cycle, cells.values()), strict=False), max(count, 12))]
         (folder / f"{number}.json").write_text(json.dumps(rows))

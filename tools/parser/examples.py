@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from rejoinder.kb.errors import InputError
 from rejoinder.nlu.models.encoder import Encoder, Floats, Remembered
 from rejoinder.nlu.ontology.lexicon import Lexicon, Scan
 from rejoinder.nlu.parser.features import Cue, Inputs, Schema
@@ -64,7 +66,8 @@ class Examples:
                 acts = draw.choices(list(self._loose), self._loose_shares, k=_LOOSE)
                 for act in acts:
                     messages += self._augmenter.fitted(draw.choice(self._loose[act]), business)
-                yield from self._examples(self._augmenter.variant(business, messages), Path(folder))
+                with suppress(InputError):  # a few variants have nothing left to search by
+                    yield from self._examples(self._augmenter.variant(business, messages), Path(folder))
 
     def _examples(self, business: Business, folder: Path) -> Iterator[Example]:
         domain, names = domain_of(business, folder, self._draw)

@@ -1,1 +1,0 @@
-"""Data generation: labelled utterances for training, and the text of simulated users."""
