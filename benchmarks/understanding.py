@@ -38,7 +38,7 @@ def heard(language: English, text: str, *context: dict[str, Any]) -> list[a.User
     return a.user_acts(language.parse(text, a.agent_acts(list(context))))
 
 
-def from_table(options: Namespace, name: str, rows: list[dict[str, Any]], **details: Any) -> Domain:
+def from_table(options: Namespace, name: str, rows: list[dict[str, Any]], /, **details: Any) -> Domain:
     """The domain that `init` makes, with any details added."""
     if not (folder := options.work / "understanding" / name).exists():
         folder.parent.mkdir(parents=True, exist_ok=True)

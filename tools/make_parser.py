@@ -31,9 +31,10 @@ def main() -> None:
     arguments.add_argument("--steps", type=int, default=12_000)
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--out", type=Path, default=WEIGHTS)
+    arguments.add_argument("--threads", type=int, default=1, help="for training; one more makes the examples")
     options = arguments.parse_args()
     torch.manual_seed(options.seed)
-    torch.set_num_threads(1)  # another core makes the examples
+    torch.set_num_threads(options.threads)
     options.work.mkdir(parents=True, exist_ok=True)
     files, checkpoint = encoder_files(LanguageSpec().encoder, Path()), options.work / "network.safetensors"
     teacher, network = Encoder(load_encoder(files)), Network()

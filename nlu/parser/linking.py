@@ -93,6 +93,7 @@ class Linker:
         chances = expit(network.run("link", network.phrases([text]), meanings[None])[0][0])
         best, *others = (-chances).argsort()[:_MOST_MEANT]
         meant = [profile.values[n] for n in (best, *others) if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])]
+        meant = [one for one in meant if not any(set(words(other)) < set(words(one)) for other in meant)]
         return Link(tuple(meant) if meant[1:] else meant[0], float(chances[best])) if chances[best] > _MEANT else None
 
     def _as_spelt(self, scan: Scan, start: int, stop: int, holders: Sequence[str]) -> str:

@@ -60,7 +60,13 @@ class Normaliser:
             past=slot.past,
         )
         kind: Any = "party" if profile.topic.name == "people" else profile.quantity
-        return read(kind, text, frame) or (read("number", text, frame) if kind == "party" else None)
+        found = read(kind, text, frame) or (read("number", text, frame) if kind == "party" else None)
+        if kind != "number" or slot.unit or not (frame.unit and usual):
+            return found
+        # The unit is only a guess from the column's name, so "5 days" is 5 if the column's numbers are like that.
+        plain = read(kind, text, frame._replace(unit=None))
+        fits = [one and usual.low / 3 <= one.numbers[0].low <= usual.high * 3 for one in (found, plain)]
+        return plain if fits[1] and not fits[0] else found
 
     def links(self, reading: Reading, role: str, profile: Profile, is_asked: bool = False) -> list[Link]:
         """None if the slot cannot take the reading."""
@@ -103,7 +109,7 @@ class Normaliser:
 
     def _is_foreign(self, named: str | None, profile: Profile) -> bool:
         unit = profile.slot.unit
-        priced = read("number", f"1 {unit}", Frame(self._domain.spec.now())) if named and unit in CURRENCIES else None
+        priced = read("number", f"1 {unit}", Frame(self._domain.spec.now())) if named and unit and unit in CURRENCIES else None
         own = {self._domain.spec.currency, priced and priced.currency} - {None}
         return bool(named and own) and named not in own and not (named == "USD" and own & set(_DOLLARS))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from ...kb.tables.values import normal, spell
 from ..ontology.lexicon import Lexicon, Scan
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Interval, Reading, read_place
-from ..text.tokens import FUNCTION_WORDS, split
+from ..text.tokens import FUNCTION_WORDS, WORDS, key, split
 from .contact_details import written_out
 from .labels import NO_SLOT, PICK, REFERENCE, asked_slot
 from .linking import Link, Linker
@@ -22,7 +23,8 @@ from .tagger import Span, Tagging
 
 _POSSIBLE, _RIVAL = 0.01, 0.35  # chances of a slot: worth reading, and as a share of the best worth asking about
 _UNLISTED, _UNREAD = 0.3, 0.05  # what a slot's chance counts for if the column lacks the words, or cannot read them
-_NEARLY_INSIDE, _FALLBACK, _HAZY = 0.05, 0.5, 0.8
+_NEARLY_INSIDE, _SURELY_INSIDE = 0.05, 0.9  # chances that a word at the edge of a span is in it
+_DEDUCED, _HAZY, _MOST_HOURS = 0.8, 0.8, 12
 
 
 class Heard(NamedTuple):
@@ -47,7 +49,7 @@ class ValueReader:
         self._linker, self._normaliser = linker, normaliser
 
     def read(self, message: Message, spans: Sequence[Span]) -> list[Heard]:
-        spans, found = self._joined(message, spans), []
+        spans, found = self._joined(message, self._apart(message.scan, spans)), []
         # Days come before times, and starts before ends, since each may settle what the next means.
         for span in sorted(spans, key=lambda span: (self._type(span) != "date", span.slot in self._normaliser.starts)):
             found += [Heard(act, span) for act in self._acts(message, span, spans)]
@@ -61,6 +63,29 @@ class ValueReader:
         text = message.scan.quote(start, stop) if said is None else str(said)
         return self._normaliser.read(text, profile, message.held, message.hours)
 
+    def _apart(self, scan: Scan, spans: Sequence[Span]) -> list[Span]:
+        """The tagger weighs each span alone. Of two that are no choice or range, one may be for another slot."""
+        spans = list(spans)
+        for first, second in combinations(range(len(spans)), 2):
+            one, other = spans[first], spans[second]
+            between, profile = scan.words[one.stop : other.start], self._profiles.get(one.slot)
+            if not profile or profile.slot.type == "list" or (one.slot, one.role) != (other.slot, other.role):
+                continue
+            is_a_choice = any(word in between for word in WORDS["or"]) or set(between) <= {",", *WORDS["also"]}
+            if is_a_choice or key(scan.words[one.start : one.stop]) == key(scan.words[other.start : other.stop]):
+                continue
+            taken = {span.slot for span in spans}
+            moves = [
+                (chance / spans[place].slots[one.slot], place, name)
+                for place in (first, second)
+                for name, chance in spans[place].slots.items()
+                if name not in taken
+            ]
+            if moves and (best := max(moves))[0] > _POSSIBLE:
+                _, place, name = best
+                spans[place] = spans[place]._replace(slots={name: 1.0}, certainty=spans[place].certainty * _DEDUCED)
+        return spans
+
     def _joined(self, message: Message, spans: Sequence[Span]) -> list[Span]:
         """Each amount with as many of its doubtful neighbours as the grammar reads with it."""
         found: list[Span] = []
@@ -73,8 +98,11 @@ class ValueReader:
                 start -= 1
             while stop < limit and inside[stop] > _NEARLY_INSIDE:
                 stop += 1
-            for first, last in dict.fromkeys([(start, stop), (start, span.stop), (span.start, stop)]):
-                if (first, last) != span[:2] and self._reading(message, first, last, profile):
+            sure = [place for place in range(span.start, span.stop) if inside[place] > _SURELY_INSIDE]
+            ends = [(start, stop), (start, span.stop), (span.start, stop), span[:2]]
+            ends += [(span.start, sure[-1] + 1), (sure[0], span.stop)] if sure else []
+            for first, last in dict.fromkeys(ends) if len(set(ends)) > 1 else ():
+                if self._reading(message, first, last, profile):
                     span = span._replace(start=first, stop=last)
                     break
             earlier = found[-1] if found and span.start - found[-1].stop <= 3 else None
@@ -174,8 +202,9 @@ class ValueReader:
         if kind == "date" and _is_a_range(reading.times):
             message.hours = reading.times[0]
         partners = [p for p in self._profiles.values() if p.slot.type == other and p.slot.use == "search" and not p.slot.past]
-        partners.sort(key=lambda p: (p.name in self._normaliser.starts) != (profile.name in self._normaliser.starts))
-        if partners and span.role != "!=" and all(self._type(one) != other for one in spans):
+        partners.sort(key=lambda p: (p.topic.name == "arriving" or p.name in self._normaliser.starts) != (profile.name in self._normaliser.starts))
+        is_vague = other == "time" and any(high - low > _MOST_HOURS * 60 for low, high in reading.times)
+        if partners and not is_vague and span.role != "!=" and all(self._type(one) != other for one in spans):
             links = self._normaliser.links(reading._replace(op=None), "", partners[0])
             acts = [*acts, *(_informed(partners[0], link, confidence) for link in links)]
         return acts

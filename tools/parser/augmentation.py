@@ -79,6 +79,18 @@ class Augmenter:
     def chance(self, share: float) -> bool:
         return self.draw.random() < share
 
+    def phrase(self, kind: str) -> str:
+        """Some words for a day, a time, a party or a person."""
+        kind = _shape(kind, "")[0]
+        return self.draw.choice(self._phrases[kind, self.chance({"party": 0.7, "time": 0.2}.get(kind, 0)), self.chance(0.6)])
+
+    def mixture(self, business: Business) -> Business:
+        """A business with this one's rows and details, and columns of any others."""
+        columns = {name: c._replace(task=0) for name, c in business.columns.items() if c.kind == "name" or c.kind.startswith("detail")}
+        for number, kind in enumerate(("text", "text", "text", "list", "number", "number", "yes/no", "yes/no", "show", "show")):
+            columns[f"+{number}"] = self._stranger(columns, (), (kind,))._replace(task=0)
+        return Business("mixture", business.nouns[:1], columns)
+
     def fitted(self, message: Message, business: Business) -> list[Message]:
         """A message that suits any business, with one of this one's slots, unless a slot would answer it."""
         names = _words(name for column in business.columns.values() for name in (*column.names, *column.values[:15]))

@@ -77,7 +77,8 @@ def sgd(data: Path, phrases: Callable[[Sequence[str]], Floats]) -> list[Business
 def _service(service: dict[str, Any]) -> Business:
     intents = service["intents"]
     given = {name for intent in intents for name in (*intent["required_slots"], *intent["optional_slots"])}
-    columns = {}
+    columns, lines = {}, (LABELS / "sgd-names.txt").read_text("utf-8").splitlines()[1:]
+    others = {name: names.split(" / ") for line in lines for own, names in [line.split(": ")] for name in own.split()}
     for slot in service["slots"]:
         name = slot["name"]
         values = slot["possible_values"] or sorted({row[name] for row in service["rows"] if name in row})
@@ -88,6 +89,7 @@ def _service(service: dict[str, Any]) -> Business:
         elif re.search("phone|address", name) and name not in given:
             kind = "show"
         names = (name, name, slot["description"].strip()) if len(slot["description"].split()) <= 5 else (name,)
+        names += tuple(others.get(name, ()))
         columns[name] = Column(kind, names, tuple(values) * (kind != "yes/no"))
     noun = re.sub(r"e?s$", "", service["service_name"].partition("_")[0].lower())
     return Business(service["service_name"], [(noun,)], columns)

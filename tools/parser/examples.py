@@ -18,11 +18,13 @@ from rejoinder.nlu.text.tokens import ENGLISH
 from . import corpora
 from .augmentation import Augmenter, domain_of
 from .businesses import Business, Message, read_business
+from .frames import filled
 
 UNKNOWN = -100  # torch's losses pass over it
-_SHARES = {"written": 50, "sgd": 27, "restaurants8k": 13, "star": 9, "nlupp": 1}
-_PER_DOMAIN, _LOOSE, _MOST_PIECES = 56, 11, 72
-_ANY = ENGLISH / "businesses" / "any.txt"
+_SHARES = {"written": 53, "sgd": 26, "restaurants8k": 10, "star": 4, "nlupp": 1, "mixture": 6}
+_OWN, _FRAMED, _LOOSE = 44, 6, 8  # messages for each variant of a business
+_MOST_PIECES = 72
+_ANY, _FRAMES = (ENGLISH / "businesses" / f"{name}.txt" for name in ("any", "frames"))
 
 
 class Example(NamedTuple):
@@ -37,7 +39,7 @@ class Example(NamedTuple):
 
 
 def written_businesses() -> list[Business]:
-    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt")) if path != _ANY]
+    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt")) if path not in (_ANY, _FRAMES)]
 
 
 class Examples:
@@ -50,24 +52,27 @@ class Examples:
             "star": corpora.star(data),
             "nlupp": corpora.nlupp(data),
         }
-        self._loose = corpora.loose_talk(data) | ({"any": read_business(_ANY).messages} if _ANY.exists() else {})
+        self._loose = corpora.loose_talk(data) | {"any": read_business(_ANY).messages}
+        self._frames = read_business(_FRAMES)
         self._loose_shares = [{"any": 40, "question": 10, "offtopic": 6}.get(act, 0.7) for act in self._loose]
         everything = [business for source in self.sources.values() for business in source]
         self._augmenter = Augmenter(everything, self.sources["written"], self._draw)
 
     def __iter__(self) -> Iterator[Example]:
-        draw = self._draw
+        draw, augmenter = self._draw, self._augmenter
         with tempfile.TemporaryDirectory() as folder:
             while True:
-                names = [name for name in _SHARES if self.sources[name]]
-                source = self.sources[draw.choices(names, [_SHARES[name] for name in names])[0]]
+                name = draw.choices(list(_SHARES), list(_SHARES.values()))[0]
+                source = self.sources.get(name, self.sources["written"])
                 business = draw.choices(source, [min(len(one.messages), 600) for one in source])[0]
-                messages = draw.choices(business.messages, k=_PER_DOMAIN - _LOOSE)
-                acts = draw.choices(list(self._loose), self._loose_shares, k=_LOOSE)
-                for act in acts:
-                    messages += self._augmenter.fitted(draw.choice(self._loose[act]), business)
+                business = augmenter.mixture(business) if name == "mixture" else business
+                messages = draw.choices(business.messages, k=_OWN) if business.messages else []
+                for frame in draw.choices(self._frames.messages, k=_FRAMED if messages else _OWN):
+                    messages += filled(frame, self._frames, business, augmenter)
+                for act in draw.choices(list(self._loose), self._loose_shares, k=_LOOSE):
+                    messages += augmenter.fitted(draw.choice(self._loose[act]), business)
                 with suppress(InputError):  # a few variants have nothing left to search by
-                    yield from self._examples(self._augmenter.variant(business, messages), Path(folder))
+                    yield from self._examples(augmenter.variant(business, messages), Path(folder))
 
     def _examples(self, business: Business, folder: Path) -> Iterator[Example]:
         domain, names = domain_of(business, folder, self._draw)

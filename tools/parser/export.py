@@ -1,10 +1,8 @@
 """Writing the trained network as the files in nlu/parser/weights/."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import onnx
 import safetensors.numpy
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -21,13 +19,10 @@ Shape = tuple[int | str, ...]  # a size that varies has a name
 def export_network(network: Network, teacher: Encoder, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     kept = {name: teacher.weights[name] for name in ("words", "words.scale", "words.mean", "tokenizer")}
-    safetensors.numpy.save_file(kept, folder / "words.safetensors")
+    (folder / "words.safetensors").write_bytes(safetensors.numpy.save(kept))
     words, flags, padding = (1, "words", WIDTH), (1, "slots", SLOT_FLAGS), (1, "words")
-    with tempfile.TemporaryDirectory() as scratch:
-        shapes = [("texts", "pieces", WIDTH), (1, "facts", WORD_FACTS), (1, PROMPT_FLAGS + WIDTH)]
-        _export(network.transformer, shapes, whole := Path(scratch, "whole.onnx"))
-        # With 7 bits, pairs of products do not overflow on processors without VNNI.
-        quantize_dynamic(whole, folder / "transformer.onnx", per_channel=True, reduce_range=True, weight_type=QuantType.QInt8, op_types_to_quantize=["MatMul"])
+    shapes = [("texts", "pieces", WIDTH), (1, "facts", WORD_FACTS), (1, PROMPT_FLAGS + WIDTH)]
+    _export(network.transformer, shapes, folder / "transformer.onnx")
     shapes = [words, (1, "words", "slots", len(Cue)), (1, "slots", 2, WIDTH), flags, padding]
     _export(network.message, shapes, folder / "message.onnx")
     slots = (1, "slots", network.message.flags.out_features)
@@ -49,4 +44,5 @@ def _export(module: nn.Module, shapes: Sequence[Shape | Tensor], path: Path) -> 
     }
     names = [f"input{place}" for place in range(len(shapes))]
     torch.onnx.export(module.eval(), inputs, path, input_names=names, dynamic_axes=varying, dynamo=False, opset_version=17)
-    onnx.checker.check_model(path)
+    # With 7 bits, pairs of products do not overflow on processors without VNNI.
+    quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)

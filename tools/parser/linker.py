@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from rejoinder.nlu.models.encoder import Floats
 from rejoinder.nlu.text.tokens import ENGLISH
@@ -13,7 +14,7 @@ from torch.nn import functional
 from .businesses import Business
 from .network import WIDTH
 
-_STEPS, _BATCH, _MOST_VALUES, _HIDDEN = 2500, 96, 14, 384
+_STEPS, _BATCH, _MOST_VALUES, _HIDDEN = 1500, 96, 9, 384
 
 
 class Paraphrase(NamedTuple):
@@ -46,6 +47,7 @@ def paraphrases(businesses: Sequence[Business]) -> Iterator[Paraphrase]:
         for block in path.read_text("utf-8").split("\n= ")[1:]:
             lines = [line.partition(": ") for line in block.splitlines()[1:] if line.strip()]
             values = tuple(dict.fromkeys(value.strip() for meant, *_ in lines for value in meant.split(";")))
+            yield Paraphrase(block.partition("\n")[0], frozenset(), values)  # a column's name is no value
             for meant, _, phrases in lines:
                 for phrase in filter(None, phrases.split(", ")):
                     yield Paraphrase(phrase.lower(), frozenset(map(str.strip, meant.split(";"))), values)
@@ -57,27 +59,33 @@ def paraphrases(businesses: Sequence[Business]) -> Iterator[Paraphrase]:
 
 
 def train_linker(pairs: Sequence[Paraphrase], phrases: Callable[[Sequence[str]], Floats]) -> LinkHead:
-    """A third of the time the phrase is a sibling, or its value is left out, so that no value is right."""
+    """Half the time no value is right: the phrase is a sibling, or its own value is left out."""
     draw, head = Random(0), LinkHead()
     pairs = [pair for pair in dict.fromkeys(pairs) if len(pair.values) > 2]
-    texts = list(dict.fromkeys(text for pair in pairs for text in (pair.phrase, *pair.values)))
-    places, vectors = {text: n for n, text in enumerate(texts)}, torch.from_numpy(phrases(texts))
-    optimiser = torch.optim.AdamW(head.parameters(), 2e-3, weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=_STEPS, pct_start=0.1)
+    columns = list(dict.fromkeys(pair.values for pair in pairs))
+    siblings = [Paraphrase(value.lower(), frozenset([value]), column) for column in columns for value in column]
+    texts = list(dict.fromkeys(text for pair in (*pairs, *siblings) for text in (pair.phrase, *pair.values)))
+    places, vectors = {text: n for n, text in enumerate(texts)}, phrases(texts)
+
+    def example(phrase: str, meant: frozenset[str], values: Sequence[str], is_listed: bool) -> list[list[int]]:
+        """The values that are most like the phrase are the likeliest to stand beside the right ones."""
+        others = [places[value] for value in values if value not in meant]
+        nearest = sorted(others, key=dict(zip(others, vectors[others] @ vectors[places[phrase]], strict=True)).__getitem__)[-4:]
+        others = [*dict.fromkeys([*(one for one in nearest if draw.random() < 0.6), *draw.sample(others, len(others))])]
+        rows = [[places[value], 1, 1] for value in values if value in meant and is_listed] + [[one, 0, 1] for one in others]
+        rows = rows[: draw.randint(3, 2 * _MOST_VALUES)] or [[0, 0, 1]]
+        return [[places[phrase], 0, 0], *rows, *[[0, 0, 0]] * _MOST_VALUES][: _MOST_VALUES + 1]
+
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=_STEPS, pct_start=0.1)
     for _ in range(_STEPS):
-        said, rows = [], []
-        for phrase, meant, values in draw.sample(pairs, _BATCH):
-            if (share := draw.random()) < 0.25:
-                phrase, meant = (sibling := draw.choice(values)), frozenset([sibling])
-            others = [value for value in values if value not in meant]
-            kept = [value for value in values if value in meant and share > 0.35]
-            kept = (kept + draw.sample(others, len(others)))[: draw.randint(3, 2 * _MOST_VALUES)][:_MOST_VALUES] or others or values[:1]
-            said.append(places[phrase])
-            rows.append([(places[value], value in meant, 1) for value in kept] + [(0, 0, 0)] * (_MOST_VALUES - len(kept)))
-        ids, is_meant, present = torch.tensor(rows).unbind(2)
+        batch = [example(*pair, draw.random() < 0.8) for pair in draw.sample(pairs, _BATCH)]
+        batch += [example(*pair, False) for pair in draw.sample(siblings, _BATCH // 2)]
+        ids, is_meant, present = torch.from_numpy(np.array(batch)).unbind(2)
+        given, present = torch.from_numpy(vectors)[ids], present[:, 1:].float()
         with torch.autocast("cpu", torch.bfloat16):
-            odds = head(vectors[said], vectors[ids], present.float()).float()
-        functional.binary_cross_entropy_with_logits(odds, 0.995 * is_meant + 0.001, present.float()).backward()
+            odds = head(given[:, 0], given[:, 1:], present).float()
+        functional.binary_cross_entropy_with_logits(odds, 0.995 * is_meant[:, 1:] + 0.001, present).backward()
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()

@@ -81,9 +81,9 @@ def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> d
     def crossed(scores: Tensor, targets: Tensor) -> Tensor:
         return functional.cross_entropy(scores.flatten(0, -2), targets.flatten(), reduction="sum") / 48
 
-    def binary(scores: Tensor, targets: Tensor) -> Tensor:
-        known = targets != UNKNOWN
-        return functional.binary_cross_entropy_with_logits(scores[known], targets[known].float(), reduction="sum") / 48
+    def binary(scores: Tensor, targets: Tensor, if_unknown: float = 0.0) -> Tensor:
+        weights = torch.where(targets == UNKNOWN, if_unknown, 1.0)
+        return functional.binary_cross_entropy_with_logits(scores, (targets == 1).float(), weights, reduction="sum") / 48
 
     states = encoded(batch["ids"], batch["facts"], batch["prompt"])
     words = states.gather(1, batch["firsts"][..., None].expand(-1, -1, WIDTH))
@@ -92,8 +92,8 @@ def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> d
     losses = {
         "tags": 0.6 * crossed(tags[..., :3], batch["tags"]),
         "questions": 0.2 * binary(tags[..., 3], batch["questions"]),
-        "acts": 0.7 * binary(acts, batch["acts"]),
-        "slot acts": crossed(slot_acts, batch["slot_acts"]),
+        "acts": 0.7 * binary(acts, batch["acts"], 0.05),  # an act that a corpus does not label is mostly absent
+        "slot acts": 1.5 * crossed(slot_acts, batch["slot_acts"]),
     }
     if len(owners):
         given = (one[owners] for one in (words, cues, slots, flags, padding))
