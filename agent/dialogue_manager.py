@@ -59,7 +59,9 @@ class Agent:
         acts = [with_linked_value(act, state) for act in addressed(acts, self.domain, state.focus)]
         return recalled(acts, state.last_acts, self.domain, state.stalls > 0)
 
-    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> list[a.UserAct]:
+    def parse(
+        self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()
+    ) -> list[a.UserAct]:
         """The checked acts in a text, given the agent's last acts. Raises InputError."""
         if len(text) > a.MAX_VALUE_LENGTH:
             raise InputError(f"a message holds at most {a.MAX_VALUE_LENGTH} characters; send a shorter one")

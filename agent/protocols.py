@@ -24,7 +24,9 @@ class Listener(Protocol):
 
 
 class Language(Listener, Protocol):
-    def parse(self, text: str, context: Sequence[AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> Sequence[ActLike]:
+    def parse(
+        self, text: str, context: Sequence[AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()
+    ) -> Sequence[ActLike]:
         """`is_alone` is false if the reply held more than its question, so that "ok" may be to the rest.
 
         `held` are the wishes and details so far, which words such as "an hour later" count from.

@@ -38,17 +38,29 @@ def held_out_messages(folder: Path) -> Iterator[tuple[bool, str]]:
                     wishes = [Constraint(*pair) for pair in held.items()]
                     context = _context(message, business, held)
                     acts = a.user_acts(language.parse(message.text, context, True, wishes))
-                    is_right = _is_right(message, _values(after, "# = ", business), acts, context, language.domain)
-                    yield is_right, f"{path.stem}: {line} {after * after.startswith('# =')} || {list(map(briefly, acts))}"
+                    is_right = _is_right(
+                        message, _values(after, "# = ", business), acts, context, language.domain
+                    )
+                    yield (
+                        is_right,
+                        f"{path.stem}: {line} {after * after.startswith('# =')} || {list(map(briefly, acts))}",
+                    )
 
 
 def _values(line: str, lead: str, business: Business) -> dict[str, str]:
-    pairs = [part.strip().rpartition(" ") for part in line.removeprefix(lead).split(";")] if line.startswith(lead) else []
+    pairs = (
+        [part.strip().rpartition(" ") for part in line.removeprefix(lead).split(";")]
+        if line.startswith(lead)
+        else []
+    )
     return {slot: value for slot, _, value in pairs if slot in business.columns}
 
 
 def _context(message: Message, business: Business, held: dict[str, str]) -> list[a.AgentAct]:
-    rows = [{name: c.values[n % len(c.values)] for name, c in business.columns.items() if c.values} for n in range(5)]
+    rows = [
+        {name: c.values[n % len(c.values)] for name, c in business.columns.items() if c.values}
+        for n in range(5)
+    ]
     moves = {
         "-": [],
         "ask": [{"act": "request", "slot": message.topic}],
@@ -62,7 +74,9 @@ def _context(message: Message, business: Business, held: dict[str, str]) -> list
     return a.agent_acts(moves[message.move])
 
 
-def _is_right(message: Message, values: dict[str, str], acts: list[Any], context: list[Any], domain: Domain) -> bool:
+def _is_right(
+    message: Message, values: dict[str, str], acts: list[Any], context: list[Any], domain: Domain
+) -> bool:
     """Each label takes the acts that it explains, and none may be left."""
     left = [act for act in acts if briefly(act) not in _NOT_COUNTED]
 
@@ -77,31 +91,74 @@ def _is_right(message: Message, values: dict[str, str], acts: list[Any], context
     checks = [bool(take(lambda act: isinstance(act, a.Ask))) == bool(message.questions)]
     for name in message.acts - _NOT_COUNTED:
         found = take(lambda act, name=name: tag(act) == ("smalltalk" if name in SMALL_TALK else name))
-        checks.append(bool(found) and (name != "complaint" or found[0].kind == name) or (name == "deny" and bool(message.marks)))
-    take(lambda act: isinstance(act, a.Deny) and message.marks and message.move != "more")  # before a correction
+        checks.append(
+            (bool(found)
+            and (name != "complaint" or found[0].kind == name))
+            or (name == "deny" and bool(message.marks))
+        )
+    take(
+        lambda act: isinstance(act, a.Deny) and message.marks and message.move != "more"
+    )  # before a correction
     for kind, slot in message.slot_acts:
-        found = take(lambda act, slot=slot: getattr(act, "slot", None) == slot and not isinstance(act, a.Inform | a.Ambiguous) or (isinstance(act, a.Inform) and act.slot == slot and all(m.slot != slot for m in message.marks)))
+        found = take(
+            lambda act, slot=slot: (
+                (getattr(act, "slot", None) == slot
+                and not isinstance(act, a.Inform | a.Ambiguous))
+                or (
+                    isinstance(act, a.Inform)
+                    and act.slot == slot
+                    and all(m.slot != slot for m in message.marks)
+                )
+            )
+        )
         said = " ".join(map(briefly, found))
-        ends = ("low", "<") if "low" in kind else ("high", ">") if "high" in kind else (_SLOT_ACTS.get(kind, kind),)
+        ends = (
+            ("low", "<")
+            if "low" in kind
+            else ("high", ">")
+            if "high" in kind
+            else (_SLOT_ACTS.get(kind, kind),)
+        )
         checks.append(any(end in said.split() for end in ends))
     for mark in message.marks:
         if mark.role == "about":
-            checks.append(any(getattr(act, "about", None) for act in acts) or message.move in ("offer", "booked"))
+            checks.append(
+                any(getattr(act, "about", None) for act in acts) or message.move in ("offer", "booked")
+            )
         elif mark.slot in ("-", "reference") or mark.role == "?":
             kind = {"-": a.Unsearchable, "reference": a.Reference}.get(mark.slot, a.Question)
-            checks.append(bool(take(lambda act, kind=kind, mark=mark: isinstance(act, kind) and getattr(act, "slot", mark.slot) == mark.slot)))
+            checks.append(
+                bool(
+                    take(
+                        lambda act, kind=kind, mark=mark: (
+                            isinstance(act, kind) and getattr(act, "slot", mark.slot) == mark.slot
+                        )
+                    )
+                )
+            )
         elif mark.slot == "pick":
-            found = take(lambda act, mark=mark: isinstance(act, a.Pick) if mark.role == "" else getattr(act, "op", "") == "!=")
+            found = take(
+                lambda act, mark=mark: (
+                    isinstance(act, a.Pick) if mark.role == "" else getattr(act, "op", "") == "!="
+                )
+            )
             checks.append(bool(found))
         elif mark.role != "else":
             found = take(lambda act, mark=mark: isinstance(act, a.Inform) and act.slot == mark.slot)
             if not found and (picks := take(lambda act: isinstance(act, a.Pick))):
                 rows = getattr(context[-1], "rows", None) or context[-1].alternatives
                 found = [a.Inform(mark.slot, rows[picks[0].index - 1].get(mark.slot, ""))]
-            is_overruled = mark.role == "!=" and any(m.slot == mark.slot and m.role == "" for m in message.marks)
-            checks.append(is_overruled or _gives(found, mark, message.text[mark.start : mark.stop], values.get(mark.slot), domain))
+            is_overruled = mark.role == "!=" and any(
+                m.slot == mark.slot and m.role == "" for m in message.marks
+            )
+            checks.append(
+                is_overruled
+                or _gives(found, mark, message.text[mark.start : mark.stop], values.get(mark.slot), domain)
+            )
     for slot, value in values.items():  # "tonight" may also give the hours
-        take(lambda act, slot=slot, value=value: getattr(act, "slot", None) == slot and value in _PARTS_OF_DAY)
+        take(
+            lambda act, slot=slot, value=value: getattr(act, "slot", None) == slot and value in _PARTS_OF_DAY
+        )
     return all(checks) and not left
 
 
@@ -124,6 +181,12 @@ def _gives(acts: list[a.Inform], mark: Mark, words: str, value: str | None, doma
     right = [domain.meaning(mark.slot, one) for one in value.replace("..", "/").split("/")]
     if mark.slot in domain.details and len(right) > 1:
         return isinstance(ours[0], str) or set(ours) == set(right)
-    if mark.role[:1] in ("<", ">") and mark.slot not in domain.details and {op[0] for op in ops} != {mark.role[0]}:
+    if (
+        mark.role[:1] in ("<", ">")
+        and mark.slot not in domain.details
+        and {op[0] for op in ops} != {mark.role[0]}
+    ):
         return False
-    return set(ours) == set(right) or (mark.role == "~" and len(ours) == 2 and abs(sum(ours) / 2 - right[0]) < 1e-3)
+    return set(ours) == set(right) or (
+        mark.role == "~" and len(ours) == 2 and abs(sum(ours) / 2 - right[0]) < 1e-3
+    )

@@ -4,12 +4,10 @@ No business here is in its training text, and each has only its table. `--show` 
 """
 
 import json
-import re
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,8 +55,12 @@ def cambridge(options: Namespace) -> list[dict[str, Any]]:
 def restaurants8k(options: Namespace) -> Iterator[Result]:
     """The corpus marks words and gives no values, so the right value is the grammar's reading of those words."""
     types = {"people": "number", "date": "date", "time": "time", "name": "text"}
-    rows = [{"restaurant": row["name"], "food": row["food"], "area": row["area"]} for row in cambridge(options)]
-    domain = from_table(options, "restaurants8k", rows, **{name: {"type": kind} for name, kind in types.items()})
+    rows = [
+        {"restaurant": row["name"], "food": row["food"], "area": row["area"]} for row in cambridge(options)
+    ]
+    domain = from_table(
+        options, "restaurants8k", rows, **{name: {"type": kind} for name, kind in types.items()}
+    )
     language, now = English(domain), datetime(2018, 1, 1, 9)
     for row in lines_of(options.data / "restaurants8k" / "train.jsonl.gz"):
         if not is_held_out(text := row["text"]):
@@ -69,16 +71,29 @@ def restaurants8k(options: Namespace) -> Iterator[Result]:
         for slot, words in said.items():
             reading: Any = read("party" if slot == "people" else slot, words, Frame(now))
             found = reading and {"people": reading.numbers, "date": reading.days, "time": reading.times}[slot]
-            right[slot] = found[0].low if found and found[0].low == found[0].high else "no single value"
+            right[slot] = (
+                found[0].low
+                if found and len(found) == 1 and found[0].low == found[0].high
+                else "no single value"
+            )
         asked = [{"act": "request", "slot": slot.rpartition("_")[2]} for slot in row["asked"][:1]]
         with clock_at(now):
             acts = heard(language, text, *asked)
-        acts = [act.readings[0] if isinstance(act, a.Ambiguous) and "/" in act.text else act for act in acts]
-        ours = {}
+        doubts = [{one.slot for one in act.readings} for act in acts if isinstance(act, a.Ambiguous)]
+        ours: dict[str, Any] = {" or ".join(slots): "no single value" for slots in doubts}
         for act in (act for act in acts if isinstance(act, a.Inform) and act.slot in types):
             value = "" if isinstance(act.value, tuple) else domain.meaning(act.slot, act.value)
-            ours[act.slot] = plain(value) if act.slot == "name" else value if isinstance(value, float) else "no single value"
-        yield Result(ours == right, f"{row['asked']} {text} | {row['spans'] and said} {names} | {list(map(briefly, acts))}")
+            ours[act.slot] = (
+                plain(value)
+                if act.slot == "name"
+                else value
+                if isinstance(value, float)
+                else "no single value"
+            )
+        yield Result(
+            ours == right,
+            f"{row['asked']} {text} | {row['spans'] and said} {names} | {list(map(briefly, acts))}",
+        )
 
 
 def sgd(options: Namespace) -> Iterator[Result]:
@@ -92,10 +107,16 @@ def sgd(options: Namespace) -> Iterator[Result]:
     for dialogue in list(lines_of(options.data / "sgd" / "dev.jsonl.gz"))[options.half == "test" :: 2]:
         for before, turn in zip([None, *dialogue["turns"][1::2]], dialogue["turns"][::2], strict=False):
             frame, *others = turn["frames"]
-            given = {slot: (*said, *canonical) for act, slot, said, canonical in frame["acts"] if act == "INFORM"}
+            given = {
+                slot: (*said, *canonical) for act, slot, said, canonical in frame["acts"] if act == "INFORM"
+            }
             if others or not given or not (language := languages.get(frame["service"])):
                 continue
-            last = before["frames"][0]["acts"] if before and before["frames"][0]["service"] == frame["service"] else []
+            last = (
+                before["frames"][0]["acts"]
+                if before and before["frames"][0]["service"] == frame["service"]
+                else []
+            )
             asked = [{"act": "request", "slot": slot} for act, slot, *_ in last if act == "REQUEST"]
             shown = {slot: values[0] for act, slot, _, values in last if act in ("OFFER", "CONFIRM")}
             context = asked[:1] or [{"act": "offer", "values": shown}] * bool(shown)
@@ -107,7 +128,10 @@ def sgd(options: Namespace) -> Iterator[Result]:
             is_right = wishes.keys() == given.keys() and all(
                 _admits(own, given[slot], language.domain) for slot, own in wishes.items()
             )
-            yield Result(is_right, f"{frame['service']} {[one['slot'] for one in asked]} {turn['text']} | {given} | {list(map(briefly, acts))}")
+            yield Result(
+                is_right,
+                f"{frame['service']} {[one['slot'] for one in asked]} {turn['text']} | {given} | {list(map(briefly, acts))}",
+            )
 
 
 def _admits(acts: list[Any], spellings: tuple[str, ...], domain: Domain) -> bool:
@@ -115,7 +139,9 @@ def _admits(acts: list[Any], spellings: tuple[str, ...], domain: Domain) -> bool
     if isinstance(acts[0], a.DontCare):
         return spellings[0] == "dontcare"
     right = {domain.meaning(acts[0].slot, {"True": "yes", "False": "no"}.get(one, one)) for one in spellings}
-    ours: list[Any] = [domain.meaning(act.slot, v) for act in acts for v in Constraint(act.slot, act.value).values]
+    ours: list[Any] = [
+        domain.meaning(act.slot, v) for act in acts for v in Constraint(act.slot, act.value).values
+    ]
     if [act.op for act in acts] == [">=", "<="] and len(ours) == 2:
         return sum(ours) / 2 in right
     return len(ours) == 1 and acts[0].op != "!=" and plain(ours[0]) in map(plain, right)
@@ -125,18 +151,35 @@ def woz(options: Namespace) -> Iterator[Result]:
     """Joint goal accuracy over food, area and price range."""
     language, names = English(from_table(options, "woz", cambridge(options))), {"price range": "pricerange"}
     slots = ("food", "area", "pricerange")
-    for dialogue in list(lines_of(options.data / "woz-translated" / "en.jsonl.gz"))[options.half == "test" :: 2]:
+    for dialogue in list(lines_of(options.data / "woz-translated" / "en.jsonl.gz"))[
+        options.half == "test" :: 2
+    ]:
         ours, theirs = dict[str, str](), dict[str, str]()
         for number, turn in enumerate(dialogue):
-            asked = [{"act": "request", "slot": names.get(one, one)} for one in turn["system_acts"] if isinstance(one, str)]
-            acts, was_right = heard(language, turn["transcript"], *(asked[:1] or [{"act": "offer"}] * bool(number))), ours == theirs
-            theirs |= {names.get(slot, slot): plain(value).replace("center", "centre") for slot, value in turn["turn_label"] if slot != "request"}
+            asked = [
+                {"act": "request", "slot": names.get(one, one)}
+                for one in turn["system_acts"]
+                if isinstance(one, str)
+            ]
+            acts, was_right = (
+                heard(language, turn["transcript"], *(asked[:1] or [{"act": "offer"}] * bool(number))),
+                ours == theirs,
+            )
+            theirs |= {
+                names.get(slot, slot): plain(value).replace("center", "centre")
+                for slot, value in turn["turn_label"]
+                if slot != "request"
+            }
             for act in acts:
                 if isinstance(act, a.DontCare) and act.slot in slots:
                     ours[act.slot] = "dontcare"
                 elif isinstance(act, a.Inform) and act.slot in slots and act.op != "!=":
                     ours[act.slot] = plain(Constraint("", act.value).values[0])
-            yield Result(ours == theirs, f"{turn['system_acts']} {turn['transcript']} | {turn['turn_label']} | {list(map(briefly, acts))}" * was_right)
+            yield Result(
+                ours == theirs,
+                f"{turn['system_acts']} {turn['transcript']} | {turn['turn_label']} | {list(map(briefly, acts))}"
+                * was_right,
+            )
 
 
 def messages(options: Namespace) -> Iterator[Result]:

@@ -176,7 +176,9 @@ class NetworkEnglish(English):
         super().warm_up()
         self.parse("hello", [])
 
-    def parse(self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()) -> list[a.UserAct]:
+    def parse(
+        self, text: str, context: Sequence[a.AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()
+    ) -> list[a.UserAct]:
         heard = a.user_acts(super().parse(text, context, is_alone, held))
         kept = [act for act in heard if not self._is_for_the_network(act)]
         settled = {getattr(act, "slot", None) for act in kept}

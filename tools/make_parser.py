@@ -27,7 +27,9 @@ from rejoinder.nlu.parser.network import Network as Shipped
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("data", type=Path, help="the folder of public data sets; see docs/benchmarks.md")
-    arguments.add_argument("work", type=Path, help="a folder for the checkpoint; one that is there is trained on")
+    arguments.add_argument(
+        "work", type=Path, help="a folder for the checkpoint; one that is there is trained on"
+    )
     arguments.add_argument("--steps", type=int, default=12_000)
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--out", type=Path, default=WEIGHTS)

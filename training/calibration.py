@@ -35,7 +35,9 @@ def build_language(
     report("Measuring how well it hears (the first time, the simulator is compiled)", 0)
     turns: list[Typed] = []
     parser = Guarded(Parser(domain, replace(model, intents={})), Guard(domain))
-    users = Evaluator(domain, Settings(), "train", seed=seed, text=TextLevel(parser, "validation", turns.append))
+    users = Evaluator(
+        domain, Settings(), "train", seed=seed, text=TextLevel(parser, "validation", turns.append)
+    )
     users.play(rule_for(domain), max(20, round(_DIALOGUES * min(effort, 2))))
     return model, _error_model(turns, *scored_values(turns))
 

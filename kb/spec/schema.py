@@ -155,7 +155,9 @@ def read_moment(text: str) -> datetime:
     with suppress(ValueError):
         if 1900 <= (moment := datetime.fromisoformat(text)).year <= 2200:
             return moment
-    raise InputError(f"now is {brief(text)}; give a day and a time from 1900 to 2200, such as 2027-01-04T15:00")
+    raise InputError(
+        f"now is {brief(text)}; give a day and a time from 1900 to 2200, such as 2027-01-04T15:00"
+    )
 
 
 def as_setting(names: tuple[str, ...]) -> str | tuple[str, ...] | None:

@@ -67,7 +67,10 @@ class Scan:
         while True:
             stop = min(start + _WINDOW, len(self.words))
             if stop < len(self.words):
-                ends = [(self.words[n - 1] in ".?!", self.words[n - 1] in ",;", n) for n in range(start + _WINDOW // 3, stop + 1)]
+                ends = [
+                    (self.words[n - 1] in ".?!", self.words[n - 1] in ",;", n)
+                    for n in range(start + _WINDOW // 3, stop + 1)
+                ]
                 stop = max(ends)[2]
             inside = (m for m in self.mentions if start <= m.start and m.stop <= stop)
             mentions = [Mention(m.start - start, m.stop - start, m.entries) for m in inside]

@@ -149,7 +149,11 @@ class Profile:
     @cached_property
     def groups(self) -> dict[str, tuple[str, ...]]:
         """Words that stand for any of several values."""
-        return dict(zip(WORDS["week parts"], (self.weekdays[:5], self.weekdays[5:]), strict=True)) if self.weekdays else {}
+        return (
+            dict(zip(WORDS["week parts"], (self.weekdays[:5], self.weekdays[5:]), strict=True))
+            if self.weekdays
+            else {}
+        )
 
     @property
     def is_continuous(self) -> bool:

@@ -16,8 +16,22 @@ from .labels import SMALL_TALK
 from .values import Heard, Message
 
 _OPENING = (a.Hello, a.Restart, a.Affirm, a.Deny)
-_CLOSING = (a.Unsure, a.Alternatives, a.Browse, a.Help, a.Human, a.Repeat, a.Cancel, a.Change, a.Recall, a.Thanks, a.Bye)
-PLAIN_ACTS: dict[str, a.UserAct] = {str(kind.__struct_config__.tag): kind() for kind in (*_OPENING, *_CLOSING)}
+_CLOSING = (
+    a.Unsure,
+    a.Alternatives,
+    a.Browse,
+    a.Help,
+    a.Human,
+    a.Repeat,
+    a.Cancel,
+    a.Change,
+    a.Recall,
+    a.Thanks,
+    a.Bye,
+)
+PLAIN_ACTS: dict[str, a.UserAct] = {
+    str(kind.__struct_config__.tag): kind() for kind in (*_OPENING, *_CLOSING)
+}
 _THRESHOLDS = {"restart": 0.75, "cancel": 0.7, "bye": 0.6, "skip": 0.6}  # these cost more when wrong
 _LAST_RESORT = 0.25  # for an act that costs little, if nothing else was heard
 _PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
@@ -26,7 +40,9 @@ _PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
 def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> list[a.UserAct]:
     chances, profiles = message.tagging.acts, lexicon.profiles
     labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
-    given = {heard.act.slot for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "about"}
+    given = {
+        heard.act.slot for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "about"
+    }
     about_slots = [
         act
         for kind, name, chance in message.tagging.slot_acts
@@ -40,8 +56,12 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
     acts = [*_merged(message.scan, found, profiles), *about_slots]
     acts = [_about_a_row(act, message, lexicon) for act in _once_each(acts)] + questions
     if acts:
-        labels -= {"help", "repeat", "offtopic", "chat"} | (set() if isinstance(message.move, a.Offer) else {"unsure"})
-    if any(getattr(act, "slot", None) == message.asked for act in about_slots) and isinstance(message.move, a.Request):
+        labels -= {"help", "repeat", "offtopic", "chat"} | (
+            set() if isinstance(message.move, a.Offer) else {"unsure"}
+        )
+    if any(getattr(act, "slot", None) == message.asked for act in about_slots) and isinstance(
+        message.move, a.Request
+    ):
         labels -= {"affirm", "deny"}
     if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
         labels = {best} - _THRESHOLDS.keys() - {"affirm"}
@@ -80,7 +100,9 @@ def _about_a_row(act: a.UserAct, message: Message, lexicon: Lexicon) -> a.UserAc
     return act if normal(message.about) in names else replace(act, about=message.about)
 
 
-def _about_a_slot(kind: str, profile: Profile, chance: float, message: Message, lexicon: Lexicon) -> list[a.UserAct]:
+def _about_a_slot(
+    kind: str, profile: Profile, chance: float, message: Message, lexicon: Lexicon
+) -> list[a.UserAct]:
     name, confidence = profile.name, round(min(chance, 0.99), 3)
     if kind in ("ask", "options"):
         return [a.Question(name) if kind == "ask" else a.Options(name)]
@@ -92,11 +114,17 @@ def _about_a_slot(kind: str, profile: Profile, chance: float, message: Message, 
     if kind in ("yes", "no"):
         return [a.Inform(name, kind, confidence=confidence)] * (profile.slot.type == "yes/no")
     direction: Direction = "low" if "low" in kind else "high"
-    offered = message.move.values.get(name) if isinstance(message.move, a.Offer) and kind.endswith("er") else None
+    offered = (
+        message.move.values.get(name) if isinstance(message.move, a.Offer) and kind.endswith("er") else None
+    )
     if not profile.is_ordered:
         levels = _levels(profile, lexicon)[:: 1 if direction == "low" else -1]
         better = levels[: levels.index(offered)] if offered in levels else []
-        return [a.Inform(name, tuple(better) if better[1:] else levels[0], confidence=confidence)] if levels else []
+        return (
+            [a.Inform(name, tuple(better) if better[1:] else levels[0], confidence=confidence)]
+            if levels
+            else []
+        )
     if offered is not None and not isinstance(lexicon.domain.meaning(name, offered), str):
         return [a.Inform(name, offered, "<" if direction == "low" else ">", confidence)]
     if profile.is_detail:  # the agent explains what it needs
@@ -107,7 +135,9 @@ def _about_a_slot(kind: str, profile: Profile, chance: float, message: Message, 
 def _levels(profile: Profile, lexicon: Lexicon) -> list[str]:
     """A text column's words for cheap, moderate and expensive, if it has them."""
     named = (lexicon.entries.get(key(split(group[0]))) for group in synonym_groups()[:_PRICE_LEVELS])
-    own = ([e.value for e in entries if e.sense <= Sense.SYNONYM and e.slot == profile.name] for entries in named)
+    own = (
+        [e.value for e in entries if e.sense <= Sense.SYNONYM and e.slot == profile.name] for entries in named
+    )
     return [values[0] for values in own if values]
 
 
@@ -116,7 +146,9 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
     informs = [heard for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "else"]
     wanted = {h.act.slot for h in informs if isinstance(h.act, a.Inform) and h.act.op == "="}
     acts: list[a.UserAct] = []
-    latest: dict[tuple[str, bool], int] = {}  # for each slot, the places in `acts` of what is wanted and refused
+    latest: dict[
+        tuple[str, bool], int
+    ] = {}  # for each slot, the places in `acts` of what is wanted and refused
     for act, span in found:
         if not isinstance(act, a.Inform) or act.op[0] in "<>":
             acts += [act] * (span.role != "else")
@@ -129,7 +161,9 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
         adds_up = profile.topic.name == "feature" or any(word in scan.words for word in WORDS["also"])
         if place is None:
             latest[act.slot, is_refused] = len(acts)
-            acts.append(replace(act, op="all") if is_list and act.op == "=" and adds_up and not is_one_of else act)
+            acts.append(
+                replace(act, op="all") if is_list and act.op == "=" and adds_up and not is_one_of else act
+            )
             continue
         first = acts[place]
         assert isinstance(first, a.Inform)
@@ -138,8 +172,18 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
             acts[place] = act if not is_one_of or len(values) == 1 else replace(act, value=values)
         elif values[1:]:
             op = "!=" if is_refused else "contains" if "contains" in (first.op, act.op) else "="
-            op = "all" if is_list and op == "=" and not is_one_of and not isinstance(first.value, tuple) or first.op == "all" else op
-            acts[place] = a.Inform(act.slot, values[: a.MAX_VALUES], op, min(first.confidence or 1, act.confidence or 1))
+            op = (
+                "all"
+                if (is_list
+                and op == "="
+                and not is_one_of
+                and not isinstance(first.value, tuple))
+                or first.op == "all"
+                else op
+            )
+            acts[place] = a.Inform(
+                act.slot, values[: a.MAX_VALUES], op, min(first.confidence or 1, act.confidence or 1)
+            )
     return acts
 
 

@@ -36,9 +36,17 @@ def after_choice(
 
 def _score(said: set[str], profile: Profile | None) -> int:
     def shared(phrases: Iterable[str]) -> int:
-        return len(said & {stem(word) for phrase in phrases for word in split(phrase) if word not in FUNCTION_WORDS} - {""})
+        return len(
+            said
+            & {stem(word) for phrase in phrases for word in split(phrase) if word not in FUNCTION_WORDS}
+            - {""}
+        )
 
     if not profile:
         return 0
     topic = profile.topic
-    return 2 * shared(profile.own_names) + shared([*topic.nouns, *topic.columns]) + (topic.preposition in said - {""})
+    return (
+        2 * shared(profile.own_names)
+        + shared([*topic.nouns, *topic.columns])
+        + (topic.preposition in said - {""})
+    )

@@ -8,7 +8,9 @@ from ..ontology.lexicon import Scan
 from ..text.tokens import WORDS
 from .tagger import Span
 
-_AT_SIGN = re.compile(r"(?<![^\s,;:<(\"])[^\s,;:<(\"]*[^\W\d][^\s,;:<(\"@]*@[^\s,;>)\"]*\w|\b\d+@[^\W\d]\S*\w")
+_AT_SIGN = re.compile(
+    r"(?<![^\s,;:<(\"])[^\s,;:<(\"]*[^\W\d][^\s,;:<(\"@]*@[^\s,;>)\"]*\w|\b\d+@[^\W\d]\S*\w"
+)
 _COUNT_BEFORE, _COUNT_AFTER = re.compile(r"[1-9]\d? (?=[0(])"), re.compile(r"(?<=\d{3}) \d\d?$")
 _AT, _DOT = ("|".join(WORDS[sign]) for sign in ("@", "."))
 _SPOKEN = re.compile(
@@ -23,7 +25,9 @@ def with_contacts(scan: Scan, spans: Sequence[Span], kinds: dict[str, str], aske
         slots = sorted((name for name in kinds if kinds[name] == kind), key=lambda name: name != asked)
         found = []
         for start, stop in _found(kind, scan.text) if slots else ():
-            if places := [n for n, token in enumerate(scan.tokens) if token.start < stop and start < token.end]:
+            if places := [
+                n for n, token in enumerate(scan.tokens) if token.start < stop and start < token.end
+            ]:
                 inside = [span for span in spans if span.start <= places[-1] and places[0] < span.stop]
                 own = next((span for span in inside if span.slot in slots), None)
                 spans = [span for span in spans if span not in inside]

@@ -78,7 +78,9 @@ def kind_of(profile: Profile) -> str:
 class Schema:
     """A domain's slots as the tagger sees them. `phrases` gives a vector of length 1 for each text."""
 
-    def __init__(self, lexicon: Lexicon, encoder: Encoder, phrases: Callable[[Sequence[str]], Floats]) -> None:
+    def __init__(
+        self, lexicon: Lexicon, encoder: Encoder, phrases: Callable[[Sequence[str]], Floats]
+    ) -> None:
         self.lexicon, self._encoder, self._phrases = lexicon, encoder, phrases
         self.profiles, domain = list(lexicon.profiles.values()), lexicon.domain
         self.places = {profile.name: place for place, profile in enumerate(self.profiles)}
@@ -154,7 +156,9 @@ class Schema:
 
     def _compared(self, profile: Profile, kind: str) -> list[str]:
         is_wordy = profile.slot.type in ("text", "list") and kind in ("name", "text", "list")
-        return [value[:80] for value in profile.values[: MOST_VALUES // (1 + 9 * (kind == "name"))]] * is_wordy
+        return [
+            value[:80] for value in profile.values[: MOST_VALUES // (1 + 9 * (kind == "name"))]
+        ] * is_wordy
 
     def _range(self, profile: Profile) -> tuple[float, float]:
         slot = profile.slot

@@ -56,12 +56,16 @@ class Linker:
             if found := self.whole(scan, *ends, profile) or self._part(scan, *ends, profile):
                 return found
         text = scan.quote(first, last)
-        is_misspelt = any(word.isalpha() and commonness(word) < _RAREST_WORD for word in scan.typed(first, last))
+        is_misspelt = any(
+            word.isalpha() and commonness(word) < _RAREST_WORD for word in scan.typed(first, last)
+        )
         if self._nearest and is_misspelt and self._nearest.covers(profile):
             value, likeness = self._nearest(text, profile)
             if likeness >= self._nearest.threshold:
                 return Link(value, _GUESSED)
-        return self._meant(" ".join(scan.words[start:stop]), profile) or Link(text, _UNLISTED, is_listed=False)
+        return self._meant(" ".join(scan.words[start:stop]), profile) or Link(
+            text, _UNLISTED, is_listed=False
+        )
 
     def whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
         found = [
@@ -83,7 +87,9 @@ class Linker:
             return None
         if len(holders) == 1:
             return Link(profile.values[holders[0]], _PART)
-        return Link(self._as_spelt(scan, start, stop, [profile.values[n] for n in holders[:50]]), _PART, "contains")
+        return Link(
+            self._as_spelt(scan, start, stop, [profile.values[n] for n in holders[:50]]), _PART, "contains"
+        )
 
     def _meant(self, text: str, profile: Profile) -> Link | None:
         place, network = self._schema.places[profile.name], shipped()
@@ -92,9 +98,17 @@ class Linker:
             return None
         chances = expit(network.run("link", network.phrases([text]), meanings[None])[0][0])
         best, *others = (-chances).argsort()[:_MOST_MEANT]
-        meant = [profile.values[n] for n in (best, *others) if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])]
+        meant = [
+            profile.values[n]
+            for n in (best, *others)
+            if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])
+        ]
         meant = [one for one in meant if not any(set(words(other)) < set(words(one)) for other in meant)]
-        return Link(tuple(meant) if meant[1:] else meant[0], float(chances[best])) if chances[best] > _MEANT else None
+        return (
+            Link(tuple(meant) if meant[1:] else meant[0], float(chances[best]))
+            if chances[best] > _MEANT
+            else None
+        )
 
     def _as_spelt(self, scan: Scan, start: int, stop: int, holders: Sequence[str]) -> str:
         """Words for a `contains`, with the endings that they have in the table."""
@@ -102,7 +116,10 @@ class Linker:
         if any(set(words(typed)) <= set(words(value)) for value in holders):
             return typed
         stems = {stem(word) for word in scan.words[start:stop] if word not in FUNCTION_WORDS}
-        return " ".join(word for word in holders[0].split() if not stems.isdisjoint(map(stem, words(word)))) or typed
+        return (
+            " ".join(word for word in holders[0].split() if not stems.isdisjoint(map(stem, words(word))))
+            or typed
+        )
 
     def _core(self, scan: Scan, start: int, stop: int, profile: Profile) -> tuple[int, int]:
         """The span without the words at its ends that only say what it is, as in "the Roxy cinema"."""

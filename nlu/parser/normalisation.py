@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import Any, cast
 
+import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from ...kb.spec.schema import Op
@@ -18,6 +20,7 @@ from .network import shipped
 
 _BOUNDS = ("<", "<=", ">", ">=")
 _ROUNDED = 0.8  # the confidence in "around 1995"; the soft lookup widens a doubtful number
+_CLEARLY = 0.1  # more like an end than the other label is
 _DOLLARS = ("AUD", "CAD", "NZD", "SGD", "HKD", "MXN")
 
 
@@ -27,18 +30,25 @@ class Normaliser:
 
     @cached_property
     def starts(self) -> dict[str, str]:
-        """For a day or a time that ends something, such as a check-out, the slot that starts it."""
-        found, phrases = {}, shipped().phrases
-        for task in self._domain.tasks:
-            for kind in ("date", "time"):
-                own = [p for n, p in self._profiles.items() if p.slot.type == kind and p.slot.use == "search" and not p.slot.past and (n in task.slots or n in task.details)]
-                own = details if len(details := [p for p in own if p.is_detail]) == 2 else own
-                if len(own) == 2:
-                    labels = phrases([profile.label for profile in own])
-                    first, last = ((labels @ phrases(WORDS[f"{kind} {end}"]).T).max(1) for end in ("starts", "ends"))
-                    end = int((last - first).argmax())
-                    if abs((last - first) @ [1, -1]) > 0.1:
-                        found[own[end].name] = own[1 - end].name
+        """For a day, a time or a name that ends something, such as a check-out, the slot that starts it."""
+        found = {}
+        for task, kind in product(self._domain.tasks, ("date", "time", "name")):
+            slots = {name: self._domain.slots.get(name) for name in task.slots | task.details}
+            own = [
+                n
+                for n, s in slots.items()
+                if s and kind in (s.type, s.kind) and s.use == "search" and not s.past
+            ]
+            own = details if len(details := [name for name in own if name in task.details]) == 2 else own
+            if len(own) == 2:
+                phrases = shipped().phrases
+                labels = phrases([self._profiles[name].label for name in own])
+                starting, ending = (
+                    (labels @ phrases(WORDS[f"{kind} {end}"]).T).max(1) for end in ("starts", "ends")
+                )
+                lateness = ending - starting
+                if lateness.max() > 0 and np.ptp(lateness) > _CLEARLY:
+                    found[own[lateness.argmax()]] = own[lateness.argmin()]
         return found
 
     def read(
@@ -96,11 +106,18 @@ class Normaliser:
     def _at_a_point(self, number: float, role: str, profile: Profile, is_asked: bool) -> list[Link]:
         op, kind = cast(Op, role if role in (*_BOUNDS, "!=") else "="), profile.slot.type
         if profile.is_detail:  # "up to four" is four, and "by 7:30" is 7:30
-            return [Link(spelt(number, profile), op="=" if op in ("<=", ">=") or (kind == "number" and op != "!=") else op)]
+            return [
+                Link(
+                    spelt(number, profile),
+                    op="=" if op in ("<=", ">=") or (kind == "number" and op != "!=") else op,
+                )
+            ]
         if self._domain.task.finds:  # a memory is no limit, and the lookup weighs near misses
             return [Link(spelt(number, profile), _ROUNDED if role == "~" else 1, op)]
         if role == "~" and (profile.is_continuous or number not in profile.numbers):
-            slack = {"time": 45, "date": 2}.get(kind, 2 if profile.topic.name == "year" else 0.15 * abs(number))
+            slack = {"time": 45, "date": 2}.get(
+                kind, 2 if profile.topic.name == "year" else 0.15 * abs(number)
+            )
             high = min(number + slack, 1439) if kind == "time" else number + slack
             return [Link(spelt(number - slack, profile), op=">="), Link(spelt(high, profile), op="<=")]
         if role == "" and profile.is_continuous and (is_asked or number not in profile.numbers):
@@ -109,7 +126,11 @@ class Normaliser:
 
     def _is_foreign(self, named: str | None, profile: Profile) -> bool:
         unit = profile.slot.unit
-        priced = read("number", f"1 {unit}", Frame(self._domain.spec.now())) if named and unit and unit in CURRENCIES else None
+        priced = (
+            read("number", f"1 {unit}", Frame(self._domain.spec.now()))
+            if named and unit and unit in CURRENCIES
+            else None
+        )
         own = {self._domain.spec.currency, priced and priced.currency} - {None}
         return bool(named and own) and named not in own and not (named == "USD" and own & set(_DOLLARS))
 

@@ -29,7 +29,11 @@ _LEFT_OVER = a.Unsearchable | a.Ask | a.SmallTalk  # what an owner's intent expl
 
 class Parser:
     def __init__(self, domain: Domain, model: Model) -> None:
-        synonyms = dict(zip(*(as_lines(model.synonyms[part]) for part in ("phrases", "values")), strict=True)) if model.synonyms else {}
+        synonyms = (
+            dict(zip(*(as_lines(model.synonyms[part]) for part in ("phrases", "values")), strict=True))
+            if model.synonyms
+            else {}
+        )
         self._domain, self.lexicon = domain, Lexicon(domain, synonyms)
         marked = (
             (text, own)
@@ -41,7 +45,11 @@ class Parser:
         schema = self._tagger.schema
         self._values = ValueReader(self.lexicon, Linker(schema, self._nearest), Normaliser(schema))
         self.encoder = Encoder(model.encoder) if model.encoder else None
-        self._intents = IntentReader(widened(model.intents), self.encoder, synonyms) if model.intents and self.encoder else None
+        self._intents = (
+            IntentReader(widened(model.intents), self.encoder, synonyms)
+            if model.intents and self.encoder
+            else None
+        )
 
     def warm_up(self) -> None:
         self.parse("for 2 at 7pm on 3 March, somewhere nice", [])
@@ -49,19 +57,28 @@ class Parser:
             if self._nearest and profile.slot.type in ("text", "list") and self._nearest.covers(profile):
                 self._nearest("hello", profile)
 
-    def parse(self, text: str, context: Sequence[a.AgentAct], held: Sequence[Constraint] = ()) -> list[a.UserAct]:
+    def parse(
+        self, text: str, context: Sequence[a.AgentAct], held: Sequence[Constraint] = ()
+    ) -> list[a.UserAct]:
         """`held` are the wishes and details so far, which words such as "an hour later" count from."""
         formulas, rest = self._formulas.take_out(text)
-        scans, numbers = [] if is_noise(rest) else self.lexicon.scan(rest).windows(), self._numbers(context, held)
+        scans, numbers = (
+            [] if is_noise(rest) else self.lexicon.scan(rest).windows(),
+            self._numbers(context, held),
+        )
         acts = [act for scan in scans if scan.words for act in self._heard(scan, context, numbers)]
         acts = list(dict.fromkeys([*acts, *formulas]))[:MAX_ACTS]
         if not (intent := self._intents and self._intents.read(text)):
             return acts
-        if intent.name in self._domain.spec.language.replies:  # the owner has dealt with it, so it changes no slot
+        if (
+            intent.name in self._domain.spec.language.replies
+        ):  # the owner has dealt with it, so it changes no slot
             return acts if context and _only_answers(acts, context[-1], text) else [intent]
         acts = [act for act in acts if not isinstance(act, _LEFT_OVER)]
         # A text that is only like the owner's examples of a yes confirms nothing.
-        named = [PLAIN_ACTS[intent.name]] if intent.name in PLAIN_ACTS.keys() - {"affirm"} and not acts else []
+        named = (
+            [PLAIN_ACTS[intent.name]] if intent.name in PLAIN_ACTS.keys() - {"affirm"} and not acts else []
+        )
         return [intent, *named, *acts][:MAX_ACTS]
 
     def _heard(self, scan: Scan, context: Sequence[a.AgentAct], held: dict[str, float]) -> list[a.UserAct]:
@@ -70,10 +87,15 @@ class Parser:
         spans = [
             span
             for span in with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
-            if span.role == "about" or not any(start <= span.start < stop for start, stop in tagging.questions)
+            if span.role == "about"
+            or not any(start <= span.start < stop for start, stop in tagging.questions)
         ]
         acts = assembled(message, self._values.read(message, spans), self.lexicon)
-        return after_choice(scan, message.move, acts, self.lexicon.profiles) if isinstance(message.move, a.Choose) else acts
+        return (
+            after_choice(scan, message.move, acts, self.lexicon.profiles)
+            if isinstance(message.move, a.Choose)
+            else acts
+        )
 
     def _numbers(self, context: Sequence[a.AgentAct], held: Sequence[Constraint]) -> dict[str, float]:
         """What each ordered slot stands at: in the agent's last move, or else in the user's wishes."""
@@ -82,7 +104,11 @@ class Parser:
         values = {wish.slot: wish.values[0] for wish in wishes if wish.op == "="}
         values |= getattr(move, "echo", {}) | getattr(move, "values", {})
         values |= {move.slot: move.value} if isinstance(move, a.Confirm) else {}
-        known = {name: value for name, value in values.items() if name in self._domain.slots and isinstance(value, str | int | float)}
+        known = {
+            name: value
+            for name, value in values.items()
+            if name in self._domain.slots and isinstance(value, str | int | float)
+        }
         meanings = {name: self._domain.meaning(name, value) for name, value in known.items()}
         return {name: number for name, number in meanings.items() if isinstance(number, float)}
 

@@ -47,7 +47,11 @@ class Tagger:
         self.schema = Schema(lexicon, self._network, self._network.phrases)
         self._names = [*NOT_SLOTS, *self.schema.places]
         self._lessons, self._taught = np.zeros((0, self._network.width), np.float32), np.zeros((0, 2), int)
-        if lessons := [one for _, pair in zip(range(_MOST_LESSONS), examples, strict=False) for one in self._missed(*pair)]:
+        if lessons := [
+            one
+            for _, pair in zip(range(_MOST_LESSONS), examples, strict=False)
+            for one in self._missed(*pair)
+        ]:
             self._lessons, self._taught = (np.array(part) for part in zip(*lessons, strict=True))
 
     def tag(self, scan: Scan, prompt: Prompt) -> Tagging:
@@ -66,7 +70,9 @@ class Tagger:
         chances, spans = softmax(tags), []
         for start, stop in _spans(best_path(np.log(chances + 1e-9), _TRANSITIONS))[:_MOST_SPANS]:
             own = self.schema.span_cues(scan, [(start, stop)])
-            roles, chosen = run("span", words, cues, slots, flags, padding, np.array([[start + 1, stop]]), own)
+            roles, chosen = run(
+                "span", words, cues, slots, flags, padding, np.array([[start + 1, stop]]), own
+            )
             roles, chosen = softmax(roles[0]), softmax(chosen[0] + taught[start])
             likeliest = {self._names[place]: float(chosen[place]) for place in np.argsort(-chosen)[:4]}
             certainty = float(roles.max() * (1 - chances[start:stop, _OUTSIDE].min()))

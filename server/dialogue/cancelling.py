@@ -18,7 +18,12 @@ async def offer_to_cancel(draft: Draft) -> bool:
     settings, store = draft.service.settings, draft.service.store
     standing = await store.read(bookings.standing, draft.conversation)
     named = _named(draft) if standing else []
-    if not (meant := _meant(draft, standing, named)) and named and draft.state.has_search and not draft.state.is_booked:
+    if (
+        not (meant := _meant(draft, standing, named))
+        and named
+        and draft.state.has_search
+        and not draft.state.is_booked
+    ):
         return False
     if standing and settings.book_action and not (settings.cancel_action or settings.webhook):
         draft.tell("cannot_cancel")  # the owner's system would never hear of it

@@ -83,7 +83,7 @@ class Draft:
     async def understood(self, state: State) -> list[a.UserAct]:
         """The message's acts. Its yes, no or pick counts only if its sender had seen the question."""
         understand, said = self.agent.understand, self.message.said
-        is_short = self.message.size <= _SHORT_MESSAGE
+        is_short = not isinstance(said, str) and self.message.size <= _SHORT_MESSAGE  # text needs the network
         heard = understand(state, said) if is_short else await off_the_loop(understand, state, said)
         if not (self.is_crossed and a.has(heard, _VERDICTS)):
             return heard

@@ -19,7 +19,12 @@ from .businesses import Business, Column, Mark, Message
 
 _WORDY = ("name", "text", "list")
 _OTHER_KIND = {"date": "detail date", "time": "detail time", "text": "list", "show": "text"}
-_OTHER_KIND |= {"detail date": "date", "detail time": "time", "detail party": "number", "detail number": "number"}
+_OTHER_KIND |= {
+    "detail date": "date",
+    "detail time": "time",
+    "detail party": "number",
+    "detail number": "number",
+}
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()
 _NEED_NO_PROMPT = frozenset(("hello", "seek", "cancel", "recall", "help", "human", "restart", *SMALL_TALK))
 _PARTY = re.compile("seats|passengers|travelers|tickets|riders|_size|adults")
@@ -43,7 +48,9 @@ def joined(first: Message, second: Message, joint: str) -> Message:
     return first._replace(
         text=first.text + joint + second.text,
         marks=(*first.marks, *(m._replace(start=m.start + shift, stop=m.stop + shift) for m in second.marks)),
-        acts=first.acts | second.acts - {"seek"} if not second.marks else (first.acts | second.acts) - {"seek"},
+        acts=first.acts | second.acts - {"seek"}
+        if not second.marks
+        else (first.acts | second.acts) - {"seek"},
         slot_acts=first.slot_acts + second.slot_acts,
         questions=(*first.questions, *((start + shift, stop + shift) for start, stop in second.questions)),
         known=first.known & second.known,
@@ -59,7 +66,9 @@ def _words(texts: Iterable[str]) -> set[str]:
 
 
 def _shape(kind: str, words: str) -> tuple[str, bool]:
-    return kind.removeprefix("detail ") if kind != "detail name" else kind, words.isdigit() or words in _COUNTS
+    return kind.removeprefix(
+        "detail "
+    ) if kind != "detail name" else kind, words.isdigit() or words in _COUNTS
 
 
 class Augmenter:
@@ -82,18 +91,28 @@ class Augmenter:
     def phrase(self, kind: str) -> str:
         """Some words for a day, a time, a party or a person."""
         kind = _shape(kind, "")[0]
-        return self.draw.choice(self._phrases[kind, self.chance({"party": 0.7, "time": 0.2}.get(kind, 0)), self.chance(0.6)])
+        return self.draw.choice(
+            self._phrases[kind, self.chance({"party": 0.7, "time": 0.2}.get(kind, 0)), self.chance(0.6)]
+        )
 
     def mixture(self, business: Business) -> Business:
         """A business with this one's rows and details, and columns of any others."""
-        columns = {name: c._replace(task=0) for name, c in business.columns.items() if c.kind == "name" or c.kind.startswith("detail")}
-        for number, kind in enumerate(("text", "text", "text", "list", "number", "number", "yes/no", "yes/no", "show", "show")):
+        columns = {
+            name: c._replace(task=0)
+            for name, c in business.columns.items()
+            if c.kind == "name" or c.kind.startswith("detail")
+        }
+        for number, kind in enumerate(
+            ("text", "text", "text", "list", "number", "number", "yes/no", "yes/no", "show", "show")
+        ):
             columns[f"+{number}"] = self._stranger(columns, (), (kind,))._replace(task=0)
         return Business("mixture", business.nouns[:1], columns)
 
     def fitted(self, message: Message, business: Business) -> list[Message]:
         """A message that suits any business, with one of this one's slots, unless a slot would answer it."""
-        names = _words(name for column in business.columns.values() for name in (*column.names, *column.values[:15]))
+        names = _words(
+            name for column in business.columns.values() for name in (*column.names, *column.values[:15])
+        )
         if message.questions and names & _words([message.text, message.subject]) - _words(self._common[:250]):
             return []
         if not message.topic:
@@ -120,7 +139,9 @@ class Augmenter:
                 del columns[name]
                 messages = [one for message in messages for one in _without(message, name, column)]
             elif column.kind == "text" and self.chance(0.08):
-                columns[name] = other = self._stranger(columns, (), ("text", "list"))._replace(task=column.task)
+                columns[name] = other = self._stranger(columns, (), ("text", "list"))._replace(
+                    task=column.task
+                )
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
             elif column.kind == "number" and _PARTY.search(name) and self.chance(0.4):
                 columns[name] = column._replace(kind="detail party")
@@ -136,9 +157,13 @@ class Augmenter:
         made.messages = [self._mistyped(self._elsewhere(message, made)) for message in self._paired(messages)]
         return made
 
-    def _stranger(self, columns: dict[str, Column], messages: Sequence[Message], kinds: Sequence[str]) -> Column:
+    def _stranger(
+        self, columns: dict[str, Column], messages: Sequence[Message], kinds: Sequence[str]
+    ) -> Column:
         """Another business's column that nothing here is about."""
-        taken = _words([*(m.text for m in messages), *(n for c in columns.values() for n in (*c.names, *c.values[:20]))])
+        taken = _words(
+            [*(m.text for m in messages), *(n for c in columns.values() for n in (*c.names, *c.values[:20]))]
+        )
         while True:
             column = self.draw.choice(self._columns)
             column = column._replace(names=(self.draw.choice(column.names),))
@@ -175,11 +200,15 @@ class Augmenter:
         if is_bare and kind in ("party", "number") and (not words.isdigit() or int(words) < 13):
             return self.draw.choice((*_COUNTS[:8], *map(str, (*range(1, 9), *range(1, 16)))))
         if kind == "number":
-            return re.sub(r"(?<=\d)\d|^[1-9]", lambda one: str(self.draw.randint(1, 9)) if one[0] != "0" else "0", words)
+            return re.sub(
+                r"(?<=\d)\d|^[1-9]", lambda one: str(self.draw.randint(1, 9)) if one[0] != "0" else "0", words
+            )
         if kind == "detail name" and "_name" in mark.slot:
             return words
         if kind == "detail name" and self.chance(0.4):  # many names are also words
-            return " ".join(self.draw.choice(self._common[300:]).title() for _ in range(self.draw.choice((2, 2, 3))))
+            return " ".join(
+                self.draw.choice(self._common[300:]).title() for _ in range(self.draw.choice((2, 2, 3)))
+            )
         pool = self._phrases.get((kind, is_bare, self.chance(0.6)))
         return self.draw.choice(pool) if pool and kind in ("date", "time", "party", "detail name") else words
 
@@ -187,7 +216,9 @@ class Augmenter:
         """Some values that are said are not in the table, and a long table has a name for almost any word."""
         if column.kind not in _WORDY:
             return column
-        said = [m.text[k.start : k.stop] for m in messages for k in m.marks if k.slot == name and not k.values]
+        said = [
+            m.text[k.start : k.stop] for m in messages for k in m.marks if k.slot == name and not k.values
+        ]
         values = self.draw.sample(column.values, min(len(column.values), self.draw.choice((15, 40, 80))))
         if len(column.values) > 15 or "restaurant" in column.names[:1]:  # a corpus's own spellings
             values += [words for words in said if self.chance(0.8)]
@@ -195,33 +226,55 @@ class Augmenter:
         if column.kind == "name" and self.chance(0.2):
             passing = [word for message in messages for word in re.findall("[a-z]{3,}", message.text)]
             words = self.draw.sample(passing, len(passing) // 4) + self.draw.sample(self._common, 150)
-            values += [" ".join(self.draw.sample(words, self.draw.choice((1, 2, 2, 3)))).title() for _ in range(150)]
+            values += [
+                " ".join(self.draw.sample(words, self.draw.choice((1, 2, 2, 3)))).title() for _ in range(150)
+            ]
         return column._replace(values=tuple(dict.fromkeys(values)))
 
     def _paired(self, messages: Sequence[Message]) -> Iterable[Message]:
         """Some messages go on with another, about other slots."""
         for message in messages:
             other = self.draw.choice(messages)
-            stands_alone = other.move == "-" and other.acts <= {"seek"} and message.acts <= {"hello", "seek", "deny"}
-            fits = stands_alone and not slots_of(message) & slots_of(other) and len(message.text + other.text) < 130
-            joint = " " if message.text[-1] in ".?!" else self.draw.choice((", ", ". ", " and ", " ", ", also "))
-            yield joined(message, other, joint) if fits and other is not message and self.chance(0.3) else message
+            stands_alone = (
+                other.move == "-" and other.acts <= {"seek"} and message.acts <= {"hello", "seek", "deny"}
+            )
+            fits = (
+                stands_alone
+                and not slots_of(message) & slots_of(other)
+                and len(message.text + other.text) < 130
+            )
+            joint = (
+                " " if message.text[-1] in ".?!" else self.draw.choice((", ", ". ", " and ", " ", ", also "))
+            )
+            yield (
+                joined(message, other, joint)
+                if fits and other is not message and self.chance(0.3)
+                else message
+            )
 
     def _elsewhere(self, message: Message, business: Business) -> Message:
         """Customers say what they came to say, whatever they were asked."""
         columns = business.columns
         if message.move == "confirm" and not message.topic:
-            return message._replace(topic=self.draw.choice([n for n, c in columns.items() if c.kind != "show"]))
+            return message._replace(
+                topic=self.draw.choice([n for n, c in columns.items() if c.kind != "show"])
+            )
         if message.move != "-" or not message.acts <= _NEED_NO_PROMPT or not self.chance(0.35):
             return message
         if self.chance(0.5):
-            return message._replace(move=self.draw.choice(("more", "more", "offer", "list", "nomatch", "booked")))
+            return message._replace(
+                move=self.draw.choice(("more", "more", "offer", "list", "nomatch", "booked"))
+            )
         name = self.draw.choice(list(columns))
         marked = {_shape(columns[slot].kind, "")[0] for slot in slots_of(message) - {name} if slot in columns}
         is_unclear = columns[name].kind in ("show", "detail text") or (
             _shape(columns[name].kind, "")[0] in marked - {"text"}
         )
-        return message if is_unclear or (message.marks and " " not in message.text) else message._replace(move="ask", topic=name)
+        return (
+            message
+            if is_unclear or (message.marks and " " not in message.text)
+            else message._replace(move="ask", topic=name)
+        )
 
     def _mistyped(self, message: Message) -> Message:
         while self.chance(0.13) and (words := list(re.finditer("[a-z]{4,}", message.text))):
@@ -233,7 +286,9 @@ class Augmenter:
             for sign in reversed(list(re.finditer(r"[.,?!](?= |$)|(?<=\w)'(?=\w)", message.text))):
                 message = rewritten(message, *sign.span(), "")
         elif message.text[-1].isalnum() and self.chance(0.2):
-            message = message._replace(text=message.text + self.draw.choice((".", ".", "!", " please", " pls")))
+            message = message._replace(
+                text=message.text + self.draw.choice((".", ".", "!", " please", " pls"))
+            )
         text = self.draw.choices((str, str.lower, str.capitalize, str.upper), (62, 28, 9, 1))[0](message.text)
         return message._replace(text=text) if len(text) == len(message.text) else message
 
@@ -243,10 +298,14 @@ def _without(message: Message, name: str, column: Column) -> list[Message]:
     if message.topic == name or any(m.slot == name and m.role in ("?", "about") for m in message.marks):
         return []
     if any(slot == name for _, slot in message.slot_acts):
-        is_all = message.slot_acts == (("ask", name),) and not (message.marks or message.acts or message.questions)
+        is_all = message.slot_acts == (("ask", name),) and not (
+            message.marks or message.acts or message.questions
+        )
         return [message._replace(slot_acts=(), questions=((0, len(message.text)),))] * is_all
     is_a_wish = column.kind not in ("detail name", "detail phone", "detail email", "detail text")
-    marks = (m._replace(slot="-") if m.slot == name else m for m in message.marks if is_a_wish or m.slot != name)
+    marks = (
+        m._replace(slot="-") if m.slot == name else m for m in message.marks if is_a_wish or m.slot != name
+    )
     return [message._replace(marks=tuple(marks))]
 
 
@@ -266,15 +325,27 @@ def domain_of(business: Business, folder: Path, draw: Random | None = None) -> t
         titles = sorted(cells, key=lambda name: (own[name].kind != "name", own[name].kind != "text"))
         cells["(unused)"] = "-"  # a table needs two columns
         count = max(map(len, cells.values()))
-        rows = [dict(zip(cells, row, strict=True)) for row in islice(zip(*map(cycle, cells.values()), strict=False), max(count, 12))]
+        rows = [
+            dict(zip(cells, row, strict=True))
+            for row in islice(zip(*map(cycle, cells.values()), strict=False), max(count, 12))
+        ]
         (folder / f"{number}.json").write_text(json.dumps(rows))
         task = {"name": nouns[0], "table": f"{number}.json", "name_column": titles[0], "slots": slots}
         if business.finds:
             task |= {"lookup": "soft", "ending": "ranking"}
         else:
             task["details"] = {name: _settings(column) for name, column in own.items() if name not in cells}
-        tasks.append(task | ({"name": "bot"} if draw and len(business.nouns) == 1 and draw.random() < 0.3 else {"noun": nouns[0]}))
-    (folder / "domain.yaml").write_text(json.dumps({"format": 1, "tasks": tasks}, ensure_ascii=False), "utf-8")
+        tasks.append(
+            task
+            | (
+                {"name": "bot"}
+                if draw and len(business.nouns) == 1 and draw.random() < 0.3
+                else {"noun": nouns[0]}
+            )
+        )
+    (folder / "domain.yaml").write_text(
+        json.dumps({"format": 1, "tasks": tasks}, ensure_ascii=False), "utf-8"
+    )
     return load_domain(folder), names
 
 
@@ -290,7 +361,15 @@ def _cells(column: Column) -> Sequence[str]:
 
 def _settings(column: Column) -> dict[str, str]:
     kind = column.kind.removeprefix("detail ")
-    settings = {"type": {"party": "number"}.get(kind, kind if kind in ("list", "number", "date", "time", "yes/no") else "text")}
-    settings |= {"kind": kind} if column.kind.startswith("detail") and kind in ("party", "name", "phone", "email") else {}
+    settings = {
+        "type": {"party": "number"}.get(
+            kind, kind if kind in ("list", "number", "date", "time", "yes/no") else "text"
+        )
+    }
+    settings |= (
+        {"kind": kind}
+        if column.kind.startswith("detail") and kind in ("party", "name", "phone", "email")
+        else {}
+    )
     settings |= {"separator": ";"} if kind == "list" else {"use": "show"} if kind == "show" else {}
     return settings | ({"unit": column.unit} if column.unit and kind == "number" else {})

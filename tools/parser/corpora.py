@@ -78,17 +78,33 @@ def _service(service: dict[str, Any]) -> Business:
     intents = service["intents"]
     given = {name for intent in intents for name in (*intent["required_slots"], *intent["optional_slots"])}
     columns, lines = {}, (LABELS / "sgd-names.txt").read_text("utf-8").splitlines()[1:]
-    others = {name: names.split(" / ") for line in lines for own, names in [line.split(": ")] for name in own.split()}
+    others = {
+        name: names.split(" / ")
+        for line in lines
+        for own, names in [line.split(": ")]
+        for name in own.split()
+    }
     for slot in service["slots"]:
         name = slot["name"]
         values = slot["possible_values"] or sorted({row[name] for row in service["rows"] if name in row})
-        shapes = {"yes/no": "True|False", "date": r"\d{4}-\d\d-\d\d", "time": r"\d\d:\d\d", "number": r"[\d.]+"}
+        shapes = {
+            "yes/no": "True|False",
+            "date": r"\d{4}-\d\d-\d\d",
+            "time": r"\d\d:\d\d",
+            "number": r"[\d.]+",
+        }
         kind = next((k for k in shapes if values and all(re.fullmatch(shapes[k], v) for v in values)), "text")
-        if kind == "text" and re.search("_name$|^title", name) and "name" not in (c.kind for c in columns.values()):
+        if (
+            kind == "text"
+            and re.search("_name$|^title", name)
+            and "name" not in (c.kind for c in columns.values())
+        ):
             kind = "name"
         elif re.search("phone|address", name) and name not in given:
             kind = "show"
-        names = (name, name, slot["description"].strip()) if len(slot["description"].split()) <= 5 else (name,)
+        names = (
+            (name, name, slot["description"].strip()) if len(slot["description"].split()) <= 5 else (name,)
+        )
         names += tuple(others.get(name, ()))
         columns[name] = Column(kind, names, tuple(values) * (kind != "yes/no"))
     noun = re.sub(r"e?s$", "", service["service_name"].partition("_")[0].lower())
@@ -120,7 +136,9 @@ def _sgd_message(
     known |= {"seek"} if marks or slot_acts else set()
     known -= {"alternatives"} if marks else set()  # "how about Oslo?" is only a wish here
     asked = [slot for act, slot, *_ in before if act == "REQUEST"]
-    move = "ask" if asked else next((_SGD_MOVES[k] for k in _SGD_MOVES if any(a[0] == k for a in before)), "-")
+    move = (
+        "ask" if asked else next((_SGD_MOVES[k] for k in _SGD_MOVES if any(a[0] == k for a in before)), "-")
+    )
     # Of several slots that were asked for at once, our agent would have asked for one.
     topic = asked[zlib.crc32(text.encode()) % len(asked)] if asked else ""
     return Message(text, move, topic, tuple(sorted(marks)), frozenset(acts), tuple(slot_acts), (), known)
@@ -167,7 +185,11 @@ def _labelled(message: Message, labels: str, business: Business) -> Message:
     for first, _, last in (one.partition("...") for one in re.findall("{(.*?)}", marked)):
         questions.append((text.index(first), text.rindex(last) + len(last)))
     return quoted._replace(
-        text=text, move=message.move, topic=message.topic, marks=tuple(sorted(marks)), questions=tuple(questions)
+        text=text,
+        move=message.move,
+        topic=message.topic,
+        marks=tuple(sorted(marks)),
+        questions=tuple(questions),
     )
 
 
@@ -179,15 +201,32 @@ def restaurants8k(data: Path) -> list[Business]:
     parted.columns["last_name"] = Column("detail name", ("last name", "surname", "family name"))
     labels, joined = _labels("restaurants8k"), {"date": "day", "first_name": "name", "last_name": "name"}
     for number, row in enumerate(lines_of(data / "restaurants8k" / "train.jsonl.gz")):
-        for business, names in () if is_held_out(text := row["text"]) else ((whole, joined), (parted, {"date": "day"})):
+        for business, names in (
+            () if is_held_out(text := row["text"]) else ((whole, joined), (parted, {"date": "day"}))
+        ):
             marks: list[Mark] = []
             for start, stop, slot in sorted(row["spans"]):
-                stop -= len(noun[0]) if (noun := re.search(r"(?i) (people|persons?|guests?)$", text[start:stop])) else 0
+                stop -= (
+                    len(noun[0])
+                    if (noun := re.search(r"(?i) (people|persons?|guests?)$", text[start:stop]))
+                    else 0
+                )
                 slot = names.get(slot, slot)
-                goes_on = marks and marks[-1].slot == slot == "name" and not text[marks[-1].stop : start].strip()
-                marks.append(_mark(text, marks.pop().start if goes_on else start, stop, slot))
+                goes_on = (
+                    marks
+                    and "name" in marks[-1].slot
+                    and "name" in slot
+                    and text[marks[-1].stop : start] == " "
+                )
+                marks.append(marks.pop()._replace(stop=stop) if goes_on else _mark(text, start, stop, slot))
             asked = [names.get(slot, slot) for slot in row["asked"]]
-            message = Message(text, "ask" if asked else "-", "".join(asked[:1]), tuple(marks), known=_SURE - {"cancel", "recall"})
+            message = Message(
+                text,
+                "ask" if asked else "-",
+                "".join(asked[:1]),
+                tuple(marks),
+                known=_SURE - {"cancel", "recall"},
+            )
             with suppress(ValueError):
                 if str(number) in labels:
                     message = _labelled(message, labels[str(number)], business)
@@ -198,7 +237,9 @@ def restaurants8k(data: Path) -> list[Business]:
 
 def _after_an_offer(message: Message) -> Message:
     """These corpora do not say what a yes or a question about a row follows."""
-    is_an_answer = message.acts & {"affirm", "deny", "alternatives"} or any(a == "ask" for a, _ in message.slot_acts)
+    is_an_answer = message.acts & {"affirm", "deny", "alternatives"} or any(
+        a == "ask" for a, _ in message.slot_acts
+    )
     return message._replace(move="offer") if is_an_answer and message.move == "-" else message
 
 
@@ -238,7 +279,11 @@ def loose_talk(data: Path) -> dict[str, list[Message]]:
     acts = {intent: act for act, intents in _CLINC.items() for intent in intents.split()}
     for text, intent in (*clinc["train"], *clinc["oos_train"] * 5):
         if intent in acts:  # some business may have a table of weather, or of songs
-            add(text, acts[intent], known=everything - ({"marks"} if intent in ("weather", "what_song") else set()))
+            add(
+                text,
+                acts[intent],
+                known=everything - ({"marks"} if intent in ("weather", "what_song") else set()),
+            )
     for row in lines_of(data / "nlupp" / "banking.jsonl.gz"):
         if row.get("intents") and set(row["intents"]) <= _NLUPP_ACTS.keys() and "slots" not in row:
             add(row["text"], *(_NLUPP_ACTS[intent] for intent in row["intents"]))

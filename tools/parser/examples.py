@@ -39,7 +39,11 @@ class Example(NamedTuple):
 
 
 def written_businesses() -> list[Business]:
-    return [read_business(path) for path in sorted((ENGLISH / "businesses").glob("*.txt")) if path not in (_ANY, _FRAMES)]
+    return [
+        read_business(path)
+        for path in sorted((ENGLISH / "businesses").glob("*.txt"))
+        if path not in (_ANY, _FRAMES)
+    ]
 
 
 class Examples:
@@ -102,8 +106,14 @@ def _example(message: Message, scan: Scan, inputs: Inputs, schema: Schema, names
     for mark in message.marks:
         if places := words(mark.start, mark.stop):
             tags[places], tags[places[0]] = 2, 1
-            slot = NOT_SLOTS.index(mark.slot) if mark.slot in NOT_SLOTS else len(NOT_SLOTS) + schema.places[names[mark.slot]]
-            spans.append((places[0], places[-1], ROLES.index(mark.role) if mark.role in ROLES else UNKNOWN, slot))
+            slot = (
+                NOT_SLOTS.index(mark.slot)
+                if mark.slot in NOT_SLOTS
+                else len(NOT_SLOTS) + schema.places[names[mark.slot]]
+            )
+            spans.append(
+                (places[0], places[-1], ROLES.index(mark.role) if mark.role in ROLES else UNKNOWN, slot)
+            )
     for start, stop in message.questions:
         questions[words(start, stop)] = 1
     for act, slot in message.slot_acts:
@@ -111,4 +121,6 @@ def _example(message: Message, scan: Scan, inputs: Inputs, schema: Schema, names
     tags[0] = questions[0] = UNKNOWN
     acts = np.array([act in message.acts if act in message.known else UNKNOWN for act in ACTS])
     cues = schema.span_cues(scan, [(first - 1, last) for first, last, *_ in spans])
-    return Example(inputs, schema.vectors, tags, questions, acts, slot_acts, np.array(spans, int).reshape(-1, 4), cues)
+    return Example(
+        inputs, schema.vectors, tags, questions, acts, slot_acts, np.array(spans, int).reshape(-1, 4), cues
+    )

@@ -26,7 +26,15 @@ def export_network(network: Network, teacher: Encoder, folder: Path) -> None:
     shapes = [words, (1, "words", "slots", len(Cue)), (1, "slots", 2, WIDTH), flags, padding]
     _export(network.message, shapes, folder / "message.onnx")
     slots = (1, "slots", network.message.flags.out_features)
-    shapes = [words, (1, "words", "slots", len(Cue) + 2), slots, flags, padding, torch.tensor([[1, 2]]), (1, "slots", SPAN_CUES)]
+    shapes = [
+        words,
+        (1, "words", "slots", len(Cue) + 2),
+        slots,
+        flags,
+        padding,
+        torch.tensor([[1, 2]]),
+        (1, "slots", SPAN_CUES),
+    ]
     _export(network.span, shapes, folder / "span.onnx")
 
 
@@ -36,13 +44,17 @@ def export_linker(head: LinkHead, folder: Path) -> None:
 
 def _export(module: nn.Module, shapes: Sequence[Shape | Tensor], path: Path) -> None:
     sizes = {"texts": 2, "pieces": 9, "facts": 9, "words": 7, "slots": 5, "values": 6}
-    inputs = tuple(one if isinstance(one, Tensor) else torch.ones([sizes.get(str(n), n) for n in one]) for one in shapes)
+    inputs = tuple(
+        one if isinstance(one, Tensor) else torch.ones([sizes.get(str(n), n) for n in one]) for one in shapes
+    )
     varying = {
         f"input{place}": {axis: name for axis, name in enumerate(shape) if isinstance(name, str)}
         for place, shape in enumerate(shapes)
         if not isinstance(shape, Tensor)
     }
     names = [f"input{place}" for place in range(len(shapes))]
-    torch.onnx.export(module.eval(), inputs, path, input_names=names, dynamic_axes=varying, dynamo=False, opset_version=17)
+    torch.onnx.export(
+        module.eval(), inputs, path, input_names=names, dynamic_axes=varying, dynamo=False, opset_version=17
+    )
     # With 7 bits, pairs of products do not overflow on processors without VNNI.
     quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)

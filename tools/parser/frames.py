@@ -17,7 +17,11 @@ def filled(frame: Message, frames: Business, business: Business, augmenter: Augm
     draw, slots = augmenter.draw, dict[str, str]()
     for name in sorted({*slots_of(frame), frame.topic, *_HOLE.findall(frame.text)} & frames.columns.keys()):
         kinds = (frames.columns[name].kind, *_ALSO.get(frames.columns[name].kind, ()))
-        fitting = [key for key, column in business.columns.items() if column.kind in kinds and key not in slots.values()]
+        fitting = [
+            key
+            for key, column in business.columns.items()
+            if column.kind in kinds and key not in slots.values()
+        ]
         is_unclear = kinds[0].startswith("detail") and len(fitting) > 1 and name != frame.topic
         if is_unclear or not fitting:
             return []
@@ -26,7 +30,9 @@ def filled(frame: Message, frames: Business, business: Business, augmenter: Augm
         if mark.slot in slots:
             now = frame.marks[place]
             if frame.text[now.start : now.stop] == "_":
-                frame = rewritten(frame, now.start, now.stop, _value(business.columns[slots[mark.slot]], augmenter))
+                frame = rewritten(
+                    frame, now.start, now.stop, _value(business.columns[slots[mark.slot]], augmenter)
+                )
     for hole in reversed(list(_HOLE.finditer(frame.text))):
         column = business.columns.get(slots.get(hole[1], ""))
         words = _value(column, augmenter) if column and " " in hole[0] else _name(column, business, draw)

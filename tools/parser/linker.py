@@ -35,11 +35,19 @@ class LinkHead(nn.Module):
     def forward(self, phrase: Tensor, values: Tensor, present: Tensor | None = None) -> Tensor:
         """Log odds [phrases, values], from how near each value is, and how much nearer than the others."""
         present = torch.ones_like(values[..., 0]) if present is None else present
-        moved = (functional.normalize(v + 0.1 * side(10 * v), dim=-1) for v, side in zip((phrase, values), self.sides, strict=True))
-        near = torch.stack([(right @ left[..., None])[..., 0] for left, right in ((phrase, values), moved)], 2)
+        moved = (
+            functional.normalize(v + 0.1 * side(10 * v), dim=-1)
+            for v, side in zip((phrase, values), self.sides, strict=True)
+        )
+        near = torch.stack(
+            [(right @ left[..., None])[..., 0] for left, right in ((phrase, values), moved)], 2
+        )
         best = (near + 2 * (present[..., None] - 1)).amax(1, keepdim=True)
         mean = (near * present[..., None]).sum(1, keepdim=True) / present.sum(1)[:, None, None]
-        return 10 * (near[..., 1] - 0.6) + self.score(5 * torch.cat([near - 0.4, near - best, near - mean], 2))[..., 0]
+        return (
+            10 * (near[..., 1] - 0.6)
+            + self.score(5 * torch.cat([near - 0.4, near - best, near - mean], 2))[..., 0]
+        )
 
 
 def paraphrases(businesses: Sequence[Business]) -> Iterator[Paraphrase]:
@@ -63,16 +71,28 @@ def train_linker(pairs: Sequence[Paraphrase], phrases: Callable[[Sequence[str]],
     draw, head = Random(0), LinkHead()
     pairs = [pair for pair in dict.fromkeys(pairs) if len(pair.values) > 2]
     columns = list(dict.fromkeys(pair.values for pair in pairs))
-    siblings = [Paraphrase(value.lower(), frozenset([value]), column) for column in columns for value in column]
+    siblings = [
+        Paraphrase(value.lower(), frozenset([value]), column) for column in columns for value in column
+    ]
     texts = list(dict.fromkeys(text for pair in (*pairs, *siblings) for text in (pair.phrase, *pair.values)))
     places, vectors = {text: n for n, text in enumerate(texts)}, phrases(texts)
 
-    def example(phrase: str, meant: frozenset[str], values: Sequence[str], is_listed: bool) -> list[list[int]]:
+    def example(
+        phrase: str, meant: frozenset[str], values: Sequence[str], is_listed: bool
+    ) -> list[list[int]]:
         """The values that are most like the phrase are the likeliest to stand beside the right ones."""
         others = [places[value] for value in values if value not in meant]
-        nearest = sorted(others, key=dict(zip(others, vectors[others] @ vectors[places[phrase]], strict=True)).__getitem__)[-4:]
-        others = [*dict.fromkeys([*(one for one in nearest if draw.random() < 0.6), *draw.sample(others, len(others))])]
-        rows = [[places[value], 1, 1] for value in values if value in meant and is_listed] + [[one, 0, 1] for one in others]
+        nearest = sorted(
+            others, key=dict(zip(others, vectors[others] @ vectors[places[phrase]], strict=True)).__getitem__
+        )[-4:]
+        others = [
+            *dict.fromkeys(
+                [*(one for one in nearest if draw.random() < 0.6), *draw.sample(others, len(others))]
+            )
+        ]
+        rows = [[places[value], 1, 1] for value in values if value in meant and is_listed] + [
+            [one, 0, 1] for one in others
+        ]
         rows = rows[: draw.randint(3, 2 * _MOST_VALUES)] or [[0, 0, 1]]
         return [[places[phrase], 0, 0], *rows, *[[0, 0, 0]] * _MOST_VALUES][: _MOST_VALUES + 1]
 

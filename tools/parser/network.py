@@ -69,7 +69,9 @@ class Transformer(nn.Module):
         for kind in ("weight", "bias"):
             weights[f"norm.{kind}"] = given[f"embeddings.LayerNorm.{kind}"]
             weights |= {
-                f"layers.{n}.{name}.{kind}": torch.cat([given[f"encoder.layer.{n}.{p}.{kind}"] for p in parts])
+                f"layers.{n}.{name}.{kind}": torch.cat(
+                    [given[f"encoder.layer.{n}.{p}.{kind}"] for p in parts]
+                )
                 for n in range(_LAYERS)
                 for name, parts in sources.items()
             }
@@ -132,13 +134,22 @@ class SpanHead(nn.Module):
         self.span, self.roles = nn.Linear(4 * WIDTH, 256), nn.Linear(256, len(ROLES))
         self.keys, self.queries = nn.Linear(WIDTH, _LOOKS * 32), nn.Linear(256, _LOOKS * 32)
         offsets = torch.arange(-_REACH, _REACH + 1.0)[:, None]
-        self.by_offset = nn.Parameter(-(offsets - torch.tensor([-1.5, 1.0, 0.0])).abs() * torch.tensor([1, 1, 0.1]))
+        self.by_offset = nn.Parameter(
+            -(offsets - torch.tensor([-1.5, 1.0, 0.0])).abs() * torch.tensor([1, 1, 0.1])
+        )
         self.seen = nn.Linear((_LOOKS + 2) * _CUES + SPAN_CUES, _SLOT)
         self.own, self.gate = nn.Linear(256, _SLOT), nn.Linear(256, _SLOT)
         self.slots, self.others = _AmongSlots(1), _mlp(256 + _SLOT, 128, len(NOT_SLOTS))
 
     def forward(
-        self, words: Tensor, cues: Tensor, slots: Tensor, flags: Tensor, padding: Tensor, ends: Tensor, own: Tensor
+        self,
+        words: Tensor,
+        cues: Tensor,
+        slots: Tensor,
+        flags: Tensor,
+        padding: Tensor,
+        ends: Tensor,
+        own: Tensor,
     ) -> tuple[Tensor, Tensor]:
         """Each input has an entry for each span. `ends` are its first and last words, and `own` its cues."""
         places, first, last = torch.arange(words.shape[1])[None], ends[:, :1], ends[:, 1:]

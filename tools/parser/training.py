@@ -33,7 +33,9 @@ def _padded(arrays: Sequence[np.ndarray], filler: float = 0) -> np.ndarray:
 
 
 def _batch(examples: Sequence[Example]) -> dict[str, np.ndarray]:
-    batch = {name: _padded([getattr(one.inputs, name) for one in examples]) for name in examples[0].inputs._fields}
+    batch = {
+        name: _padded([getattr(one.inputs, name) for one in examples]) for name in examples[0].inputs._fields
+    }
     for name in ("vectors", "tags", "questions", "acts", "slot_acts"):
         batch[name] = _padded([getattr(one, name) for one in examples], UNKNOWN * (name != "vectors"))
     batch["facts"] = _padded([one.inputs.piece_facts for one in examples])
@@ -54,7 +56,9 @@ class _Batches(IterableDataset):
         stream, draw, phrases = iter(self._examples), Random(0), self._phrase_batches(Random(0))
         while True:
             batches: list[list[Example]] = [[]]
-            for example in sorted(islice(stream, _POOL), key=lambda one: (len(one.inputs.ids), draw.random())):
+            for example in sorted(
+                islice(stream, _POOL), key=lambda one: (len(one.inputs.ids), draw.random())
+            ):
                 is_full = len(batches[-1]) >= min(_BATCH_PIECES / len(example.inputs.ids), _MOST_MESSAGES)
                 batches += [[]] * is_full
                 batches[-1].append(example)
@@ -65,7 +69,9 @@ class _Batches(IterableDataset):
         before, after = self._teacher.ends
         while True:
             texts = draw.sample(self._phrases, 40 * _PHRASES)
-            pairs = sorted((([before, *self._teacher.pieces(t), after], t) for t in texts), key=lambda p: len(p[0]))
+            pairs = sorted(
+                (([before, *self._teacher.pieces(t), after], t) for t in texts), key=lambda p: len(p[0])
+            )
             groups = [list(group) for size, group in groupby(pairs, lambda pair: len(pair[0])) if size <= 8]
             batches = [group[n : n + _PHRASES] for group in groups for n in range(0, len(group), _PHRASES)]
             for ids, own in (zip(*batch, strict=True) for batch in draw.sample(batches, len(batches))):
@@ -83,16 +89,24 @@ def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> d
 
     def binary(scores: Tensor, targets: Tensor, if_unknown: float = 0.0) -> Tensor:
         weights = torch.where(targets == UNKNOWN, if_unknown, 1.0)
-        return functional.binary_cross_entropy_with_logits(scores, (targets == 1).float(), weights, reduction="sum") / 48
+        return (
+            functional.binary_cross_entropy_with_logits(
+                scores, (targets == 1).float(), weights, reduction="sum"
+            )
+            / 48
+        )
 
     states = encoded(batch["ids"], batch["facts"], batch["prompt"])
     words = states.gather(1, batch["firsts"][..., None].expand(-1, -1, WIDTH))
     flags, padding, owners, spans = (batch[name] for name in ("flags", "padding", "owners", "spans"))
-    tags, acts, slot_acts, slots, cues = network.message(words, batch["cues"], batch["vectors"], flags, padding)
+    tags, acts, slot_acts, slots, cues = network.message(
+        words, batch["cues"], batch["vectors"], flags, padding
+    )
     losses = {
         "tags": 0.6 * crossed(tags[..., :3], batch["tags"]),
         "questions": 0.2 * binary(tags[..., 3], batch["questions"]),
-        "acts": 0.7 * binary(acts, batch["acts"], 0.05),  # an act that a corpus does not label is mostly absent
+        "acts": 0.7
+        * binary(acts, batch["acts"], 0.05),  # an act that a corpus does not label is mostly absent
         "slot acts": 1.5 * crossed(slot_acts, batch["slot_acts"]),
     }
     if len(owners):
@@ -106,18 +120,31 @@ def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> d
 
 
 def fine_tune(
-    network: Network, examples: Examples, teacher: Encoder, phrases: Sequence[str], steps: int, checkpoint: Path
+    network: Network,
+    examples: Examples,
+    teacher: Encoder,
+    phrases: Sequence[str],
+    steps: int,
+    checkpoint: Path,
 ) -> None:
     """The word embeddings stay as they are, so that words that training never saw keep their place."""
     embeddings = torch.from_numpy(teacher.embedded(np.arange(len(teacher.weights["words"]))))
     layers = [*network.transformer.layers.parameters(), *network.transformer.norm.parameters()]
     network.transformer.positions.requires_grad_(False)
-    others = [weight for weight in network.parameters() if weight.requires_grad and all(weight is not w for w in layers)]
+    others = [
+        weight
+        for weight in network.parameters()
+        if weight.requires_grad and all(weight is not w for w in layers)
+    ]
     groups: Any = [{"params": layers, "lr": _RATE}, {"params": others, "lr": _HEAD_RATE}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / _WARM_UP, 1, 1.4 * (1 - n / steps)))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda n: min((n + 1) / _WARM_UP, 1, 1.4 * (1 - n / steps))
+    )
     vocabulary = [word for word in islice(frequencies(), 40_000) if word.isascii() and word.isalpha()]
-    batches = DataLoader(_Batches(examples, teacher, [*phrases, *vocabulary]), None, num_workers=1, prefetch_factor=120)
+    batches = DataLoader(
+        _Batches(examples, teacher, [*phrases, *vocabulary]), None, num_workers=1, prefetch_factor=120
+    )
     recent, seen, started = dict[str, list[float]](), 0, time.monotonic()
     for step, batch in enumerate(islice(batches, steps), 1):
         losses = _losses(network, batch, embeddings)

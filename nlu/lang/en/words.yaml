@@ -6,11 +6,13 @@ first: first, before
 not: not, n't
 "@": at
 ".": dot
-# A slot's label is compared with these by meaning, to tell which of two days or times follows the other.
+# A slot's label is compared with these by meaning, to tell which of two days, times or names follows the other.
 date starts: check in, start date, pick up date, departure date, outbound, from, first day
 date ends: check out, end date, drop off date, return date, inbound, until, last day
 time starts: start time, pick up time, departure time, from, opens
 time ends: end time, drop off time, arrival time, until, closes, return time
+name starts: first name, given name, forename
+name ends: last name, surname, family name
 # Words in a column's name that say nothing of what it holds.
 empty: has, number, num, no, per, allowed, available, included, name
 # Said of any row, even if only some rows are that.
