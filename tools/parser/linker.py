@@ -14,7 +14,7 @@ from torch.nn import functional
 from .businesses import Business
 from .network import WIDTH
 
-_STEPS, _BATCH, _MOST_VALUES, _HIDDEN = 1500, 96, 9, 384
+_STEPS, _BATCH, _MOST_VALUES, _HIDDEN = 2000, 96, 9, 384
 
 
 class Paraphrase(NamedTuple):
@@ -27,7 +27,7 @@ class LinkHead(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.sides = nn.ModuleList(
-            nn.Sequential(nn.Dropout(0.3), nn.Linear(WIDTH, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, WIDTH))
+            nn.Sequential(nn.Dropout(0.4), nn.Linear(WIDTH, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, WIDTH))
             for _ in range(2)
         )
         self.score = nn.Sequential(nn.Linear(6, 32), nn.GELU(), nn.Linear(32, 1))

@@ -22,7 +22,7 @@ from .network import OUT_OF_SIGHT, WIDTH, Network
 
 _POOL, _BATCH_PIECES, _MOST_MESSAGES = 4000, 700, 80
 _PHRASES, _PHRASES_EVERY = 72, 3
-_RATE, _HEAD_RATE, _WARM_UP = 2e-4, 1.5e-3, 150
+_RATE, _HEAD_RATE, _WARM_UP = 1.4e-4, 1e-3, 150
 
 
 def _padded(arrays: Sequence[np.ndarray], filler: float = 0) -> np.ndarray:
@@ -115,7 +115,7 @@ def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> d
         losses |= {"roles": crossed(roles, spans[:, 2]), "slots": crossed(chosen, spans[:, 3])}
     if (ids := batch.get("phrase_ids")) is not None:
         vectors = encoded(ids, torch.zeros(1, 1, WORD_FACTS), torch.zeros(1, PROMPT_FLAGS + WIDTH)).mean(1)
-        losses["phrases"] = 12 * (1 - functional.cosine_similarity(vectors, batch["phrase_vectors"])).mean()
+        losses["phrases"] = 20 * (1 - functional.cosine_similarity(vectors, batch["phrase_vectors"])).mean()
     return losses
 
 
