@@ -92,8 +92,7 @@ def _is_right(
     for name in message.acts - _NOT_COUNTED:
         found = take(lambda act, name=name: tag(act) == ("smalltalk" if name in SMALL_TALK else name))
         checks.append(
-            (bool(found)
-            and (name != "complaint" or found[0].kind == name))
+            (bool(found) and (name != "complaint" or found[0].kind == name))
             or (name == "deny" and bool(message.marks))
         )
     take(
@@ -102,8 +101,7 @@ def _is_right(
     for kind, slot in message.slot_acts:
         found = take(
             lambda act, slot=slot: (
-                (getattr(act, "slot", None) == slot
-                and not isinstance(act, a.Inform | a.Ambiguous))
+                (getattr(act, "slot", None) == slot and not isinstance(act, a.Inform | a.Ambiguous))
                 or (
                     isinstance(act, a.Inform)
                     and act.slot == slot

@@ -26,7 +26,9 @@ from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
 from rejoinder.nlu.nlg.typist import mistype
 from rejoinder.nlu.ontology.lexicon import Lexicon
 from rejoinder.nlu.ontology.slot_profiles import profiles
-from rejoinder.nlu.parser.linking import Linker, Nearest, Way
+from rejoinder.nlu.parser.features import Schema
+from rejoinder.nlu.parser.linking import Linker, Nearest
+from rejoinder.nlu.parser.network import shipped
 from rejoinder.nlu.training.dssm_training import learn_dssm
 
 COLUMNS = {
@@ -132,18 +134,18 @@ def scorers(domain: Domain) -> dict[str, Scorer]:
             lexicon.mended.cache_clear()
             scan = lexicon.scan(text)
             link = linker.link(scan, 0, len(scan.tokens), columns[column])
-            return None if link.way == Way.UNLISTED or link.op != "=" else str(link.value), 1
+            return None if not link.is_listed or link.op != "=" else str(link.value), 1
 
         return score
 
+    schema = Schema(lexicon, shipped(), shipped().phrases)
     by_dssm, by_encoder = Nearest(partial(embed, weights=dssm)), Nearest(encoder.sentences)
     return {
         "Fuzzy matching": fuzzy,
         "DSSM": by_vectors(by_dssm),
         "Sentence encoder": by_vectors(by_encoder),
-        "Lexicon": by_linker(Linker(lexicon)),
-        "Lexicon, then DSSM (shipped)": by_linker(Linker(lexicon, by_dssm)),
-        "Lexicon, then encoder": by_linker(Linker(lexicon, by_encoder)),
+        "The linker without the DSSM": by_linker(Linker(schema)),
+        "The linker": by_linker(Linker(schema, by_dssm)),
     }
 
 

@@ -29,7 +29,7 @@ def restaurants():
 
 @pytest.fixture(scope="session")
 def model():
-    """The shipped tagger with its encoder. Unlike a fitted one, it is the same on every machine."""
+    """The default encoder, for intents and side questions."""
     return Model(encoder=load_encoder(encoder_files(LanguageSpec().encoder, Path())))
 
 

@@ -1,4 +1,4 @@
-"""Made-up tables for the language tests. The shipped tagger has seen none of them."""
+"""Made-up tables for the language tests. The shipped parser has seen none of them."""
 
 import random
 

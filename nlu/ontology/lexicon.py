@@ -62,7 +62,7 @@ class Scan:
         return [token.word for token in self.tokens[start:stop]]
 
     def windows(self) -> list["Scan"]:
-        """Parts that are no longer than the tagger's training messages, cut after a sentence if they can be."""
+        """Parts no longer than the tagger's training messages, each cut after a sentence if it can be."""
         found, start = [], 0
         while True:
             stop = min(start + _WINDOW, len(self.words))

@@ -13,7 +13,7 @@ from ..ontology.lexicon import Lexicon, Scan, Sense, synonym_groups
 from ..ontology.slot_profiles import Profile
 from ..text.tokens import WORDS, key, split
 from .labels import SMALL_TALK
-from .values import Heard, Message
+from .message import Heard, Message
 
 _OPENING = (a.Hello, a.Restart, a.Affirm, a.Deny)
 _CLOSING = (
@@ -174,10 +174,7 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
             op = "!=" if is_refused else "contains" if "contains" in (first.op, act.op) else "="
             op = (
                 "all"
-                if (is_list
-                and op == "="
-                and not is_one_of
-                and not isinstance(first.value, tuple))
+                if (is_list and op == "=" and not is_one_of and not isinstance(first.value, tuple))
                 or first.op == "all"
                 else op
             )

@@ -14,7 +14,8 @@ _AT_SIGN = re.compile(
 _COUNT_BEFORE, _COUNT_AFTER = re.compile(r"[1-9]\d? (?=[0(])"), re.compile(r"(?<=\d{3}) \d\d?$")
 _AT, _DOT = ("|".join(WORDS[sign]) for sign in ("@", "."))
 _SPOKEN = re.compile(
-    rf"(?i)(?<![\w.])[\w.+-]+(?: (?:{_DOT}) \w+){{0,3}} (?:{_AT}|@) [\w-]+(?:(?: (?:{_DOT}) |\.)[a-z]{{2,}}){{1,3}}\b"
+    rf"(?i)(?<![\w.])[\w.+-]+(?: (?:{_DOT}) \w+){{0,3}} (?:{_AT}|@) "
+    rf"[\w-]+(?:(?: (?:{_DOT}) |\.)[a-z]{{2,}}){{1,3}}\b"
 )
 
 

@@ -1,4 +1,4 @@
-"""What the tagger reads beside the words: facts about slots, so that none of its weights belongs to a domain."""
+"""What the tagger reads beside the words. These are facts about slots, so no weight belongs to a domain."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -140,7 +140,7 @@ class Schema:
         )
 
     def span_cues(self, scan: Scan, spans: Sequence[tuple[int, int]]) -> Floats:
-        """[spans, slots, SPAN_CUES]: whether each is a value or a part of one, and how near its meaning is."""
+        """[spans, slots, SPAN_CUES]: whether each is a value or a part of one, and how like one it is."""
         cues = np.zeros((len(spans), len(self.profiles), SPAN_CUES), np.float32)
         for (start, stop), own in zip(spans, cues, strict=True):
             for mention in (mention for mention in scan.mentions if mention[:2] == (start, stop)):

@@ -1,6 +1,5 @@
 """From the words for an amount, a day or a time to constraints on a slot. The grammar reads them whole."""
 
-from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
 from itertools import product
@@ -11,11 +10,12 @@ from dateutil.relativedelta import relativedelta
 
 from ...kb.spec.schema import Op
 from ...kb.tables.values import CURRENCIES, Value
+from ..ontology.lexicon import Lexicon
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Frame, Interval, Reading, read
 from ..text.tokens import WORDS
-from .features import Schema
-from .linking import Link
+from .linking import Link, Linker
+from .message import Message
 from .network import shipped
 
 _BOUNDS = ("<", "<=", ">", ">=")
@@ -25,8 +25,8 @@ _DOLLARS = ("AUD", "CAD", "NZD", "SGD", "HKD", "MXN")
 
 
 class Normaliser:
-    def __init__(self, schema: Schema) -> None:
-        self._profiles, self._domain = schema.lexicon.profiles, schema.lexicon.domain
+    def __init__(self, lexicon: Lexicon, linker: Linker) -> None:
+        self._profiles, self._domain, self._linker = lexicon.profiles, lexicon.domain, linker
 
     @cached_property
     def starts(self) -> dict[str, str]:
@@ -51,10 +51,14 @@ class Normaliser:
                     found[own[lateness.argmax()]] = own[lateness.argmin()]
         return found
 
-    def read(
-        self, text: str, profile: Profile, held: Mapping[str, float], hours: Interval | None = None
-    ) -> Reading | None:
-        """`hours` is a part of the day that the message names elsewhere."""
+    def read(self, message: Message, start: int, stop: int, profile: Profile) -> Reading | None:
+        """An owner's synonym counts as the amount that it stands for."""
+        named = self._linker.whole(message.scan, start, stop, profile) if profile.is_ordered else None
+        text, held, hours = (
+            str(named.value) if named else message.scan.quote(start, stop),
+            message.held,
+            message.hours,
+        )
         slot, link = profile.slot, self._domain.bounds.get(profile.name)
         numbers = (self._profiles[link.right.slot] if link else profile).numbers
         usual = Interval(numbers[0], numbers[-1]) if numbers else None
@@ -73,13 +77,13 @@ class Normaliser:
         found = read(kind, text, frame) or (read("number", text, frame) if kind == "party" else None)
         if kind != "number" or slot.unit or not (frame.unit and usual):
             return found
-        # The unit is only a guess from the column's name, so "5 days" is 5 if the column's numbers are like that.
+        # The unit is a guess from the column's name, so "5 days" is 5 if its numbers are like that.
         plain = read(kind, text, frame._replace(unit=None))
         fits = [one and usual.low / 3 <= one.numbers[0].low <= usual.high * 3 for one in (found, plain)]
         return plain if fits[1] and not fits[0] else found
 
     def links(self, reading: Reading, role: str, profile: Profile, is_asked: bool = False) -> list[Link]:
-        """None if the slot cannot take the reading."""
+        """Empty if the slot cannot take the reading."""
         kind, role = profile.slot.type, reading.op or role if role in ("", "~") else role
         found = {"date": reading.days, "time": reading.times}.get(kind, reading.numbers)
         if reading.is_age and (profile.topic.name == "year" or kind == "date") and not profile.is_detail:

@@ -19,10 +19,12 @@ from .formulas import Formulas
 from .intents import IntentReader
 from .labels import asked_slot, prompt_of
 from .linking import Linker, Nearest
+from .message import Message
 from .normalisation import Normaliser
 from .owner_examples import read_labelled
+from .span_decoding import SpanDecoder
 from .tagger import Tagger
-from .values import Message, ValueReader
+from .values import ValueReader
 
 _LEFT_OVER = a.Unsearchable | a.Ask | a.SmallTalk  # what an owner's intent explains better
 
@@ -42,8 +44,10 @@ class Parser:
         )
         self._tagger, self._formulas = Tagger(self.lexicon, marked), Formulas(self.lexicon.profiles)
         self._nearest = Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None
-        schema = self._tagger.schema
-        self._values = ValueReader(self.lexicon, Linker(schema, self._nearest), Normaliser(schema))
+        linker = Linker(self._tagger.schema, self._nearest)
+        normaliser = Normaliser(self.lexicon, linker)
+        self._decoder = SpanDecoder(self.lexicon.profiles, normaliser)
+        self._values = ValueReader(self.lexicon, linker, normaliser)
         self.encoder = Encoder(model.encoder) if model.encoder else None
         self._intents = (
             IntentReader(widened(model.intents), self.encoder, synonyms)
@@ -90,7 +94,9 @@ class Parser:
             if span.role == "about"
             or not any(start <= span.start < stop for start, stop in tagging.questions)
         ]
-        acts = assembled(message, self._values.read(message, spans), self.lexicon)
+        acts = assembled(
+            message, self._values.read(message, self._decoder.settled(message, spans)), self.lexicon
+        )
         return (
             after_choice(scan, message.move, acts, self.lexicon.profiles)
             if isinstance(message.move, a.Choose)

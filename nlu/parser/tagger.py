@@ -14,6 +14,7 @@ from .features import Schema
 from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
 from .network import shipped
 
+POSSIBLE = 0.01  # a slot with less of a chance is not worth trying
 _OUTSIDE, _BEGINS, _INSIDE = range(3)
 _TRANSITIONS = np.array([[0, 0, -3], [0, 0, 0], [0, 0, 0], [0, 0, -3]], np.float32)  # the last is the start
 _MOST_SPANS, _MOST_LESSONS = 24, 500

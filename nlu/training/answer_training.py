@@ -1,4 +1,4 @@
-"""Fitting the dual encoder and the detector of side questions. Importing this imports torch."""
+"""Fitting the dual encoder that answers side questions. Importing this imports torch."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence

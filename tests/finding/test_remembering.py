@@ -5,10 +5,9 @@ from helpers import NO, YES, Chat, RandomPolicy, act, inform, make_domain
 from rejoinder.agent import acts as a
 from rejoinder.kb.errors import InputError
 from rejoinder.nlu.language import English
-from rejoinder.nlu.ontology.lexicon import Lexicon
-from rejoinder.nlu.parser.rules.recollection import Recollection
 from rejoinder.policies.finding.rules import AskingRule
 from rejoinder.server.runs.buttons import Buttons
+from tables import brief
 
 LIST = act("browse")
 
@@ -129,31 +128,31 @@ def test_a_booking_bot_lists_the_nearest_rows_by_the_soft_lookup(bistro):
     assert nomatch["alternatives"][0]["name"] == "Kerala House"
 
 
+def heard(domain, text, asked=None):
+    return "; ".join(map(brief, English(domain).parse(text, [a.Request(asked, {})] if asked else [])))
+
+
 @pytest.mark.parametrize(
-    ("text", "heard", "asked", "amended"),
+    ("text", "asked", "expected"),
     [
-        ("from the late nineties", [a.Unsearchable("late nineties")], None, [(1995, ">="), (1999, "<=")]),
-        ("mid-80s", [], None, [(1983, ">="), (1987, "<=")]),
-        ("the early 2000s", [a.Prefer("year", "low")], None, [(2000, ">="), (2004, "<=")]),
-        ("before the '70s", [], None, [(1970, "<")]),
-        ("the noughties", [], "released", [("2000-01-01", ">="), ("2009-12-31", "<=")]),
-        ("1995ish", [a.Unsearchable("1995ish")], "released", [(1995, "=")]),
-        ('it had "moon" in the title', [], None, [("moon", "contains")]),
+        ("from the late nineties", "year", "year >= 1995; year <= 1999"),
+        ("mid-80s", "year", "year >= 1983; year <= 1987"),
+        ("the early 2000s", "year", "year >= 2000; year <= 2004"),
+        ("before the '70s", "year", "year < 1970"),
+        ("the noughties", "released", "released >= 2000-01-01; released <= 2009-12-31"),
+        ("1995ish", "released", "released = 1995"),
+        ('it had "moon" in the title', None, "title = Paper Moon Rising"),
     ],
 )
-def test_hazy_times_and_titles_are_heard(films, text, heard, asked, amended):
-    context = [a.Request(asked, {})] if asked else []
-    found = Recollection(Lexicon(films)).amended(text, heard, context)
-    assert [(one.value, one.op) for one in found] == amended
+def test_hazy_times_and_titles_are_heard(films, text, asked, expected):
+    assert heard(films, text, asked) == expected
 
 
 def test_a_year_goes_to_the_date_unless_another_column_is_meant(tmp_path):
     slots = {"title": {}, "released": {"type": "date"}, "votes": {"type": "number"}}
     table = "title,released,votes\nSalt,2003-02-02,1995\nHeron,1995-01-01,7\n"
-    recollection = Recollection(Lexicon(make_domain(tmp_path, table, slots, lookup="soft", ending="ranking")))
-    heard = [a.Inform("votes", 1995)]
-    assert recollection.amended("around 1995", heard, [])[0].slot == "released"
-    assert recollection.amended("1995 votes", heard, []) == heard
-    assert recollection.amended("1995", heard, [a.Request("votes", {})]) == heard
-    assert recollection.amended("hmm, can't recall", [], [a.Request("votes", {})]) == [a.DontKnow("votes")]
-    assert recollection.amended("just show me", [], [a.Request("votes", {})]) == [a.Browse()]
+    domain = make_domain(tmp_path, table, slots, lookup="soft", ending="ranking")
+    assert heard(domain, "it came out around 1995") == "released = 1995"
+    assert heard(domain, "1995 votes") == heard(domain, "1995", "votes") == "votes = 1995"
+    assert heard(domain, "hmm, can't recall", "votes") == "dontknow votes"
+    assert heard(domain, "just show me", "votes") == "browse"

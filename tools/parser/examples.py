@@ -119,7 +119,7 @@ def _example(message: Message, scan: Scan, inputs: Inputs, schema: Schema, names
     for act, slot in message.slot_acts:
         slot_acts[schema.places[names[slot]]] = SLOT_ACTS.index(act)
     tags[0] = questions[0] = UNKNOWN
-    acts = np.array([act in message.acts if act in message.known else UNKNOWN for act in ACTS])
+    acts = np.array([act in message.acts if act in message.known else UNKNOWN for act in ACTS], int)
     cues = schema.span_cues(scan, [(first - 1, last) for first, last, *_ in spans])
     return Example(
         inputs, schema.vectors, tags, questions, acts, slot_acts, np.array(spans, int).reshape(-1, 4), cues

@@ -5,16 +5,15 @@ import pytest
 import torch
 import wordfreq
 from rejoinder.nlu.models.dssm import embed
-from rejoinder.nlu.models.encoder import Encoder
+from rejoinder.nlu.models.encoder import Encoder, best_path
 from rejoinder.nlu.models.lstm import Recurrent
 from rejoinder.nlu.models.model import widened
 from rejoinder.nlu.ontology.lexicon import Lexicon
-from rejoinder.nlu.parser.intents import best_path
-from rejoinder.nlu.parser.linking import Linker, Nearest, Way
-from rejoinder.nlu.text.grammar import rules
+from rejoinder.nlu.parser.features import Schema
+from rejoinder.nlu.parser.linking import Linker, Nearest
+from rejoinder.nlu.parser.network import shipped
 from rejoinder.nlu.text.tokens import commonness, frequencies
 from rejoinder.nlu.training.dssm_training import learn_dssm
-from rejoinder.training.calibration import fit_platt
 
 
 def test_the_lstm_runs_as_torch_runs_it():
@@ -51,32 +50,16 @@ def test_the_dssm_links_what_is_too_garbled_to_mend_but_never_a_real_word(restau
     lexicon = Lexicon(restaurants)
     torch.manual_seed(0)
     weights = widened(learn_dssm(lexicon.profiles.values(), 0.5, 0))
-    linker = Linker(lexicon, Nearest(lambda texts: embed(texts, weights)))
+    linker = Linker(
+        Schema(lexicon, shipped(), shipped().phrases), Nearest(lambda texts: embed(texts, weights))
+    )
 
     def link(text, slot):
         scan = lexicon.scan(text)
-        return linker.link(scan, 0, len(scan.tokens), lexicon.profiles[slot])[:2]
+        return linker.link(scan, 0, len(scan.tokens), lexicon.profiles[slot])
 
-    assert link("wheeellchairr access", "features") == ("wheelchair access", Way.GUESSED)
-    assert link("Indiana", "cuisine") == ("Indiana", Way.UNLISTED)
-
-
-def test_calibration_recovers_a_known_distortion():
-    random = np.random.default_rng(0)
-    odds = random.normal(1, 2, 20_000)
-    is_right = random.random(len(odds)) < 1 / (1 + np.exp(-(0.5 * odds - 1)))
-    assert np.allclose(fit_platt(1 / (1 + np.exp(-odds)), is_right), (0.5, -1), atol=0.05)
-
-
-def test_held_out_wording_shares_no_sentence_with_training():
-    def sentences(split):
-        names = (
-            "wish wish.post change ask any dontcare affirm affirm.offer book deny deny.offer browse pick not"
-        )
-        return {way for name in names.split() for ways in rules(split)[name] for way in ways if len(way) > 8}
-
-    assert len(sentences("test")) > 100
-    assert not sentences("train") & (sentences("test") | sentences("validation"))
+    assert link("wheeellchairr access", "features").value == "wheelchair access"
+    assert not link("Austrian", "cuisine").is_listed
 
 
 def test_word_frequencies_are_read_as_their_package_reads_them():

@@ -1,0 +1,28 @@
+"""The record that the stages after the tagger share."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...agent import acts as a
+from ...agent.stages.non_task_acts import listed_rows
+from ..ontology.lexicon import Scan
+from ..quantities.reading import Interval
+from .labels import asked_slot
+from .tagger import Span, Tagging
+
+
+class Message:
+    def __init__(
+        self, scan: Scan, tagging: Tagging, context: Sequence[a.AgentAct], held: Mapping[str, float]
+    ) -> None:
+        self.scan, self.tagging = scan, tagging
+        self.move, self.listed = context[-1] if context else None, listed_rows(context)
+        self.asked = asked_slot(self.move)
+        self.held = dict(held)  # by slot, the numbers that words such as "an hour later" count from
+        self.hours: Interval | None = None  # a part of the day that it names, as "tonight" does
+        self.about: str | None = None  # the name of the row that its questions are about
+
+
+class Heard(NamedTuple):
+    act: a.UserAct
+    span: Span

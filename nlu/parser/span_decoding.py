@@ -1,0 +1,97 @@
+"""Settling a message's spans together, since the tagger weighs each alone."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from ..ontology.slot_profiles import Profile
+from ..quantities.reading import Interval
+from ..text.tokens import WORDS, key
+from .message import Message
+from .normalisation import Normaliser
+from .tagger import POSSIBLE, Span
+
+_NEARLY_INSIDE, _SURELY_INSIDE = 0.05, 0.9  # chances that a word at the edge of a span is in it
+_DEDUCED = 0.8  # the trust in a slot that was the tagger's second choice
+_LONGEST_JOINT = 3  # words between two parts of one amount
+
+
+class SpanDecoder:
+    def __init__(self, profiles: Mapping[str, Profile], normaliser: Normaliser) -> None:
+        self._profiles, self._normaliser = profiles, normaliser
+
+    def settled(self, message: Message, spans: Sequence[Span]) -> list[Span]:
+        found: list[Span] = []
+        for span, limit in zip(
+            spans, [*(one.start for one in spans[1:]), len(message.scan.words)], strict=False
+        ):
+            span = self._readable(message, span, found[-1].stop if found else 0, limit)
+            found[-1:] = (
+                [whole]
+                if found and (whole := self._joined(message, found[-1], span))
+                else [*found[-1:], span]
+            )
+        for pair in combinations(range(len(found)), 2):
+            self._part(message, found, *pair)
+        return found
+
+    def _readable(self, message: Message, span: Span, first: int, last: int) -> Span:
+        """An amount with as many of the doubtful words at its edges as the grammar reads with it."""
+        if not (profile := self._profiles.get(span.slot)) or not profile.is_ordered:
+            return span
+        start, stop, inside = span.start, span.stop, message.tagging.inside
+        while start > first and inside[start - 1] > _NEARLY_INSIDE:
+            start -= 1
+        while stop < last and inside[stop] > _NEARLY_INSIDE:
+            stop += 1
+        ends = [(start, stop), (start, span.stop), (span.start, stop), span[:2]]
+        ends.append((max(span.start - 1, first), span.stop))  # "between" is no part of its span
+        if sure := [place for place in range(span.start, span.stop) if inside[place] > _SURELY_INSIDE]:
+            ends += [(span.start, sure[-1] + 1), (sure[0], span.stop)]
+        readable = (one for one in dict.fromkeys(ends) if self._normaliser.read(message, *one, profile))
+        start, stop = next(readable, span[:2])
+        return span._replace(start=start, stop=stop)
+
+    def _joined(self, message: Message, earlier: Span, span: Span) -> Span | None:
+        """One span, if the two are parts of one name, one amount or one range."""
+        profile, whole = self._profiles.get(earlier.slot), earlier._replace(stop=span.stop)
+        if not profile or span.start - earlier.stop > _LONGEST_JOINT:
+            return None
+        is_alike = (earlier.slot, earlier.role) == (span.slot, span.role)
+        if not profile.is_ordered:
+            return whole if profile.is_detail and is_alike and earlier.stop == span.start else None
+        is_its_end = self._normaliser.starts.get(span.slot) == earlier.slot and profile.slot.type == "date"
+        may_be_its_end = span.slot not in self._profiles and span.slots.get(earlier.slot, 0) > POSSIBLE
+        if not (is_alike or is_its_end or may_be_its_end):
+            return None
+        if not (reading := self._normaliser.read(message, whole.start, whole.stop, profile)):
+            return None
+        found = {"date": reading.days, "time": reading.times}.get(profile.slot.type, reading.numbers)
+        return whole if is_alike else whole._replace(role="") if is_a_range(found) else None
+
+    def _part(self, message: Message, spans: list[Span], first: int, second: int) -> None:
+        """Of two values for one slot that are no choice, one is for another slot if the tagger allows it."""
+        one, other, words = spans[first], spans[second], message.scan.words
+        between, profile = words[one.stop : other.start], self._profiles.get(one.slot)
+        if not profile or profile.slot.type == "list" or (one.slot, one.role) != (other.slot, other.role):
+            return
+        is_a_choice = not set(WORDS["or"]).isdisjoint(between) or (
+            between == [","] and not profile.is_ordered
+        )
+        if is_a_choice or key(words[one.start : one.stop]) == key(words[other.start : other.stop]):
+            return
+        taken = {span.slot for span in spans}
+        moves = [
+            (chance / spans[place].slots[one.slot], place, name)
+            for place in (first, second)
+            for name, chance in spans[place].slots.items()
+            if name not in taken and name in self._profiles
+        ]
+        odds, place, name = max(moves, default=(0, 0, ""))
+        if odds > POSSIBLE:
+            spans[place] = spans[place]._replace(
+                slots={name: 1.0}, certainty=_DEDUCED * spans[place].certainty
+            )
+
+
+def is_a_range(found: Sequence[Interval]) -> bool:
+    return len(found) == 1 and found[0].low < found[0].high
