@@ -1,7 +1,8 @@
 """Judging the parser on benchmarks/messages/: model-written messages, in the format of the training text.
 
-A comment `# = day 2027-01-08` after a message gives its amounts' values, and `# held time 19:00` before it what is held.
-A message is right if it gives just the labelled wishes, questions and acts. Courtesies do not count either way.
+A comment `# = day 2027-01-08` after a message gives its amounts' values, and `# held time 19:00` before it
+what is held. A message is right if it gives just the labelled wishes, questions and acts. Courtesies do not
+count either way.
 """
 
 import tempfile
@@ -13,12 +14,15 @@ from typing import Any
 from human_words import plain
 from parser.augmentation import domain_of
 from parser.businesses import Business, Mark, Message, read_business, read_message
+from rapidfuzz.fuzz import partial_ratio
 from rejoinder.agent import acts as a
 from rejoinder.agent.shorthand import briefly
+from rejoinder.agent.stages.non_task_acts import listed_rows
 from rejoinder.kb.constraints import Constraint
 from rejoinder.kb.domain import Domain
 from rejoinder.kb.spec.schema import clock_at
 from rejoinder.nlu.language import English
+from rejoinder.nlu.parser.assembly import PLAIN_ACTS
 from rejoinder.nlu.parser.labels import SMALL_TALK
 
 NOW = datetime(2027, 1, 4, 10)
@@ -38,13 +42,9 @@ def held_out_messages(folder: Path) -> Iterator[tuple[bool, str]]:
                     wishes = [Constraint(*pair) for pair in held.items()]
                     context = _context(message, business, held)
                     acts = a.user_acts(language.parse(message.text, context, True, wishes))
-                    is_right = _is_right(
-                        message, _values(after, "# = ", business), acts, context, language.domain
-                    )
-                    yield (
-                        is_right,
-                        f"{path.stem}: {line} {after * after.startswith('# =')} || {list(map(briefly, acts))}",
-                    )
+                    values = _values(after, "# = ", business)
+                    is_right = _Judge(message, values, acts, context, language.domain).is_right()
+                    yield is_right, f"{path.stem}: {line} {values or ''} || {list(map(briefly, acts))}"
 
 
 def _values(line: str, lead: str, business: Business) -> dict[str, str]:
@@ -74,42 +74,47 @@ def _context(message: Message, business: Business, held: dict[str, str]) -> list
     return a.agent_acts(moves[message.move])
 
 
-def _is_right(
-    message: Message, values: dict[str, str], acts: list[Any], context: list[Any], domain: Domain
-) -> bool:
+class _Judge:
     """Each label takes the acts that it explains, and none may be left."""
-    left = [act for act in acts if briefly(act) not in _NOT_COUNTED]
 
-    def take(wanted: Any) -> list[Any]:
-        found = [act for act in acts if wanted(act)]
-        left[:] = [act for act in left if act not in found]
+    def __init__(
+        self, message: Message, values: dict[str, str], acts: list[Any], context: list[Any], domain: Domain
+    ) -> None:
+        self._message, self._values, self._acts, self._domain = message, values, acts, domain
+        self._rows, self._left = (
+            listed_rows(context),
+            [act for act in acts if briefly(act) not in _NOT_COUNTED],
+        )
+
+    def is_right(self) -> bool:
+        message = self._message
+        checks = [bool(self._take(a.Ask)) == bool(message.questions)]
+        checks += map(self._has_act, message.acts - _NOT_COUNTED)
+        checks += (self._has_slot_act(*pair) for pair in message.slot_acts)
+        checks += map(self._has_mark, message.marks)
+        if message.marks and message.move != "more":  # a correction is the same with a "no" and without
+            self._take(a.Deny)
+        for slot in (slot for slot, value in self._values.items() if value in _PARTS_OF_DAY):
+            self._take(a.Inform, slot)  # "tonight" may also give the hours
+        return all(checks) and not self._left
+
+    def _take(self, kind: Any, slot: str | None = None) -> list[Any]:
+        found = [
+            act for act in self._acts if isinstance(act, kind) and slot in (None, getattr(act, "slot", None))
+        ]
+        self._left = [act for act in self._left if act not in found]
         return found
 
-    def tag(act: Any) -> str:
-        return str(act.__struct_config__.tag)
+    def _has_act(self, name: str) -> bool:
+        if name in SMALL_TALK:  # each kind but a complaint gets a short reply and no more
+            return any((act.kind == "complaint") == (name == "complaint") for act in self._take(a.SmallTalk))
+        kind = a.Skip if name == "skip" else type(PLAIN_ACTS[name])
+        return bool(self._take(kind) or (name == "deny" and self._message.marks))
 
-    checks = [bool(take(lambda act: isinstance(act, a.Ask))) == bool(message.questions)]
-    for name in message.acts - _NOT_COUNTED:
-        found = take(lambda act, name=name: tag(act) == ("smalltalk" if name in SMALL_TALK else name))
-        checks.append(
-            (bool(found) and (name != "complaint" or found[0].kind == name))
-            or (name == "deny" and bool(message.marks))
-        )
-    take(
-        lambda act: isinstance(act, a.Deny) and message.marks and message.move != "more"
-    )  # before a correction
-    for kind, slot in message.slot_acts:
-        found = take(
-            lambda act, slot=slot: (
-                (getattr(act, "slot", None) == slot and not isinstance(act, a.Inform | a.Ambiguous))
-                or (
-                    isinstance(act, a.Inform)
-                    and act.slot == slot
-                    and all(m.slot != slot for m in message.marks)
-                )
-            )
-        )
-        said = " ".join(map(briefly, found))
+    def _has_slot_act(self, kind: str, slot: str) -> bool:
+        is_marked = any(mark.slot == slot for mark in self._message.marks)
+        kinds = a.Question | a.Options | a.DontCare | a.DontKnow | a.Prefer | a.Compare
+        said = " ".join(map(briefly, self._take(kinds if is_marked else kinds | a.Inform, slot))).split()
         ends = (
             ("low", "<")
             if "low" in kind
@@ -117,47 +122,30 @@ def _is_right(
             if "high" in kind
             else (_SLOT_ACTS.get(kind, kind),)
         )
-        checks.append(any(end in said.split() for end in ends))
-    for mark in message.marks:
+        return any(end in said for end in ends)
+
+    def _has_mark(self, mark: Mark) -> bool:
+        message = self._message
         if mark.role == "about":
-            checks.append(
-                any(getattr(act, "about", None) for act in acts) or message.move in ("offer", "booked")
+            return any(getattr(act, "about", None) for act in self._acts) or message.move in (
+                "offer",
+                "booked",
             )
-        elif mark.slot in ("-", "reference") or mark.role == "?":
-            kind = {"-": a.Unsearchable, "reference": a.Reference}.get(mark.slot, a.Question)
-            checks.append(
-                bool(
-                    take(
-                        lambda act, kind=kind, mark=mark: (
-                            isinstance(act, kind) and getattr(act, "slot", mark.slot) == mark.slot
-                        )
-                    )
-                )
+        if kind := {"-": a.Unsearchable, "reference": a.Reference}.get(mark.slot):
+            return bool(self._take(kind))
+        if mark.role == "?":
+            return bool(self._take(a.Question, mark.slot))
+        if mark.slot == "pick":
+            return (
+                any(act.op == "!=" for act in self._take(a.Inform)) if mark.role else bool(self._take(a.Pick))
             )
-        elif mark.slot == "pick":
-            found = take(
-                lambda act, mark=mark: (
-                    isinstance(act, a.Pick) if mark.role == "" else getattr(act, "op", "") == "!="
-                )
-            )
-            checks.append(bool(found))
-        elif mark.role != "else":
-            found = take(lambda act, mark=mark: isinstance(act, a.Inform) and act.slot == mark.slot)
-            if not found and (picks := take(lambda act: isinstance(act, a.Pick))):
-                rows = getattr(context[-1], "rows", None) or context[-1].alternatives
-                found = [a.Inform(mark.slot, rows[picks[0].index - 1].get(mark.slot, ""))]
-            is_overruled = mark.role == "!=" and any(
-                m.slot == mark.slot and m.role == "" for m in message.marks
-            )
-            checks.append(
-                is_overruled
-                or _gives(found, mark, message.text[mark.start : mark.stop], values.get(mark.slot), domain)
-            )
-    for slot, value in values.items():  # "tonight" may also give the hours
-        take(
-            lambda act, slot=slot, value=value: getattr(act, "slot", None) == slot and value in _PARTS_OF_DAY
-        )
-    return all(checks) and not left
+        is_overruled = mark.role == "!=" and any(m.slot == mark.slot and not m.role for m in message.marks)
+        found = self._take(a.Inform, mark.slot) or [
+            a.Inform(mark.slot, self._rows[pick.index - 1].get(mark.slot) or "")
+            for pick in self._take(a.Pick)
+        ]
+        words, value = message.text[mark.start : mark.stop], self._values.get(mark.slot)
+        return mark.role == "else" or is_overruled or _gives(found, mark, words, value, self._domain)
 
 
 def _gives(acts: list[a.Inform], mark: Mark, words: str, value: str | None, domain: Domain) -> bool:
@@ -166,8 +154,6 @@ def _gives(acts: list[a.Inform], mark: Mark, words: str, value: str | None, doma
     if not ours or ("!=" in ops) != (mark.role == "!="):
         return False
     if value is None:  # words: a value, a part or a misspelling of one, or what the mark says they mean
-        from rapidfuzz.fuzz import partial_ratio
-
         if mark.values and "-" not in mark.values:
             return set(map(plain, ours)) == set(map(plain, mark.values))
         if mark.values or mark.slot in domain.details:

@@ -23,7 +23,7 @@ from rejoinder.nlu.qa.bm25 import Keywords, stems
 from rejoinder.nlu.qa.dual_encoder import DualEncoder, Pooling, unit
 from rejoinder.nlu.qa.row_names import without_name
 from rejoinder.nlu.training.answer_training import fine_tune, usual_words
-from rejoinder.nlu.training.question_corpus import read_corpus
+from rejoinder.nlu.training.question_corpus import read_subjects
 from rejoinder.training import Run, load
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
@@ -169,7 +169,7 @@ def selection(run: Run, turns: Sequence[Turn], encoder: Encoder) -> Iterator[tup
     pairs, places = entry_pairs(entries), {entry: place for place, entry in enumerate(entries)}
     asked = [(without_name(t.text, t.entry.about), t.entry.about, places[t.entry]) for t in turns if t.entry]
     subjects, pooling = (
-        read_corpus(run.domain, 0).subjects,
+        read_subjects(run.domain, 0),
         Pooling(encoder, usual_words(run.domain, set(pairs))),
     )
 

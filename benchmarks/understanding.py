@@ -29,7 +29,7 @@ from parser.corpora import is_held_out, lines_of
 
 class Result(NamedTuple):
     is_right: bool
-    report: str
+    report: str  # of what was said, meant and heard
 
 
 def heard(language: English, text: str, *context: dict[str, Any]) -> list[a.UserAct]:
@@ -53,7 +53,7 @@ def cambridge(options: Namespace) -> list[dict[str, Any]]:
 
 
 def restaurants8k(options: Namespace) -> Iterator[Result]:
-    """The corpus marks words and gives no values, so the right value is the grammar's reading of those words."""
+    """The corpus marks words and gives no values, so the right value is the grammar's reading of them."""
     types = {"people": "number", "date": "date", "time": "time", "name": "text"}
     rows = [
         {"restaurant": row["name"], "food": row["food"], "area": row["area"]} for row in cambridge(options)
@@ -128,14 +128,12 @@ def sgd(options: Namespace) -> Iterator[Result]:
             is_right = wishes.keys() == given.keys() and all(
                 _admits(own, given[slot], language.domain) for slot, own in wishes.items()
             )
-            yield Result(
-                is_right,
-                f"{frame['service']} {[one['slot'] for one in asked]} {turn['text']} | {given} | {list(map(briefly, acts))}",
-            )
+            said = f"{frame['service']} {[one['slot'] for one in asked]} {turn['text']}"
+            yield Result(is_right, f"{said} | {given} | {list(map(briefly, acts))}")
 
 
 def _admits(acts: list[Any], spellings: tuple[str, ...], domain: Domain) -> bool:
-    """Whether the acts give just this value. "Around 7" is labelled as 7, so a range must have it in its middle."""
+    """Whether the acts give just this value. "Around 7" is labelled 7, so a range may have it as middle."""
     if isinstance(acts[0], a.DontCare):
         return spellings[0] == "dontcare"
     right = {domain.meaning(acts[0].slot, {"True": "yes", "False": "no"}.get(one, one)) for one in spellings}
@@ -175,11 +173,8 @@ def woz(options: Namespace) -> Iterator[Result]:
                     ours[act.slot] = "dontcare"
                 elif isinstance(act, a.Inform) and act.slot in slots and act.op != "!=":
                     ours[act.slot] = plain(Constraint("", act.value).values[0])
-            yield Result(
-                ours == theirs,
-                f"{turn['system_acts']} {turn['transcript']} | {turn['turn_label']} | {list(map(briefly, acts))}"
-                * was_right,
-            )
+            said = f"{turn['system_acts']} {turn['transcript']} | {turn['turn_label']}"
+            yield Result(ours == theirs, f"{said} | {list(map(briefly, acts))}" if was_right else "")
 
 
 def messages(options: Namespace) -> Iterator[Result]:

@@ -43,6 +43,11 @@ def run(options: Namespace) -> None:
     if measurement.failures:
         reasons = (f"{why.replace('_', ' ')} {share:.2%}" for why, share in measurement.failures.items())
         show("", f"Why {name} failed: {', '.join(reasons)}.")
+    if options.text:
+        show(
+            "",
+            "These users type the table's own words and never stray, so customers are harder to serve.",
+        )
 
 
 def _lines(sample: Sample) -> Iterator[str]:

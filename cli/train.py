@@ -52,7 +52,8 @@ def run(options: Namespace) -> None:
     manifest = trained.manifest
     show("", side_by_side(manifest.measurements), "")
     if typists := manifest.simulator.typists:
-        show(f"In wording that it has not seen, the parser misses or mistakes {typists.noise:.1%} of values.")
+        show(f"The parser misses or mistakes {typists.noise:.1%} of the values that simulated users type.")
+        show("They type the table's own words and never stray, so expect more mistakes with customers.")
     if manifest.interrupted:
         show(f"Stopped early. The run uses the best policy so far: {manifest.policy}.")
     if options.from_run and manifest.curve and not (first := manifest.curve[0]).dialogues:

@@ -2,8 +2,9 @@
 
     python tools/make_parser.py DATA WORK
 
-Run it again after any change to the training text, the labels, the features or the network. It never reads MultiWOZ,
-WOZ, the movie challenge, SGD's dev split, the held-out sixth of Restaurants-8k or benchmarks/messages/.
+Run it again after any change to the training text, the labels, the features or the network. It never
+trains on MultiWOZ, WOZ, the movie challenge, SGD's dev split, a sixth of Restaurants-8k or the messages in
+benchmarks/.
 """
 
 import argparse

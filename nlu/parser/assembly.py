@@ -65,6 +65,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         labels -= {"affirm", "deny"}
     if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
         labels = {best} - _THRESHOLDS.keys() - {"affirm"}
+    if "affirm" in labels and len(message.listed) == 1 and not a.has(acts, a.Inform | a.Pick):
+        labels, acts = labels - {"affirm"}, [a.Pick(1), *acts]
     plain = [act for name, act in PLAIN_ACTS.items() if name in labels]
     talk = sorted(labels.intersection(SMALL_TALK), key=chances.__getitem__)[-1:]
     acts = [

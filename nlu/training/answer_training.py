@@ -20,7 +20,7 @@ from ..qa.bm25 import stems
 from ..qa.documents import sentence_pairs
 from ..qa.dual_encoder import Pair, Pooling, fingerprints
 from .descent import descend
-from .question_corpus import Subject, all_nouns, read_corpus
+from .question_corpus import Subject, all_nouns, read_subjects
 
 _LEAST_SCALE = 0.2  # of a word that is in every entry
 _MOST_PAIRS = 1500  # of the owner's, to fine-tune on
@@ -38,12 +38,12 @@ def learn_answers(
         report(note, 0)
     extractor = load_extractor(domain) if writings.passages else {}
     report("Learning to answer side questions", 0)
-    encoder, corpus = Encoder(model.encoder), read_corpus(domain, seed)
+    encoder, subjects = Encoder(model.encoder), read_subjects(domain, seed)
     entries, sentences = entry_pairs(writings.entries), sentence_pairs(writings.passages)
     usual = usual_words(domain, {*entries, *sentences})
     pooling = Pooling(encoder, usual)
     pairs = list(dict.fromkeys([*both_views(entries), *sentences]))
-    matcher = fine_tune(writings.entries, corpus.subjects, pooling, seed) | {
+    matcher = fine_tune(writings.entries, subjects, pooling, seed) | {
         "usual": as_array(list(usual)),
         "usual_scale": np.array(list(usual.values()), np.float32),
         "fingerprints": fingerprints(pairs),

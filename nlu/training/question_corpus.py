@@ -1,4 +1,4 @@
-"""english/questions.txt: questions that people put to any business, and talk that only sounds like them."""
+"""lang/en/questions.txt: questions that people put to any business."""
 
 import re
 from collections.abc import Iterator
@@ -16,12 +16,7 @@ class Subject(NamedTuple):
     wordings: list[str]
 
 
-class Corpus(NamedTuple):
-    subjects: list[Subject]
-    task_talk: list[str]
-
-
-def read_corpus(domain: Domain, seed: int) -> Corpus:
+def read_subjects(domain: Domain, seed: int) -> list[Subject]:
     """Each wording comes plain, and again with words around it that change nothing."""
     draw, nouns = Random(seed), [f"the {noun}" for noun in all_nouns(domain)[:4] or ["place"]]
     text = re.sub(r"(?m)^#.*\n", "", (ENGLISH / "questions.txt").read_text("utf-8"))
@@ -37,12 +32,11 @@ def read_corpus(domain: Domain, seed: int) -> Corpus:
         for one in [wording] if wording.endswith("?") else [wording, padded]:
             yield one.replace("IT", draw.choice(nouns))
 
-    subjects = [
+    return [
         Subject((question, answer), [one for wording in wordings for one in dressed(wording)])
         for (entry,), wordings in zip(parts["subjects"][::2], parts["subjects"][1::2], strict=True)
         for question, answer in [entry.split(" > ")]
     ]
-    return Corpus(subjects, [one for line in parts["task"] for wording in line for one in dressed(wording)])
 
 
 def all_nouns(domain: Domain) -> list[str]:

@@ -58,6 +58,7 @@ def test_each_check_can_fail_and_names_its_line(play, old, new, line):
         ("user: hi\nThai please", "line 2: 'Thai please' is not a step"),
         ("move: offer", "line 1: `move` comes before"),
         ("user: hi\nrows: colour = red", "line 2: there is no slot 'colour'"),
+        ("now: teatime\nuser: hi", "line 1: now is 'teatime'"),
         (b"user: caf\xe9", "not UTF-8"),
     ],
 )

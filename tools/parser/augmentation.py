@@ -1,4 +1,4 @@
-"""Making many businesses and messages of few, so that the network learns to read a schema and not to know it."""
+"""Making many businesses and messages of few, so that the network learns to read any schema."""
 
 import json
 import re

@@ -14,7 +14,7 @@ from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.models.encoder import Floats
 from rejoinder.nlu.parser.labels import ACTS, SMALL_TALK
 from rejoinder.nlu.text.tokens import ENGLISH, FUNCTION_WORDS
-from rejoinder.nlu.training.question_corpus import read_corpus
+from rejoinder.nlu.training.question_corpus import read_subjects
 
 from .businesses import Business, Column, Mark, Message, read_business, read_message
 
@@ -36,10 +36,11 @@ _CLINC = {
     "chat": "how_old_are_you where_are_you_from do_you_have_pets what_are_your_hobbies",
     **{"joke": "tell_joke", "bye": "goodbye", "thanks": "thank_you", "help": "what_can_i_ask_you"},
     **{"repeat": "repeat", "affirm": "yes", "deny": "no", "unsure": "maybe"},
-    "offtopic": """oos meaning_of_life fun_fact definition spelling calculator measurement_conversion translate
-        flip_coin roll_dice find_phone taxes w2 income payday pto_balance rollover_401k credit_score apr routing
-        improve_credit_score tire_pressure jump_start recipe cook_time exchange_rate timezone what_song next_song
-        todo_list smart_home change_volume sync_device plug_type traffic weather pin_change freeze_account""",
+    "offtopic": """oos meaning_of_life fun_fact definition spelling calculator measurement_conversion
+        translate flip_coin roll_dice find_phone taxes w2 income payday pto_balance rollover_401k credit_score
+        apr routing improve_credit_score tire_pressure jump_start recipe cook_time exchange_rate timezone
+        what_song next_song todo_list smart_home change_volume sync_device plug_type traffic weather
+        pin_change freeze_account""",
 }
 _NLUPP_ACTS = {"affirm": "affirm", "deny": "deny", "handoff": "human", "thank": "thanks", "greet": "hello"}
 _NLUPP_ACTS |= {"end_call": "bye", "repeat": "repeat", "dont_know": "unsure"}
@@ -291,7 +292,7 @@ def loose_talk(data: Path) -> dict[str, list[Message]]:
         said = [_MULTIDOGO_ACTS[intent] for intent in row["intents"] if intent in _MULTIDOGO_ACTS]
         if len(said) == len(row["intents"]) and set(row["tags"].split()) == {"O"} and len(row["text"]) < 30:
             add(row["text"], *said, known=everything - set(ACTS) | set(said))
-    for (subject, _), wordings in read_corpus(load_domain("restaurants"), 0).subjects:
+    for (subject, _), wordings in read_subjects(load_domain("restaurants"), 0):
         texts = (text.replace("the restaurant", "it") for text in wordings)
         found["question"] += [Message(t, questions=((0, len(t)),), subject=subject) for t in texts]
     return dict(found)
