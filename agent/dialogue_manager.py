@@ -21,7 +21,7 @@ from .core.featuriser import sizes
 from .core.tasks import all_tasks
 from .protocols import Language, Policy
 from .replies import BookingResult, Decision, History, Notice, Reply
-from .stages.addressing import addressed, with_linked_value
+from .stages.addressing import addressed, held_values, with_linked_value
 from .stages.find_task_acts import recalled
 from .stages.nearest import rank_nearest
 from .stages.non_task_acts import acknowledge, answer_asides, for_tracker
@@ -52,7 +52,7 @@ class Agent:
     def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
         """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
         if isinstance(said, str):
-            acts = self.parse(said, state.last_acts, state.is_alone, state.constraints)
+            acts = self.parse(said, state.last_acts, state.is_alone, held_values(state))
             acts = acts or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)

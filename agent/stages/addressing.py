@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from ...kb.constraints import Constraint
 from ...kb.domain import Domain
 from ...kb.index.exact_lookup import NO_ROW
 from .. import acts as a
@@ -32,6 +33,14 @@ def addressed(acts: Sequence[a.UserAct], domain: Domain, focus: int) -> list[a.U
         else:
             found.append(replace(act, task=None))
     return found
+
+
+def held_values(state: State) -> list[Constraint]:
+    """The wishes and details, after the chosen rows' cells that a detail is compared with."""
+    domain = state.terms.domain
+    ends = ((link.right.slot, state.chosen[link.right.task]) for link in domain.bounds.values())
+    cells = ((column, domain.rows.values(row)[column]) for column, row in ends if row != NO_ROW)
+    return [*(Constraint(column, cell) for column, cell in cells if cell is not None), *state.constraints]
 
 
 def with_linked_value(act: a.UserAct, state: State) -> a.UserAct:

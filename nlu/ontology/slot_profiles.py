@@ -17,7 +17,7 @@ from ..text.tokens import ENGLISH, FUNCTION_WORDS, WORDS, commonness
 
 WEEKDAYS = WORDS["weekdays"]
 _SHORT_UNITS = dict(pair.split(":") for pair in WORDS["sized"])
-_MANY_VALUES = 8
+_MANY_VALUES, _FEW_VALUES = 8, 100
 _DAY_NUMBERS = {day[:size].rstrip("s"): n for n, day in enumerate(WEEKDAYS) for size in (3, 4, 5, 9)}
 _ONLY_DETAILS, _BY_VALUES = ("guest", "nights"), ("cuisine", "genre", "colour", "language", "date", "city")
 _OF_KINDS = {"name": "guest", "email": "email", "phone": "phone", "party": "people"}
@@ -133,6 +133,10 @@ class Profile:
         if not (self.domain and self.slot.type == "text" and len(self.values) == 1):
             return False
         return len(self.domain.rows) > 3 and bool(self.domain.rows.columns[self.name].codes.all())
+
+    @property
+    def has_few_values(self) -> bool:
+        return self.is_searchable and self.slot.type in ("text", "list") and len(self.values) <= _FEW_VALUES
 
     @cached_property
     def weekdays(self) -> tuple[str, ...]:

@@ -34,21 +34,29 @@ PLAIN_ACTS: dict[str, a.UserAct] = {
 }
 _THRESHOLDS = {"restart": 0.75, "cancel": 0.7, "bye": 0.6, "skip": 0.6}  # these cost more when wrong
 _LAST_RESORT = 0.25  # for an act that costs little, if nothing else was heard
+_ONE_OF_TWO = 0.6
 _PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
 
 
 def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> list[a.UserAct]:
     chances, profiles = message.tagging.acts, lexicon.profiles
     labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
+    slot_acts = _likeliest(message.tagging.slot_acts)
     given = {
         heard.act.slot for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "about"
     }
     about_slots = [
         act
-        for kind, name, chance in message.tagging.slot_acts
+        for kind, name, chance in slot_acts
         if name not in given or kind in ("ask", "lowest", "highest")
         for act in _about_a_slot(kind, profiles[name], chance, message, lexicon)
         if not (isinstance(act, a.Inform) and name in given)
+    ]
+    # "Cheap" is no wish that fits no slot, if it was heard as one for the lowest price.
+    said = {act.slot for act in about_slots if isinstance(act, a.Prefer | a.Inform | a.Question)}
+    named = {m.start for m in message.scan.mentions if any(entry.slot in said for entry in m.entries)}
+    found = [
+        h for h in found if not isinstance(h.act, a.Unsearchable) or named.isdisjoint(range(*h.span[:2]))
     ]
     questions = [a.Ask(text, message.about) for text in _questions(message)]
     if questions or a.has([*about_slots, *(heard.act for heard in found)], a.Question):
@@ -77,6 +85,13 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         *(act for act in plain if isinstance(act, _CLOSING)),
     ]
     return acts or [a.Repeat()] * ("seek" in labels)  # understood, though it asks for nothing in particular
+
+
+def _likeliest(slot_acts: Sequence[tuple[str, str, float]]) -> list[tuple[str, str, float]]:
+    """One "cheaper" or "nearest" is about one slot, though the tagger may hear it of several."""
+    orders = [one for one in slot_acts if "low" in one[0] or "high" in one[0]]
+    likeliest = max(orders, key=lambda one: one[2], default=None)
+    return [one for one in slot_acts if one not in orders or one is likeliest]
 
 
 def _once_each(acts: Sequence[a.UserAct]) -> list[a.UserAct]:
@@ -171,7 +186,7 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
         assert isinstance(first, a.Inform)
         values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", act.value).values))
         if profile.is_detail:
-            acts[place] = act if not is_one_of or len(values) == 1 else replace(act, value=values)
+            acts[place] = _one_detail(first, act, profile, is_one_of)
         elif values[1:]:
             op = "!=" if is_refused else "contains" if "contains" in (first.op, act.op) else "="
             op = (
@@ -184,6 +199,18 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
                 act.slot, values[: a.MAX_VALUES], op, min(first.confidence or 1, act.confidence or 1)
             )
     return acts
+
+
+def _one_detail(first: a.Inform, second: a.Inform, profile: Profile, is_a_choice: bool) -> a.Inform:
+    """Two parts of a name are one. Otherwise the surer value stands, and in doubt."""
+    if first.value == second.value:
+        return first
+    if profile.slot.kind == "name" and " " not in f"{first.value}{second.value}":
+        return replace(first, value=f"{first.value} {second.value}")
+    if is_a_choice:  # the agent explains that it needs one
+        return replace(first, value=Constraint("", first.value).values + Constraint("", second.value).values)
+    surer = max(second, first, key=lambda act: act.confidence or 0)
+    return replace(surer, confidence=min(surer.confidence or 1, _ONE_OF_TWO))
 
 
 def _turning(scan: Scan, labels: set[str], acts: Sequence[a.UserAct], lexicon: Lexicon) -> list[a.UserAct]:

@@ -62,11 +62,10 @@ class Normaliser:
         slot, link = profile.slot, self._domain.bounds.get(profile.name)
         numbers = (self._profiles[link.right.slot] if link else profile).numbers
         usual = Interval(numbers[0], numbers[-1]) if numbers else None
-        follows = link.right.slot if link and link.op != "=" else self.starts.get(profile.name, "")
         frame = Frame(
             now=self._domain.spec.now().replace(second=0, microsecond=0, tzinfo=None),
             held=held.get(profile.name, held.get(link.right.slot) if link else None),
-            after=held.get(follows),
+            after=held.get(self.starts.get(profile.name, "")),
             usual=hours if hours and slot.type == "time" else usual,
             unit=profile.units[0] if profile.units else None,
             decimal=slot.decimal,
@@ -89,7 +88,8 @@ class Normaliser:
         if reading.is_age and (profile.topic.name == "year" or kind == "date") and not profile.is_detail:
             then = self._domain.spec.today() - relativedelta(years=min(int(reading.numbers[0].high), 100))
             return [Link(then.isoformat() if kind == "date" else then.year, op="<=" if ">" in role else ">=")]
-        if not found or self._is_foreign(reading.currency, profile):
+        is_a_limit = profile.is_detail and kind == "number" and role in ("<", ">")  # of something else
+        if not found or is_a_limit or self._is_foreign(reading.currency, profile):
             return []
         if all(one.low == one.high for one in found):
             values = tuple(spelt(one.low, profile) for one in found)
@@ -122,8 +122,10 @@ class Normaliser:
             slack = {"time": 45, "date": 2}.get(
                 kind, 2 if profile.topic.name == "year" else 0.15 * abs(number)
             )
-            high = min(number + slack, 1439) if kind == "time" else number + slack
-            return [Link(spelt(number - slack, profile), op=">="), Link(spelt(high, profile), op="<=")]
+            return [
+                Link(spelt(number - slack, profile), op=">="),
+                Link(spelt(number + slack, profile), op="<="),
+            ]
         if role == "" and profile.is_continuous and (is_asked or number not in profile.numbers):
             op = cast(Op, profile.topic.bare)  # a budget of 30 means at most 30
         return [Link(spelt(number, profile), op=op)]
@@ -141,7 +143,7 @@ class Normaliser:
 
 def spelt(number: float, profile: Profile) -> Value:
     if profile.slot.type == "time":
-        return "{:02}:{:02}".format(*divmod(max(0, round(number)), 60))
+        return "{:02}:{:02}".format(*divmod(min(max(0, round(number)), 1439), 60))
     if profile.slot.type == "date":
         return date.fromordinal(int(number)).isoformat()
     return int(number) if float(number).is_integer() else round(number, 6)

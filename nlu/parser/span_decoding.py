@@ -35,14 +35,20 @@ class SpanDecoder:
         return found
 
     def _readable(self, message: Message, span: Span, first: int, last: int) -> Span:
-        """An amount with as many of the doubtful words at its edges as the grammar reads with it."""
-        if not (profile := self._profiles.get(span.slot)) or not profile.is_ordered:
+        """An amount or a name, with those of the doubtful words at its edges that can belong to it."""
+        if not (profile := self._profiles.get(span.slot)) or not (
+            profile.is_ordered or profile.slot.kind == "name"
+        ):
             return span
         start, stop, inside = span.start, span.stop, message.tagging.inside
         while start > first and inside[start - 1] > _NEARLY_INSIDE:
             start -= 1
         while stop < last and inside[stop] > _NEARLY_INSIDE:
             stop += 1
+        if not profile.is_ordered:  # a name goes on while its words have capitals
+            scan, wider = message.scan, [*range(start, span.start), *range(span.stop, stop)]
+            is_a_name = all(scan.quote(place, place + 1).istitle() for place in wider if place)
+            return span._replace(start=start or span.start, stop=stop) if is_a_name else span
         ends = [(start, stop), (start, span.stop), (span.start, stop), span[:2]]
         ends.append((max(span.start - 1, first), span.stop))  # "between" is no part of its span
         if sure := [place for place in range(span.start, span.stop) if inside[place] > _SURELY_INSIDE]:
@@ -60,13 +66,17 @@ class SpanDecoder:
         if not profile.is_ordered:
             return whole if profile.is_detail and is_alike and earlier.stop == span.start else None
         is_its_end = self._normaliser.starts.get(span.slot) == earlier.slot and profile.slot.type == "date"
-        may_be_its_end = span.slot not in self._profiles and span.slots.get(earlier.slot, 0) > POSSIBLE
-        if not (is_alike or is_its_end or may_be_its_end):
+        is_possible, tokens = span.slots.get(earlier.slot, 0) > POSSIBLE, message.scan.tokens
+        is_one_word = " " not in message.scan.text[tokens[earlier.stop - 1].end : tokens[span.start].start]
+        is_a_part = is_alike or (is_possible and is_one_word)
+        if not (is_a_part or is_its_end or (is_possible and span.slot not in self._profiles)):
             return None
-        if not (reading := self._normaliser.read(message, whole.start, whole.stop, profile)):
-            return None
-        found = {"date": reading.days, "time": reading.times}.get(profile.slot.type, reading.numbers)
-        return whole if is_alike else whole._replace(role="") if is_a_range(found) else None
+        for start in (whole.start, max(whole.start - 1, 0)):  # "between" is no part of its span
+            if reading := self._normaliser.read(message, start, whole.stop, profile):
+                found = {"date": reading.days, "time": reading.times}.get(profile.slot.type, reading.numbers)
+                if is_a_range(found) or (is_a_part and start == whole.start):
+                    return whole._replace(start=start, role=whole.role if is_a_part else "")
+        return None
 
     def _part(self, message: Message, spans: list[Span], first: int, second: int) -> None:
         """Of two values for one slot that are no choice, one is for another slot if the tagger allows it."""

@@ -1,7 +1,7 @@
 """What the network makes of a message: spans with their roles and slots, side questions, and acts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,15 @@ from scipy.special import expit
 from ...agent.acts import Entity
 from ..models.encoder import Floats, best_path, softmax, unit
 from ..ontology.lexicon import Lexicon, Scan
-from .features import Schema
+from .features import Cue, Schema
 from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
 from .network import shipped
 
 POSSIBLE = 0.01  # a slot with less of a chance is not worth trying
 _OUTSIDE, _BEGINS, _INSIDE = range(3)
 _TRANSITIONS = np.array([[0, 0, -3], [0, 0, 0], [0, 0, 0], [0, 0, -3]], np.float32)  # the last is the start
+_BENEFIT = 2.0  # of the doubt, in log odds, for a column's value: a dropped wish costs more than a stray one
+_SWITCH = 3.0  # the log odds against a side question starting or ending inside a clause
 _MOST_SPANS, _MOST_LESSONS = 24, 500
 _LIKE_A_LESSON, _LESSON_ODDS = 0.8, 12.0
 
@@ -47,6 +49,9 @@ class Tagger:
         self._network = shipped()
         self.schema = Schema(lexicon, self._network, self._network.phrases)
         self._names = [*NOT_SLOTS, *self.schema.places]
+        self._wished = [
+            not profile.is_detail and profile.topic.name != "name" for profile in self.schema.profiles
+        ]
         self._lessons, self._taught = np.zeros((0, self._network.width), np.float32), np.zeros((0, 2), int)
         if lessons := [
             one
@@ -63,6 +68,9 @@ class Tagger:
             "message", words, inputs.cues[None], self.schema.vectors[None], flags, padding
         )
         tags, taught = scores[0, 1:, :3], np.zeros((len(scan.words), len(self._names)), np.float32)
+        tags[:, _OUTSIDE] -= _BENEFIT * inputs.cues[1:, self._wished, : Cue.SYNONYM + 1].max(
+            (1, 2), initial=0
+        )
         if len(self._lessons):
             likeness = unit(words[0, 1:]) @ self._lessons.T
             for place in np.flatnonzero(likeness.max(1) > _LIKE_A_LESSON):
@@ -81,7 +89,7 @@ class Tagger:
         about_slots = zip(self.schema.places, softmax(slot_acts[0]), strict=True)
         return Tagging(
             spans,
-            list(_runs((scores[0, 1:, 3] > 0).tolist())),
+            _questions(scores[0, 1:, 3], scan),
             dict(zip(ACTS, expit(acts[0]).tolist(), strict=True)),
             [(SLOT_ACTS[own.argmax()], name, float(own.max())) for name, own in about_slots if own.argmax()],
             1 - chances[:, _OUTSIDE],
@@ -107,7 +115,15 @@ def _spans(tags: Sequence[int]) -> list[tuple[int, int]]:
     return spans
 
 
-def _runs(marks: Sequence[bool]) -> Iterator[tuple[int, int]]:
-    for is_marked, run in groupby(range(len(marks)), marks.__getitem__):
-        if is_marked:
-            yield (places := list(run))[0], places[-1] + 1
+def _questions(odds: Floats, scan: Scan) -> list[tuple[int, int]]:
+    """The runs of words that are side questions."""
+    if odds.max() < 0:
+        return []
+    found: list[tuple[int, int]] = []
+    switching = _SWITCH * np.array([[0, -1], [-1, 0], [0, 0]], np.float32)
+    ends = [place + 1 for place, word in enumerate(scan.words[:-1]) if word in ",.?!;"]
+    for start, stop in pairwise([0, *ends, len(odds)]):
+        path = best_path(np.outer(odds[start:stop].clip(-_SWITCH, _SWITCH), [0, 1]), switching)
+        for place in (place for place, is_inside in enumerate(path, start) if is_inside):
+            found.append((found.pop()[0] if found and found[-1][1] == place else place, place + 1))
+    return found

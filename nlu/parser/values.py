@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from ...agent import acts as a
 from ...kb.constraints import Constraint
 from ...kb.tables.values import spell
-from ..ontology.lexicon import Lexicon
+from ..ontology.lexicon import Lexicon, Sense
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Reading
-from ..text.tokens import FUNCTION_WORDS, split
+from ..text.tokens import FUNCTION_WORDS, split, stem
 from .contact_details import written_out
 from .labels import NO_SLOT, PICK, REFERENCE
 from .linking import Link, Linker
@@ -24,6 +24,8 @@ from .tagger import POSSIBLE, Span
 
 _RIVAL = 0.45  # a reading with this share of the best one's weight brings a question
 _UNLISTED, _UNREAD = 0.3, 0.05  # what a slot's chance counts for if it lacks the words, or cannot read them
+_UNSUPPORTED = 0.2  # with less of a chance, a slot takes only what the table or the grammar bears out
+_ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
 _HAZY = 0.8  # the trust in an unsure memory
 _MOST_HOURS = 12  # "later today" says nothing of the time
 
@@ -57,15 +59,16 @@ class ValueReader:
             return [pick]
         if span.slot == REFERENCE:
             return [a.Reference(said)]
+        words = scan.words[span.start : span.stop]
+        if message.asked != span.slot and all(word in FUNCTION_WORDS or not stem(word) for word in words):
+            return []
         options = sorted(self._options(message, span), key=lambda option: -option.weight)
         weight, profile, links, reading = options[0] if options else _Option(0)
         is_any_row = scan.is_thing(span.start, span.stop)
         if not profile or (is_any_row and links[0].op == "contains"):
-            is_empty = all(
-                w in FUNCTION_WORDS or not w[0].isalnum() for w in scan.words[span.start : span.stop]
+            return [a.Unsearchable(said, span.role in ("?", "about"))] * (
+                not is_any_row and span.slot != PICK
             )
-            is_named = not (is_empty or is_any_row or span.slot == PICK)
-            return [a.Unsearchable(said, span.role in ("?", "about"))] * is_named
         if (
             span.role == "about"
             and links[0].is_listed
@@ -88,7 +91,7 @@ class ValueReader:
 
     def _options(self, message: Message, span: Span) -> Iterator[_Option]:
         """Each slot that could take the words, weighed by the tagger's chance and by how well they fit it."""
-        for name, chance in span.slots.items():
+        for name, chance in self._chances(message, span).items():
             profile = self._profiles.get(name)
             if name == NO_SLOT:
                 yield _Option(chance * _UNLISTED)
@@ -96,18 +99,39 @@ class ValueReader:
                 continue
             if not profile.is_ordered:
                 link = self._linked(message, span, profile)
-                yield _Option(chance * (link.confidence if link.is_listed else _UNLISTED), profile, [link])
+                is_borne_out = link.is_listed and not profile.is_detail
+                if is_borne_out or chance > _UNSUPPORTED:
+                    yield _Option(
+                        chance * (link.confidence if link.is_listed else _UNLISTED), profile, [link]
+                    )
                 continue
             reading = self._normaliser.read(message, span.start, span.stop, profile)
             if links := reading and self._normaliser.links(
                 reading, span.role, profile, name == message.asked
             ):
                 yield _Option(chance, profile, links, reading)
-            elif profile.is_detail:  # the agent explains what it needs
+            elif profile.is_detail and (reading or chance > _UNSUPPORTED):  # the agent explains what it needs
                 quoted = Link(f"“{message.scan.quote(span.start, span.stop)}”", is_listed=False)
                 yield _Option(chance * (1 if reading else _UNREAD), profile, [quoted], reading)
             else:
                 yield _Option(chance * (1 if reading else _UNREAD))
+
+    def _chances(self, message: Message, span: Span) -> dict[str, float]:
+        """The tagger leans one way even where a value stands alone, with no word to tell its slot."""
+        if any(map(stem, message.scan.words[: span.start] + message.scan.words[span.stop :])):
+            return span.slots
+        if message.asked in span.slots and isinstance(message.move, a.Request):
+            return {
+                name: chance * _ANSWERING ** (name == message.asked) for name, chance in span.slots.items()
+            }
+        whole = (m.entries for m in message.scan.mentions if m[:2] == span[:2])
+        holders = {e.slot for entries in whole for e in entries if e.sense == Sense.VALUE}
+        holders -= {task.name_column for task in self._domain.tasks}
+        return (
+            span.slots | dict.fromkeys(sorted(holders), span.slots[span.slot])
+            if span.slot in holders
+            else span.slots
+        )
 
     def _doubts(self, message: Message, options: Sequence[_Option], taken: set[str]) -> tuple[a.Inform, ...]:
         """Readings to ask about: two days for one date, or slots that the words suit about as well."""

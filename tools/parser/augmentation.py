@@ -135,7 +135,9 @@ class Augmenter:
             is_used = any(name in slots_of(message) for message in messages)
             has_a_twin = sum(other.kind == column.kind for other in columns.values()) > 1
             is_sure = column.kind in ("text", "list", "yes/no", "show") or not has_a_twin
-            if column.kind != "name" and self.chance(0.07 * is_sure if is_used else 0.2):
+            if column.kind != "name" and self.chance(
+                (0.09 if is_sure else 0.04 * (column.kind == "number")) if is_used else 0.2
+            ):
                 del columns[name]
                 messages = [one for message in messages for one in _without(message, name, column)]
             elif column.kind == "text" and self.chance(0.08):
@@ -198,7 +200,9 @@ class Augmenter:
             other = self.draw.choice(column.values) if is_listed else words
             return other.lower() if words.islower() else other
         if is_bare and kind in ("party", "number") and (not words.isdigit() or int(words) < 13):
-            return self.draw.choice((*_COUNTS[:8], *map(str, (*range(1, 9), *range(1, 16)))))
+            return self.draw.choice(
+                (*_COUNTS[:8], *_COUNTS, *map(str, (*range(1, 9), *range(1, 13), *range(1, 25))))
+            )
         if kind == "number":
             return re.sub(
                 r"(?<=\d)\d|^[1-9]", lambda one: str(self.draw.randint(1, 9)) if one[0] != "0" else "0", words

@@ -220,7 +220,9 @@ def restaurants8k(data: Path) -> list[Business]:
                     and text[marks[-1].stop : start] == " "
                 )
                 marks.append(marks.pop()._replace(stop=stop) if goes_on else _mark(text, start, stop, slot))
+            # Of several slots that were asked for at once, our agent would have asked for one that is given.
             asked = [names.get(slot, slot) for slot in row["asked"]]
+            asked.sort(key=lambda slot: all(mark.slot != slot for mark in marks))
             message = Message(
                 text,
                 "ask" if asked else "-",

@@ -38,7 +38,7 @@ from rejoinder.nlu.models import encoder, pretrained
 @pytest.mark.parametrize(
     ("library", "switch", "use"),
     [
-        ("onnxruntime", "ORT_DISABLE_TELEMETRY", "encoder.Encoder._session.func(None)"),
+        ("onnxruntime", "ORT_DISABLE_TELEMETRY", "encoder.session_of(b'')"),
         ("huggingface_hub", "HF_HUB_DISABLE_TELEMETRY", "pretrained.encoder_files('a/b', Path())"),
     ],
 )
