@@ -34,6 +34,7 @@ PLAIN_ACTS: dict[str, a.UserAct] = {
 }
 _THRESHOLDS = {"restart": 0.75, "cancel": 0.7, "bye": 0.6, "skip": 0.6}  # these cost more when wrong
 _LAST_RESORT = 0.25  # for an act that costs little, if nothing else was heard
+_UNASKED = 0.7  # leaving a slot open that was not asked for drops any wish that it holds
 _ONE_OF_TWO = 0.6
 _PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
 
@@ -125,6 +126,8 @@ def _about_a_slot(
         return [a.Question(name) if kind == "ask" else a.Options(name)]
     if profile.slot.use == "show":
         return []
+    if kind in ("any", "unknown") and name != message.asked and chance < _UNASKED:
+        return []
     if kind in ("any", "unknown"):
         is_hesitant = profile.is_detail and isinstance(message.move, a.Confirm)
         return [a.Unsure() if is_hesitant else a.DontCare(name) if kind == "any" else a.DontKnow(name)]
@@ -174,7 +177,9 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
         is_list, place = profile.slot.type == "list", latest.get((act.slot, is_refused))
         if act.slot in wanted and (span.role == "else" or (is_refused and not is_list)):
             continue
-        is_one_of = isinstance(act.value, tuple) or any(word in scan.words for word in WORDS["or"])
+        own = [heard.span for heard in informs if getattr(heard.act, "slot", None) == act.slot] or [span]
+        between = scan.words[own[0].stop : own[-1].start]
+        is_one_of = isinstance(act.value, tuple) or any(word in between for word in WORDS["or"])
         adds_up = profile.topic.name == "feature" or any(word in scan.words for word in WORDS["also"])
         if place is None:
             latest[act.slot, is_refused] = len(acts)

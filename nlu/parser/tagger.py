@@ -14,7 +14,7 @@ from .features import Cue, Schema
 from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
 from .network import shipped
 
-POSSIBLE = 0.01  # a slot with less of a chance is not worth trying
+POSSIBLE = 0.005  # a slot with less of a chance is not worth trying
 _OUTSIDE, _BEGINS, _INSIDE = range(3)
 _TRANSITIONS = np.array([[0, 0, -3], [0, 0, 0], [0, 0, 0], [0, 0, -3]], np.float32)  # the last is the start
 _BENEFIT = 2.0  # of the doubt, in log odds, for a column's value: a dropped wish costs more than a stray one

@@ -23,7 +23,7 @@ from .span_decoding import is_a_range
 from .tagger import POSSIBLE, Span
 
 _RIVAL = 0.45  # a reading with this share of the best one's weight brings a question
-_UNLISTED, _UNREAD = 0.3, 0.05  # what a slot's chance counts for if it lacks the words, or cannot read them
+_UNLISTED, _UNREAD = 0.3, 0.015  # what a slot's chance counts for if it lacks the words, or cannot read them
 _UNSUPPORTED = 0.2  # with less of a chance, a slot takes only what the table or the grammar bears out
 _ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
 _HAZY = 0.8  # the trust in an unsure memory

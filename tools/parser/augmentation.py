@@ -27,6 +27,7 @@ _OTHER_KIND |= {
 }
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()
 _NEED_NO_PROMPT = frozenset(("hello", "seek", "cancel", "recall", "help", "human", "restart", *SMALL_TALK))
+_DATE_FORMS = ("%-d %B %Y", "%B %-d, %Y", "%-d %b %Y", "the %-dth of %B %Y", "%Y-%m-%d", "%a %-d %b", "%B")
 _PARTY = re.compile("seats|passengers|travelers|tickets|riders|_size|adults")
 
 
@@ -83,6 +84,9 @@ class Augmenter:
                     is_a_range = "party" not in kind and re.search(r" and |\d ?- ?\d| or ", words)
                     if not is_a_range and ("_name" not in mark.slot or kind != "detail name"):
                         phrases[(*_shape(kind, words), business in written)].add(words)
+        for is_written in (False, True):  # people seldom give the year, and yet it has to be read
+            days = (date.fromordinal(draw.randrange(738_000, 742_000)) for _ in range(150))
+            phrases["date", False, is_written] |= {day.strftime(draw.choice(_DATE_FORMS)) for day in days}
         self._phrases = {key: sorted(found) for key, found in phrases.items()}
 
     def chance(self, share: float) -> bool:
@@ -236,25 +240,20 @@ class Augmenter:
         return column._replace(values=tuple(dict.fromkeys(values)))
 
     def _paired(self, messages: Sequence[Message]) -> Iterable[Message]:
-        """Some messages go on with another, about other slots."""
+        """Some messages go on with one or two others, about other slots."""
+        sequels = [message for message in messages if _stands_alone(message)]
         for message in messages:
-            other = self.draw.choice(messages)
-            stands_alone = (
-                other.move == "-" and other.acts <= {"seek"} and message.acts <= {"hello", "seek", "deny"}
-            )
-            fits = (
-                stands_alone
-                and not slots_of(message) & slots_of(other)
-                and len(message.text + other.text) < 130
-            )
-            joint = (
-                " " if message.text[-1] in ".?!" else self.draw.choice((", ", ". ", " and ", " ", ", also "))
-            )
-            yield (
-                joined(message, other, joint)
-                if fits and other is not message and self.chance(0.3)
-                else message
-            )
+            while sequels and message.acts <= {"hello", "seek", "deny"} and self.chance(0.2):
+                other = self.draw.choice(sequels)
+                if (
+                    other is message
+                    or slots_of(message) & slots_of(other)
+                    or len(message.text + other.text) > 150
+                ):
+                    break
+                joints = (" ",) if message.text[-1] in ".?!" else (", ", ". ", ". ", " and ", " ", ", also ")
+                message = joined(message, other, self.draw.choice(joints))
+            yield message
 
     def _elsewhere(self, message: Message, business: Business) -> Message:
         """Customers say what they came to say, whatever they were asked."""
@@ -295,6 +294,13 @@ class Augmenter:
             )
         text = self.draw.choices((str, str.lower, str.capitalize, str.upper), (62, 28, 9, 1))[0](message.text)
         return message._replace(text=text) if len(text) == len(message.text) else message
+
+
+def _stands_alone(message: Message) -> bool:
+    """Whether it means the same after any move."""
+    only_asks = not message.marks and {act for act, _ in message.slot_acts} == {"ask"}
+    is_a_wish = message.move == "-" or (message.move == "more" and " " in message.text)
+    return message.acts <= {"seek"} and (is_a_wish or only_asks)
 
 
 def _without(message: Message, name: str, column: Column) -> list[Message]:

@@ -18,11 +18,12 @@ from rejoinder.nlu.text.tokens import ENGLISH
 from . import corpora
 from .augmentation import Augmenter, domain_of
 from .businesses import Business, Message, read_business
+from .composition import Composer
 from .frames import filled
 
 UNKNOWN = -100  # torch's losses pass over it
 _SHARES = {"written": 53, "sgd": 26, "restaurants8k": 10, "star": 4, "nlupp": 1, "mixture": 6}
-_OWN, _FRAMED, _LOOSE = 42, 9, 8  # messages for each variant of a business
+_OWN, _FRAMED, _COMPOSED, _LOOSE = 40, 8, 8, 8  # messages for each variant of a business
 _MOST_PIECES = 72
 _ANY, _FRAMES = (ENGLISH / "businesses" / f"{name}.txt" for name in ("any", "frames"))
 
@@ -73,6 +74,9 @@ class Examples:
                 messages = draw.choices(business.messages, k=_OWN) if business.messages else []
                 for frame in draw.choices(self._frames.messages, k=_FRAMED if messages else _OWN):
                     messages += filled(frame, self._frames, business, augmenter)
+                composer = Composer(business, augmenter)
+                for _ in range(_COMPOSED * {"written": 1, "mixture": 5}.get(name, 0)):
+                    messages += composer.message()
                 for act in draw.choices(list(self._loose), self._loose_shares, k=_LOOSE):
                     messages += augmenter.fitted(draw.choice(self._loose[act]), business)
                 with suppress(InputError):  # a few variants have nothing left to search by

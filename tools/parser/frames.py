@@ -31,22 +31,23 @@ def filled(frame: Message, frames: Business, business: Business, augmenter: Augm
             now = frame.marks[place]
             if frame.text[now.start : now.stop] == "_":
                 frame = rewritten(
-                    frame, now.start, now.stop, _value(business.columns[slots[mark.slot]], augmenter)
+                    frame, now.start, now.stop, value_of(business.columns[slots[mark.slot]], augmenter)
                 )
     for hole in reversed(list(_HOLE.finditer(frame.text))):
         column = business.columns.get(slots.get(hole[1], ""))
-        words = _value(column, augmenter) if column and " " in hole[0] else _name(column, business, draw)
+        words = value_of(column, augmenter) if column and " " in hole[0] else name_of(column, business, draw)
         frame = rewritten(frame, *hole.span(), words)
     marks = tuple(mark._replace(slot=slots.get(mark.slot, mark.slot)) for mark in frame.marks)
     slot_acts = tuple((act, slots[slot]) for act, slot in frame.slot_acts)
     return [frame._replace(topic=slots.get(frame.topic, ""), marks=marks, slot_acts=slot_acts)]
 
 
-def _name(column: Column | None, business: Business, draw: Random) -> str:
-    return column_label(draw.choice(column.names if column else business.nouns[0])).lower()
+def name_of(column: Column | None, business: Business, draw: Random) -> str:
+    label = column_label(draw.choice(column.names if column else business.nouns[0])).lower()
+    return re.sub("^(is|has) ", "", label)
 
 
-def _value(column: Column, augmenter: Augmenter) -> str:
+def value_of(column: Column, augmenter: Augmenter) -> str:
     if column.kind in ("date", "time") or column.kind.startswith("detail"):
         return augmenter.phrase(column.kind)
     value, unit = augmenter.draw.choice(column.values or ("2",)), column.unit or ""

@@ -6,6 +6,7 @@ import pytest
 from helpers import Eager, inform, make_domain
 from rejoinder.agent import Agent, Conversation
 from rejoinder.agent import acts as a
+from rejoinder.agent.stages.non_task_acts import for_tracker
 from rejoinder.nlu.consent.guard import Guard
 from rejoinder.nlu.language import English
 
@@ -139,4 +140,6 @@ def test_dropping_a_search_claims_nothing_about_bookings(english):
     ],
 )
 def test_saying_which_booking_to_cancel_starts_no_search(english, text, is_cancel):
-    assert (english("restaurants").parse(text, []) == [a.Cancel()]) == is_cancel
+    acts = english("restaurants").parse(text, [])
+    assert (a.Cancel() in acts) == is_cancel
+    assert not is_cancel or for_tracker(acts, is_booked=True) == []

@@ -84,7 +84,7 @@ def test_talk_about_the_table_has_no_intent_and_uses_the_owners_synonyms(taught)
         "cuisine = Indian",
         "area = North",
     ]
-    assert taught.agent.parse("what is the capital of Peru?", []) == []
+    assert taught.agent.parse("what is the capital of Peru?", []) == [a.SmallTalk("offtopic")]
 
 
 def test_a_run_keeps_the_owners_data(taught):
