@@ -110,6 +110,8 @@ class Composer:
         )
         role = role if f"{family} {role}".strip() in _RULES and (kind != "name" or has_label) else ""
         value = value_of(column, self._augmenter)
+        if topic == "year" and role[:1] in ("<", ">") and self._augmenter.chance(0.25):
+            value, topic = self._say("age"), ""
         marked = f"[{value}]({name} {role})"
         is_topical = topic == "year" or self._augmenter.chance(0.3)
         rules = [f"{topic} {role}".strip()] * (is_topical and bool(topic) and (bool(role) or not has_label))
