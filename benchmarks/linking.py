@@ -26,9 +26,7 @@ from rejoinder.nlu.models.pretrained import encoder_files, load_encoder
 from rejoinder.nlu.nlg.typist import mistype
 from rejoinder.nlu.ontology.lexicon import Lexicon
 from rejoinder.nlu.ontology.slot_profiles import profiles
-from rejoinder.nlu.parser.features import Schema
 from rejoinder.nlu.parser.linking import Linker, Nearest
-from rejoinder.nlu.parser.network import shipped
 from rejoinder.nlu.training.dssm_training import learn_dssm
 
 COLUMNS = {
@@ -138,14 +136,13 @@ def scorers(domain: Domain) -> dict[str, Scorer]:
 
         return score
 
-    schema = Schema(lexicon, shipped(), shipped().phrases)
     by_dssm, by_encoder = Nearest(partial(embed, weights=dssm)), Nearest(encoder.sentences)
     return {
         "Fuzzy matching": fuzzy,
         "DSSM": by_vectors(by_dssm),
         "Sentence encoder": by_vectors(by_encoder),
-        "The linker without the DSSM": by_linker(Linker(schema)),
-        "The linker": by_linker(Linker(schema, by_dssm)),
+        "The linker without the DSSM": by_linker(Linker(lexicon)),
+        "The linker": by_linker(Linker(lexicon, by_dssm)),
     }
 
 

@@ -17,6 +17,7 @@ from ..text.tokens import FUNCTION_WORDS, commonness, split, stem
 from .labels import KINDS, MOVES, Prompt
 
 MOST_VALUES = 200  # of a column, the commonest are compared by meaning
+LONGEST_VALUE = 80  # characters that are encoded
 _MOST_PIECES = 6  # of one word
 _GROUPS = (("name",), ("text", "list"), ("number", "date", "time"), ("yes/no",), ("show",), KINDS[8:])
 
@@ -97,16 +98,16 @@ class Schema:
             ],
             np.float32,
         )
-        self.values = [self._compared(*pair) for pair in zip(self.profiles, self.kinds, strict=True)]
-        self.meanings = [phrases(values) for values in self.values]
+        compared = [self._compared(*pair) for pair in zip(self.profiles, self.kinds, strict=True)]
+        self._meanings = list(map(phrases, compared))
         self._names = [phrases([p.label, *p.slot.aliases[:5]]) for p in self.profiles]
         # [slots, 2, width]: what each slot's label means, and what its values do.
         self.vectors = unit(
-            np.array([[n.sum(0), m.sum(0)] for n, m in zip(self._names, self.meanings, strict=True)])
+            np.array([[n.sum(0), m.sum(0)] for n, m in zip(self._names, self._meanings, strict=True)])
         )
         words = [
             list(dict.fromkeys(word for word in split(" ".join(texts)) if _is_telling(word))) or ["-"]
-            for p, values in zip(self.profiles, self.values, strict=True)
+            for p, values in zip(self.profiles, compared, strict=True)
             for texts in ((p.label, *p.slot.aliases), values)
         ]
         self._words = encoder.word_vectors(list(chain.from_iterable(words)))
@@ -150,14 +151,14 @@ class Schema:
                 own[self.places[name], 1] = bool(self.lexicon.values_with(words, name))
             if not own[:, 0].any() and not any(word[0].isdigit() for word in words):
                 vector = self._phrases([" ".join(words)])[0]
-                own[:, 2] = [(meanings @ vector).max(initial=0) for meanings in self.meanings]
+                own[:, 2] = [(meanings @ vector).max(initial=0) for meanings in self._meanings]
                 own[:, 3:] = self.vectors @ vector
         return cues
 
     def _compared(self, profile: Profile, kind: str) -> list[str]:
         is_wordy = profile.slot.type in ("text", "list") and kind in ("name", "text", "list")
         return [
-            value[:80] for value in profile.values[: MOST_VALUES // (1 + 9 * (kind == "name"))]
+            value[:LONGEST_VALUE] for value in profile.values[: MOST_VALUES // (1 + 9 * (kind == "name"))]
         ] * is_wordy
 
     def _range(self, profile: Profile) -> tuple[float, float]:

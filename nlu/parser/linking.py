@@ -8,10 +8,10 @@ from scipy.special import expit
 from ...kb.spec.schema import Op
 from ...kb.tables.values import Value, normal, words
 from ..models.encoder import Floats
-from ..ontology.lexicon import Scan, Sense
+from ..ontology.lexicon import Lexicon, Scan, Sense
 from ..ontology.slot_profiles import Profile
 from ..text.tokens import FUNCTION_WORDS, commonness, stem
-from .features import Schema
+from .features import LONGEST_VALUE, MOST_VALUES
 from .network import shipped
 
 _RAREST_WORD = 2.3  # on the Zipf scale; what is rarer may be a typo
@@ -46,8 +46,8 @@ class Nearest:
 
 
 class Linker:
-    def __init__(self, schema: Schema, nearest: Nearest | None = None) -> None:
-        self._schema, self._lexicon, self._nearest = schema, schema.lexicon, nearest
+    def __init__(self, lexicon: Lexicon, nearest: Nearest | None = None) -> None:
+        self._lexicon, self._nearest = lexicon, nearest
 
     def link(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link:
         """Real words that mean nothing in the table stay as typed, and never become the nearest spelling."""
@@ -92,10 +92,10 @@ class Linker:
         )
 
     def _meant(self, text: str, profile: Profile) -> Link | None:
-        place, network = self._schema.places[profile.name], shipped()
-        values, meanings = self._schema.values[place], self._schema.meanings[place]
-        if not values:
-            return None
+        values, network = profile.values[:MOST_VALUES], shipped()
+        if not values or (profile.topic.name == "name" and len(profile.values) > MOST_VALUES):
+            return None  # a short list of names may be a menu, but in a long one a name means nothing
+        meanings = network.phrases([value[:LONGEST_VALUE] for value in values])
         chances = expit(network.run("link", network.phrases([text]), meanings[None])[0][0])
         best, *others = (-chances).argsort()[:_MOST_MEANT]
         meant = [
@@ -103,6 +103,7 @@ class Linker:
             for n in (best, *others)
             if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])
         ]
+        meant = [one for one in meant if set(words(one)) <= set(words(text))] or meant
         meant = [one for one in meant if not any(set(words(other)) < set(words(one)) for other in meant)]
         return (
             Link(tuple(meant) if meant[1:] else meant[0], float(chances[best]))

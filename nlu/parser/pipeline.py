@@ -44,7 +44,7 @@ class Parser:
         )
         self._tagger, self._formulas = Tagger(self.lexicon, marked), Formulas(self.lexicon.profiles)
         self._nearest = Nearest(partial(embed, weights=widened(model.dssm))) if model.dssm else None
-        linker = Linker(self._tagger.schema, self._nearest)
+        linker = Linker(self.lexicon, self._nearest)
         normaliser = Normaliser(self.lexicon, linker)
         self._decoder = SpanDecoder(self.lexicon.profiles, normaliser)
         self._values = ValueReader(self.lexicon, linker, normaliser)

@@ -9,9 +9,7 @@ from rejoinder.nlu.models.encoder import Encoder, best_path
 from rejoinder.nlu.models.lstm import Recurrent
 from rejoinder.nlu.models.model import widened
 from rejoinder.nlu.ontology.lexicon import Lexicon
-from rejoinder.nlu.parser.features import Schema
 from rejoinder.nlu.parser.linking import Linker, Nearest
-from rejoinder.nlu.parser.network import shipped
 from rejoinder.nlu.text.tokens import commonness, frequencies
 from rejoinder.nlu.training.dssm_training import learn_dssm
 
@@ -50,9 +48,7 @@ def test_the_dssm_links_what_is_too_garbled_to_mend_but_never_a_real_word(restau
     lexicon = Lexicon(restaurants)
     torch.manual_seed(0)
     weights = widened(learn_dssm(lexicon.profiles.values(), 0.5, 0))
-    linker = Linker(
-        Schema(lexicon, shipped(), shipped().phrases), Nearest(lambda texts: embed(texts, weights))
-    )
+    linker = Linker(lexicon, Nearest(lambda texts: embed(texts, weights)))
 
     def link(text, slot):
         scan = lexicon.scan(text)
