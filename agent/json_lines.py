@@ -1,6 +1,5 @@
 """One message of the JSON-lines protocol."""
 
-from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,7 +7,6 @@ from msgspec import Struct
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError
-from ..kb.spec.schema import read_moment
 from .acts import AgentAct, agent_acts, to_json
 
 MAX_LINE_BYTES = 1 << 20
@@ -40,10 +38,10 @@ def decoded(line: bytes, kind: type[Message], remedy: str) -> Message:
         raise InputError(f"{str(error).replace('$.', '')[:200]}; {remedy}") from None
 
 
-def read_question(line: bytes) -> tuple[str, list[AgentAct], datetime | None]:
+def read_question(line: bytes) -> tuple[str, list[AgentAct], str | None]:
     """A text to parse, the agent's acts before it, and the time if the line sets it. Raises InputError."""
     question = decoded(line, _Question, 'send one object a line, such as {"text": "hello", "context": []}')
-    return question.text, agent_acts(question.context or []), _moment(question.now)
+    return question.text, agent_acts(question.context or []), question.now
 
 
 def for_users(reply: dict[str, Any], domain: Domain) -> dict[str, Any]:
@@ -54,15 +52,11 @@ def for_users(reply: dict[str, Any], domain: Domain) -> dict[str, Any]:
     return reply | {"acts": acts}
 
 
-def read_line(line: bytes) -> tuple[str | list[Any], bool, datetime | None]:
+def read_line(line: bytes) -> tuple[str | list[Any], bool, str | None]:
     """What the user said, whether it opens a new conversation, and any time. Raises InputError."""
     message = decoded(line, _Line, _REMEDY)
     if message.acts is None and message.text is None and not message.new:
         raise InputError(f"the line has neither acts nor text; {_REMEDY}")
     if message.acts and message.text:
         raise InputError(f"the line has both acts and text; {_REMEDY}")
-    return message.acts or message.text or [], message.new, _moment(message.now)
-
-
-def _moment(text: str | None) -> datetime | None:
-    return None if text is None else read_moment(text)
+    return message.acts or message.text or [], message.new, message.now

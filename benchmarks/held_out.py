@@ -24,6 +24,7 @@ from rejoinder.kb.spec.schema import clock_at
 from rejoinder.nlu.language import English
 from rejoinder.nlu.parser.assembly import PLAIN_ACTS
 from rejoinder.nlu.parser.labels import SMALL_TALK
+from rejoinder.nlu.text.tokens import WORDS
 
 NOW = datetime(2027, 1, 4, 10)
 _NOT_COUNTED = {"hello", "thanks", "seek", "repeat"}
@@ -156,6 +157,10 @@ def _gives(acts: list[a.Inform], mark: Mark, words: str, value: str | None, doma
     if value is None:  # words: a value, a part or a misspelling of one, or what the mark says they mean
         if mark.values and "-" not in mark.values:
             return set(map(plain, ours)) == set(map(plain, mark.values))
+        if domain.slots[mark.slot].kind == "name":  # a title is no part of the mark, and may be kept
+            return any(
+                plain(one) in (plain(title + words) for title in ("", *WORDS["titles"])) for one in ours
+            )
         if mark.values or mark.slot in domain.details:
             return any(plain(one) == plain(words) for one in ours)
         return any(partial_ratio(plain(one), plain(words)) > 70 for one in ours)

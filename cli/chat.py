@@ -16,7 +16,7 @@ from ..agent.insight import explain
 from ..agent.json_lines import for_users, read_line
 from ..agent.memory_stock import MemoryStock
 from ..kb.errors import InputError
-from ..kb.spec.schema import clock_at
+from ..kb.spec.schema import clock_at, read_moment
 from ..training import Run, load
 from .output import answer_lines, show
 
@@ -38,9 +38,9 @@ def _chat_in_json(loaded: Run, explains: bool) -> None:
     def answer(line: bytes) -> dict[str, Any]:
         nonlocal conversation, clock
         said, new, now = read_line(line)
-        with clock_at(now or clock):
+        with clock_at(moment := read_moment(now) if now else clock):
             current = till.conversation() if new or conversation is None else conversation
-            reply, conversation, clock = current.send(said), current, now or clock
+            reply, conversation, clock = current.send(said), current, moment
         shown = for_users(reply.to_json(), loaded.domain)
         return shown | ({"explain": _explanation(loaded, current, reply)} if explains else {})
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..agent.acts import to_json
 from ..agent.json_lines import read_question
-from ..kb.spec.schema import clock_at
+from ..kb.spec.schema import clock_at, read_moment
 from ..training import load
 from .output import answer_lines
 
@@ -15,7 +15,7 @@ def run(options: Namespace) -> None:
 
     def answer(line: bytes) -> dict[str, Any]:
         text, context, now = read_question(line)
-        with clock_at(now):
+        with clock_at(read_moment(now) if now else None):
             return {"acts": to_json(agent.parse(text, context))}
 
     answer_lines(answer)

@@ -83,6 +83,6 @@ def read_frame(frame: bytes) -> Message | Rating:
     envelope: _Envelope = decode(frame, _Envelope)
     if envelope.rating:
         return Rating(envelope.rating)
-    said, new = read_line(frame)
+    said, new, _ = read_line(frame)  # nobody sets a server's clock
     made = message(envelope.id, said, envelope.label, new, envelope.after)
     return structs.replace(made, after=None, seen=made.after) if envelope.lenient else made

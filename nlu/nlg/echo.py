@@ -16,9 +16,14 @@ def noun_phrase(phrases: Phrases, wishes: Sequence[Constraint]) -> str:
     domain = phrases.domain
     by_task: dict[int, list[Constraint]] = {}
     for wish in wishes:
-        if wish.slot in phrases.profiles:
+        if wish.slot in phrases.profiles and not is_a_note(phrases, wish):
             by_task.setdefault(domain.owners[wish.slot][0], []).append(wish)
     return joined([_for_task(phrases, domain.tasks[task], own) for task, own in sorted(by_task.items())])
+
+
+def is_a_note(phrases: Phrases, wish: Constraint) -> bool:
+    """A phone number or an address says nothing about the row, so it is no part of its description."""
+    return phrases.domain.kinds.get(wish.slot) in ("email", "phone", "private")
 
 
 def _for_task(phrases: Phrases, task: Task, wishes: Sequence[Constraint]) -> str:

@@ -10,7 +10,7 @@ _FEW_VALUES, _SHORT_VALUE = 4, 20
 def first_question(phrases: Phrases, profile: Profile) -> str | None:
     topic, slot, forms = profile.topic, profile.slot, WORDS["questions"]
     label = phrases.label(profile.name)
-    is_apt = topic.bare == "=" or profile.is_continuous or topic.name == "stars"
+    is_apt = topic.bare == "=" or profile.is_continuous or topic.name in ("stars", "capacity")
     if own := WORDS["column_questions"].get(profile.label):
         return own
     if topic.ask and is_apt and not profile.shares_topic:

@@ -122,11 +122,10 @@ class _Reply:
         )
 
     def _echo(self, heard: Sequence[Constraint]) -> str:
-        return (
-            self._sentence("echo", wishes=noun_phrase(self._phrases, heard)) + " "
-            if heard and not self._is_repeated
-            else ""
-        )
+        if not heard or self._is_repeated:
+            return ""
+        wishes = noun_phrase(self._phrases, heard)
+        return (self._sentence("echo", wishes=wishes) if wishes else self._sentence("noted")) + " "
 
     def _list(self, rows: Sequence[a.Row], first: Iterable[str] = ()) -> str:
         """Rows by number, with the columns that matter now, then those that tell them apart."""
@@ -316,10 +315,10 @@ class _Reply:
                 lead = say("asked_before", question=notice.question) + " " if notice.question else ""
                 if notice.source == "faq":
                     return f"{lead}{notice.value}" + "." * str(notice.value)[-1].isalnum()
-                return lead + say(
-                    "from_document" if notice.source else "no_answer",
-                    sentence=notice.value,
-                    source=notice.source,
+                if notice.source:
+                    return lead + say("from_document", sentence=notice.value, source=notice.source)
+                return " ".join(
+                    [lead + say("no_answer"), *([self.notice(Notice("human"))] if spec.contact else [])]
                 )
             case "human":
                 text = say("human", contact=spec.contact) if spec.contact else say("no_human")
@@ -370,7 +369,11 @@ class _Reply:
 
     def _guidance(self, wishes: Sequence[Constraint]) -> str:
         """What the bot has so far, and answers that it would understand now."""
-        so_far = self._sentence("so_far", wishes=noun_phrase(self._phrases, wishes)) + " " if wishes else ""
+        so_far = (
+            self._sentence("so_far", wishes=held) + " "
+            if (held := noun_phrase(self._phrases, wishes))
+            else ""
+        )
         examples = [WORDS["quoted"].format(example) for example in self._examples()]
         return so_far + (self._sentence("examples", examples=joined(examples, "or")) if examples else "")
 

@@ -10,7 +10,7 @@ from ..ontology.slot_profiles import Profile
 from ..text.grammar import Wording
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_COUNTED = ("people", "nights", "stops", "stars", "count")
+_COUNTED = ("people", "capacity", "nights", "stops", "stars", "count")
 _DAYS_WITHOUT_A_YEAR = 330  # any further ahead, and the day could be taken for one just past
 _TYPOS, _HASTY = 0.08, 0.5  # shares of messages
 

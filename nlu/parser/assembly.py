@@ -60,7 +60,9 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         h for h in found if not isinstance(h.act, a.Unsearchable) or named.isdisjoint(range(*h.span[:2]))
     ]
     questions = [a.Ask(text, message.about) for text in _questions(message)]
-    if questions or a.has([*about_slots, *(heard.act for heard in found)], a.Question):
+    # Whoever opens with a question on a row's cell has come for that row. Any other question changes nothing.
+    is_opening = message.move is None or (isinstance(message.move, a.ReqMore) and message.move.opening)
+    if questions or (not is_opening and a.has([*about_slots, *(heard.act for heard in found)], a.Question)):
         found = [heard for heard in found if heard.span.role != "about" or not message.about]
     acts = [*_merged(message.scan, found, profiles), *about_slots]
     acts = [_about_a_row(act, message, lexicon) for act in _once_each(acts)] + questions

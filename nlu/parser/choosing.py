@@ -17,6 +17,8 @@ def after_choice(
     slots, readings = {reading.slot for reading in question.readings}, question.readings
     if a.has(acts, a.Deny | a.Cancel | a.Restart | a.Bye):
         return acts
+    if not set(WORDS["neither"]).isdisjoint(scan.words):
+        return [a.Deny(), *acts]
     informs = (act for act in acts if isinstance(act, a.Inform) and act.slot in slots)
     if given := {act.slot: act.value for act in informs}:
         rest = [one for one in readings if one.slot not in given and one.value not in given.values()]

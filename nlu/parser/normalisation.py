@@ -1,5 +1,6 @@
 """From the words for an amount, a day or a time to constraints on a slot. The grammar reads them whole."""
 
+from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
 from itertools import product
@@ -72,7 +73,9 @@ class Normaliser:
             day_first=slot.dates and slot.dates == "day-first",
             past=slot.past,
         )
-        kind: Any = "party" if profile.topic.name == "people" else profile.quantity
+        kind: Any = "party" if profile.topic.name in ("people", "capacity") else profile.quantity
+        if profile.topic.name == "nights" and (nights := self._until(text, frame, held)):
+            return Reading(numbers=(Interval(nights, nights),))
         found = read(kind, text, frame) or (read("number", text, frame) if kind == "party" else None)
         if kind != "number" or slot.unit or not (frame.unit and usual):
             return found
@@ -81,6 +84,22 @@ class Normaliser:
         fits = [one and usual.low / 3 <= one.numbers[0].low <= usual.high * 3 for one in (found, plain)]
         return plain if fits[1] and not fits[0] else found
 
+    def _until(self, text: str, frame: Frame, held: Mapping[str, float]) -> float | None:
+        """The nights from the day that is held to one that is named, as in "until Sunday"."""
+        days = [
+            held[name]
+            for name in self._domain.details
+            if name in held and self._domain.slots[name].type == "date"
+        ]
+        if len(days) != 1 or read("party", text, frame):
+            return None
+        found = read("date", text, Frame(frame.now, after=days[0]))
+        return (
+            found.days[0].low - days[0]
+            if found and found.days[0].high == found.days[0].low > days[0]
+            else None
+        )
+
     def links(self, reading: Reading, role: str, profile: Profile, is_asked: bool = False) -> list[Link]:
         """Empty if the slot cannot take the reading."""
         kind, role = profile.slot.type, reading.op or role if role in ("", "~") else role
@@ -88,6 +107,8 @@ class Normaliser:
         if reading.is_age and (profile.topic.name == "year" or kind == "date") and not profile.is_detail:
             then = self._domain.spec.today() - relativedelta(years=min(int(reading.numbers[0].high), 100))
             return [Link(then.isoformat() if kind == "date" else then.year, op="<=" if ">" in role else ">=")]
+        if reading.is_age and profile.topic.name != "age":
+            return []
         is_a_limit = profile.is_detail and kind == "number" and role in ("<", ">")  # of something else
         if not found or is_a_limit or self._is_foreign(reading.currency, profile):
             return []
@@ -126,8 +147,9 @@ class Normaliser:
                 Link(spelt(number - slack, profile), op=">="),
                 Link(spelt(number + slack, profile), op="<="),
             ]
-        if role == "" and profile.is_continuous and (is_asked or number not in profile.numbers):
-            op = cast(Op, profile.topic.bare)  # a budget of 30 means at most 30
+        is_a_limit = profile.is_continuous and (is_asked or number not in profile.numbers)
+        if role == "" and (is_a_limit or profile.topic.name == "capacity"):
+            op = cast(Op, profile.topic.bare)  # a budget of 30 means at most 30, and room for 4 at least 4
         return [Link(spelt(number, profile), op=op)]
 
     def _is_foreign(self, named: str | None, profile: Profile) -> bool:

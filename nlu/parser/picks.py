@@ -2,15 +2,16 @@
 
 from ...agent import acts as a
 from ...kb.tables.values import normal, spell
-from ..ontology.lexicon import Lexicon
+from ..ontology.lexicon import Lexicon, Sense
 from ..quantities.reading import read_place
+from ..text.tokens import split, stem
 from .labels import PICK
 from .message import Message
 from .tagger import Span
 
 
 def picked(message: Message, span: Span, lexicon: Lexicon) -> a.UserAct | None:
-    """None unless the span gives a listed row's place, or a cell that is that row's alone."""
+    """None unless the span gives a listed row's place, or a cell or a word of a name that it alone has."""
     if not (place := _place(message, span, lexicon)):
         return None
     if span.role not in ("!=", "about") or place > len(message.listed):
@@ -32,10 +33,20 @@ def _place(message: Message, span: Span, lexicon: Lexicon) -> int | None:
         count = len(message.move.readings if isinstance(message.move, a.Choose) else rows)
         return read_place(said, count) if count else None
     profile = lexicon.profiles.get(span.slot)
-    is_a_kind = profile and profile.is_searchable and not profile.is_ordered and profile.topic.name != "name"
-    if is_a_kind or span.role or len(message.tagging.spans) > 1:  # that is a wish, which other rows may meet
+    if span.role or len(message.tagging.spans) > 1:
         return None
-    cells = ({normal(spell(cell)) for cell in row.values() if cell is not None} for row in rows)
-    places = [place for place, own in enumerate(cells, 1) if normal(said) in own]
+    entries = (entry for m in message.scan.mentions if m[:2] == span[:2] for entry in m.entries)
+    is_a_kind = profile and not profile.is_ordered and profile.topic.name != "name"
+    if is_a_kind and any(entry.slot == span.slot and entry.sense == Sense.VALUE for entry in entries):
+        return None  # that is a wish, which other rows may meet
+
+    def is_of(row: a.Row) -> bool:
+        name = row.get(lexicon.domain.tasks_in(row)[0].name_column)
+        is_in_its_name = set(map(stem, split(said))) <= set(map(stem, split(spell(name or ""))))
+        return is_in_its_name or normal(said) in (
+            normal(spell(cell)) for cell in row.values() if cell is not None
+        )
+
+    places = [place for place, row in enumerate(rows, 1) if is_of(row)]
     is_a_detail = profile and profile.is_detail and span.slots[span.slot] > 0.9
     return places[0] if len(places) == 1 and not is_a_detail else None

@@ -1,6 +1,7 @@
 """Settling a message's spans together, since the tagger weighs each alone."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import combinations
 
 from ..ontology.slot_profiles import Profile
@@ -24,7 +25,11 @@ class SpanDecoder:
         for span, limit in zip(
             spans, [*(one.start for one in spans[1:]), len(message.scan.words)], strict=False
         ):
-            span = self._readable(message, span, found[-1].stop if found else 0, limit)
+            if found and span.start < found[-1].stop:
+                continue
+            span = self._with_its_year(
+                message, self._readable(message, span, found[-1].stop if found else 0, limit)
+            )
             found[-1:] = (
                 [whole]
                 if found and (whole := self._joined(message, found[-1], span))
@@ -48,7 +53,13 @@ class SpanDecoder:
         if not profile.is_ordered:  # a name goes on while its words have capitals
             scan, wider = message.scan, [*range(start, span.start), *range(span.stop, stop)]
             is_a_name = all(scan.quote(place, place + 1).istitle() for place in wider if place)
-            return span._replace(start=start or span.start, stop=stop) if is_a_name else span
+            span = span._replace(start=start or span.start, stop=stop) if is_a_name else span
+            title = span.start - 1 - (scan.words[span.start - 1] == ".")
+            return (
+                span._replace(start=title)
+                if title >= first and scan.words[title] in WORDS["titles"]
+                else span
+            )
         ends = [(start, stop), (start, span.stop), (span.start, stop), span[:2]]
         ends.append((max(span.start - 1, first), span.stop))  # "between" is no part of its span
         if sure := [place for place in range(span.start, span.stop) if inside[place] > _SURELY_INSIDE]:
@@ -66,6 +77,9 @@ class SpanDecoder:
         if not profile.is_ordered:
             return whole if profile.is_detail and is_alike and earlier.stop == span.start else None
         is_its_end = self._normaliser.starts.get(span.slot) == earlier.slot and profile.slot.type == "date"
+        is_its_end |= (
+            profile.slot.type == "date" and profile.is_detail and self._is_a_day(message, span, profile)
+        )
         is_possible, tokens = span.slots.get(earlier.slot, 0) > POSSIBLE, message.scan.tokens
         is_one_word = " " not in message.scan.text[tokens[earlier.stop - 1].end : tokens[span.start].start]
         is_a_part = is_alike or (is_possible and is_one_word)
@@ -77,6 +91,28 @@ class SpanDecoder:
                 if is_a_range(found) or (is_a_part and start == whole.start):
                     return whole._replace(start=start, role=whole.role if is_a_part else "")
         return None
+
+    def _is_a_day(self, message: Message, span: Span, profile: Profile) -> bool:
+        """Whether a span that the tagger gave to a count can only be a day, as "the 7th" can."""
+        other, said = self._profiles.get(span.slot), message.scan.quote(span.start, span.stop)
+        is_a_count = not other or other.slot.type == "number"
+        return (
+            is_a_count and not said.isdecimal() and bool(self._normaliser.read(message, *span[:2], profile))
+        )
+
+    def _with_its_year(self, message: Message, span: Span) -> Span:
+        """A day is read with the year that follows it, however the tagger marked that."""
+        words, profile = message.scan.words, self._profiles.get(span.slot)
+        stop = span.stop + 1 + (words[span.stop : span.stop + 1] == [","])
+        year = "".join(words[stop - 1 : stop])
+        if not (profile and profile.slot.type == "date" and len(year) == 4 and year.isdecimal()):
+            return span
+        short, whole = (self._normaliser.read(message, span.start, end, profile) for end in (span.stop, stop))
+        years = [date.fromordinal(int(one.days[0].high)).year if one else 0 for one in (short, whole)]
+        is_a_year = years[1] == int(year) and (
+            years[1] >= years[0] - 1 or profile.slot.past or not profile.is_detail
+        )
+        return span._replace(stop=stop) if is_a_year and not (whole and whole.times) else span
 
     def _part(self, message: Message, spans: list[Span], first: int, second: int) -> None:
         """Of two values for one slot that are no choice, one is for another slot if the tagger allows it."""

@@ -26,6 +26,7 @@ _RIVAL = 0.45  # a reading with this share of the best one's weight brings a que
 _UNLISTED, _UNREAD = 0.3, 0.015  # what a slot's chance counts for if it lacks the words, or cannot read them
 _UNSUPPORTED = 0.2  # with less of a chance, a slot takes only what the table or the grammar bears out
 _ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
+_FAR = 5  # times
 _HAZY = 0.8  # the trust in an unsure memory
 _MOST_HOURS = 12  # "later today" says nothing of the time
 
@@ -109,7 +110,9 @@ class ValueReader:
             if links := reading and self._normaliser.links(
                 reading, span.role, profile, name == message.asked
             ):
-                yield _Option(chance, profile, links, reading)
+                yield _Option(
+                    chance * (_UNLISTED if _is_far_out(reading, profile) else 1), profile, links, reading
+                )
             elif profile.is_detail and (reading or chance > _UNSUPPORTED):  # the agent explains what it needs
                 quoted = Link(f"“{message.scan.quote(span.start, span.stop)}”", is_listed=False)
                 yield _Option(chance * (1 if reading else _UNREAD), profile, [quoted], reading)
@@ -140,7 +143,11 @@ class ValueReader:
             return ()
         if reading and reading.is_doubtful and isinstance(links[0].value, tuple):
             return tuple(a.Inform(profile.name, one, links[0].op) for one in links[0].value[:5])
-        if profile.name == message.asked or (reading and reading.days and reading.times):
+        if (
+            profile.name == message.asked
+            or _is_far_out(reading, profile)
+            or (reading and reading.days and reading.times)
+        ):
             return ()
         # A stay's one date is its start unless the words say otherwise, so nobody is asked which.
         taken = taken | {end for end, start in self._starts.items() if start == profile.name}
@@ -202,6 +209,14 @@ class ValueReader:
     ) -> list[a.Inform]:
         """A day may bring its time or a time its day, and "10 to 14 March" is a check-in and a check-out."""
         kind, confidence = profile.slot.type, acts[0].confidence or 1
+        nights = next(
+            (name for name in self._domain.details if self._profiles[name].topic.name == "nights"), None
+        )
+        if nights and kind == "date" and profile.is_detail and reading.days and not self._starts:
+            (first, last), message.held[profile.name] = reading.days[0], reading.days[0].low
+            if not span.role and self._has_two_ends(message, span, profile, reading):
+                stay = (profile.name, spelt(first, profile)), (nights, int(last - first))
+                return [a.Inform(name, value, confidence=confidence) for name, value in stay]
         if end := next((end for end, start in self._starts.items() if start == profile.name), None):
             if kind == "date" and not span.role and self._has_two_ends(message, span, profile, reading):
                 ends = zip((profile.name, end), reading.days[0], strict=True)
@@ -234,6 +249,17 @@ class ValueReader:
             read(message, span.start, cut, profile) and read(message, cut + 1, span.stop, profile)
             for cut in range(span.start + 1, span.stop - 1)
         )
+
+
+def _is_far_out(reading: Reading | None, profile: Profile) -> bool:
+    """Whether a number is so unlike a column's that it is likelier to be about something else."""
+    if (
+        not (reading and reading.numbers and profile.usual_range and profile.slot.type == "number")
+        or reading.is_age
+    ):
+        return False
+    low, high = profile.usual_range
+    return not low / _FAR <= reading.numbers[0].low <= high * _FAR
 
 
 def _informed(profile: Profile, link: Link, chance: float) -> a.Inform:

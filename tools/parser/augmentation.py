@@ -28,6 +28,7 @@ _OTHER_KIND |= {
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()
 _NEED_NO_PROMPT = frozenset(("hello", "seek", "cancel", "recall", "help", "human", "restart", *SMALL_TALK))
 _DATE_FORMS = ("%-d %B %Y", "%B %-d, %Y", "%-d %b %Y", "the %-dth of %B %Y", "%Y-%m-%d", "%a %-d %b", "%B")
+_CAPACITIES = ("sleeps", "capacity", "max guests", "accommodates", "seats")
 _PARTY = re.compile("seats|passengers|travelers|tickets|riders|_size|adults")
 
 
@@ -85,7 +86,7 @@ class Augmenter:
                     if not is_a_range and ("_name" not in mark.slot or kind != "detail name"):
                         phrases[(*_shape(kind, words), business in written)].add(words)
         for is_written in (False, True):  # people seldom give the year, and yet it has to be read
-            days = (date.fromordinal(draw.randrange(738_000, 742_000)) for _ in range(150))
+            days = (date.fromordinal(draw.randrange(725_000, 755_000)) for _ in range(150))
             phrases["date", False, is_written] |= {day.strftime(draw.choice(_DATE_FORMS)) for day in days}
         self._phrases = {key: sorted(found) for key, found in phrases.items()}
 
@@ -151,6 +152,8 @@ class Augmenter:
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
             elif column.kind == "number" and _PARTY.search(name) and self.chance(0.4):
                 columns[name] = column._replace(kind="detail party")
+            elif column.kind == "detail party" and self.chance(0.08):
+                columns[name] = column._replace(kind="number", names=_CAPACITIES, values=tuple("24568"))
             elif column.kind in _OTHER_KIND and self.chance(0.3 if column.kind in ("date", "time") else 0.15):
                 columns[name] = column._replace(kind=_OTHER_KIND[column.kind])
         for number in range(self.draw.choice((0, 0, 1, 2, 4))):

@@ -7,13 +7,14 @@ bye_booked: [Enjoy! Goodbye., "Thank you, and goodbye!", All the best!]
 preference: ["I'll start with the {best}.", "The {best} will come first.", "I'll look for the {best}."]
 question_kept: ["I'll tell you the {label} once we have a match.", "I can give you the {label} when we have found one.", "The {label} will follow with my first suggestion."]
 echo: ["Lovely, {wishes}.", "Okay, {wishes}.", "Right, {wishes}.", "Good, {wishes}."]
+noted: [Thank you., Thanks., Got that.]
 doubt: ["I'm not sure that I got the {label}.", "Let me make sure of the {label}.", "I may have the {label} wrong."]
 ask: ["Which {label} would you like?", "Do you have a preference for the {label}?", "What about the {label}?"]
 ask_yes_no: ["{label}: yes, no, or don't you mind?", "What about {label}, yes or no?", "Should it be yes or no for {label}?"]
 ask_detail:
-  - What is the {label}?
-  - I still need the {label}.
   - Could you give me the {label}?
+  - I still need the {label}.
+  - Please tell me the {label}.
 confirm: ["Just to check: {wish}?", "So that's {wish}, is that right?", "Did you mean {wish}?"]
 anything_else:
   - Anything else that matters to you?

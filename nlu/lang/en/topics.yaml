@@ -113,7 +113,7 @@ destination:
   samples: *cities
 price:
   types: number, text
-  columns: price, cost, fare, fee, rent, rate, salary, amount, premium
+  columns: price, cost, fare, fee, rent, rate, salary, premium
   nouns: price, cost, budget, price range, price point, pricing, how much, pay, spend, fare, fee, money, charge
   low: cheap/cheaper/cheapest, inexpensive, affordable, economical
   high: expensive, pricey/pricier/priciest, costly, dear/dearer/dearest
@@ -146,6 +146,17 @@ rating:
   say: rated {value}
   questions: *good
   samples: 1.5, 5.0
+capacity:
+  types: number
+  columns: capacity, sleeps, accommodates, berths, occupancy, max guests, maximum guests, max people, max persons
+  nouns: capacity, people, party, group, guests, sleep, fit, hold
+  units: people, person, persons, guests, adults, of us, pax
+  low: small/smaller/smallest
+  high: big/bigger/biggest, large/larger/largest
+  bare: ">="
+  ask: For how many people?
+  say: for {value} {unit}
+  samples: 1, 10
 people:
   types: number
   columns: people, guests, party, persons, tickets, passengers, adults, travellers, travelers, covers, diners
@@ -235,7 +246,7 @@ weight:
   samples: 1, 60
 count:
   types: number
-  columns: bedrooms, beds, bathrooms, rooms, seats, doors, pages, players, floors, capacity, sleeps, quantity
+  columns: bedrooms, beds, bathrooms, rooms, seats, doors, pages, players, floors, quantity
   low: small/smaller/smallest
   high: big/bigger/biggest, large/larger/largest
   ask: How many {label}?

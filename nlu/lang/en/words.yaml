@@ -3,6 +3,8 @@ function: a, an, and, are, as, at, be, by, for, from, i, in, is, it, me, my, of,
 or: or, /, either
 also: also, too, well, plus, add
 first: first, before
+neither: neither, none
+titles: mr, mrs, ms, miss, mx, dr, prof, sir, rev
 not: not, n't
 "@": at
 ".": dot
