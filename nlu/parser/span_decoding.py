@@ -85,7 +85,7 @@ class SpanDecoder:
         is_a_part = is_alike or (is_possible and is_one_word)
         if not (is_a_part or is_its_end or (is_possible and span.slot not in self._profiles)):
             return None
-        for start in (whole.start, max(whole.start - 1, 0)):  # "between" is no part of its span
+        for start in (max(whole.start - 1, 0), whole.start):  # "between" is no part of its span
             if reading := self._normaliser.read(message, start, whole.stop, profile):
                 found = {"date": reading.days, "time": reading.times}.get(profile.slot.type, reading.numbers)
                 if is_a_range(found) or (is_a_part and start == whole.start):

@@ -110,7 +110,7 @@ class Augmenter:
         for number, kind in enumerate(
             ("text", "text", "text", "list", "number", "number", "yes/no", "yes/no", "show", "show")
         ):
-            columns[f"+{number}"] = self._stranger(columns, (), (kind,))._replace(task=0)
+            columns[f"+{number}"] = self.stranger(columns, (), (kind,))._replace(task=0)
         return Business("mixture", business.nouns[:1], columns)
 
     def fitted(self, message: Message, business: Business) -> list[Message]:
@@ -146,7 +146,7 @@ class Augmenter:
                 del columns[name]
                 messages = [one for message in messages for one in _without(message, name, column)]
             elif column.kind == "text" and self.chance(0.08):
-                columns[name] = other = self._stranger(columns, (), ("text", "list"))._replace(
+                columns[name] = other = self.stranger(columns, (), ("text", "list"))._replace(
                     task=column.task
                 )
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
@@ -157,16 +157,16 @@ class Augmenter:
             elif column.kind in _OTHER_KIND and self.chance(0.3 if column.kind in ("date", "time") else 0.15):
                 columns[name] = column._replace(kind=_OTHER_KIND[column.kind])
         for number in range(self.draw.choice((0, 0, 1, 2, 4))):
-            stranger = self._stranger(columns, messages, ("text", "list", "yes/no", "show", "number"))
+            stranger = self.stranger(columns, messages, ("text", "list", "yes/no", "show", "number"))
             columns[f"#{number}"] = stranger._replace(task=self.draw.randrange(len(business.nouns)))
         if "name" not in (column.kind for column in columns.values()) and self.chance(0.7):
-            columns["#name"] = self._stranger(columns, messages, ("name",))._replace(task=0)
+            columns["#name"] = self.stranger(columns, messages, ("name",))._replace(task=0)
         columns = {name: self._with_cells(name, column, messages) for name, column in columns.items()}
         made = replace(business, columns=columns)
         made.messages = [self._mistyped(self._elsewhere(message, made)) for message in self._paired(messages)]
         return made
 
-    def _stranger(
+    def stranger(
         self, columns: dict[str, Column], messages: Sequence[Message], kinds: Sequence[str]
     ) -> Column:
         """Another business's column that nothing here is about."""

@@ -53,6 +53,8 @@ class Composer:
             item = " ".join(["{noun}", *(f"{wish} {self._say('joint')}" for wish in wishes[:-1]), wishes[-1]])
             search = self._say("remembered" if business.finds else "search", item=item)
             sentences.insert(draw.choice((0, 0, len(sentences))), search)
+        if self._augmenter.chance(0.07):
+            sentences.append(self._side_question())
         if business.finds and self._augmenter.chance(0.2):
             sentences.insert(draw.choice((0, len(sentences))), self._say("forgotten"))
         joint = draw.choice((". ", ". ", ", ", " and ", ", also "))
@@ -62,6 +64,14 @@ class Composer:
         with suppress(ValueError):  # a value may have a bracket of its own
             return [read_message(f"{move} > {' '.join(text.split())} | {', '.join(acts)}", business)]
         return []
+
+    def _side_question(self) -> str:
+        """About a yes/no column of some other business."""
+        columns, draw = self._business.columns, self._draw
+        label = name_of(self._augmenter.stranger(columns, (), ("yes/no",)), self._business, draw)
+        titles = [name for name, column in columns.items() if column.kind == "name" and column.values]
+        row = f"[{value_of(columns[titles[0]], self._augmenter)}]({titles[0]} about)" if titles else "it"
+        return "{" + self._say("side question", label=label, row=draw.choice((row, row, "it"))) + "}"
 
     def _say(self, *rules: str, **words: str) -> str:
         templates = next(_RULES[rule] for rule in rules if rule in _RULES)
@@ -112,6 +122,8 @@ class Composer:
         value = value_of(column, self._augmenter)
         if topic == "year" and role[:1] in ("<", ">") and self._augmenter.chance(0.25):
             value, topic = self._say("age"), ""
+        if is_bounded and not role and family != "text" and self._augmenter.chance(0.2):
+            return self._say("range", v=f"[{value}", w=f"{value_of(column, self._augmenter)}]({name})")
         marked = f"[{value}]({name} {role})"
         is_topical = topic == "year" or self._augmenter.chance(0.3)
         rules = [f"{topic} {role}".strip()] * (is_topical and bool(topic) and (bool(role) or not has_label))

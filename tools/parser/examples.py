@@ -69,7 +69,9 @@ class Examples:
             while True:
                 name = draw.choices(list(_SHARES), list(_SHARES.values()))[0]
                 source = self.sources.get(name, self.sources["written"])
-                business = draw.choices(source, [min(len(one.messages), 600) for one in source])[0]
+                business = draw.choices(
+                    source, [min(len(one.messages), 600) * (1 + one.finds) for one in source]
+                )[0]
                 business = augmenter.mixture(business) if name == "mixture" else business
                 messages = draw.choices(business.messages, k=_OWN) if business.messages else []
                 for frame in draw.choices(self._frames.messages, k=_FRAMED if messages else _OWN):

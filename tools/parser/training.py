@@ -22,7 +22,7 @@ from .network import OUT_OF_SIGHT, WIDTH, Network
 
 _POOL, _BATCH_PIECES, _MOST_MESSAGES = 4000, 700, 80
 _PHRASES, _PHRASES_EVERY = 72, 3
-_RATE, _HEAD_RATE, _WARM_UP = 1.4e-4, 1e-3, 150
+_RATE, _HEAD_RATE, _WARM_UP = 1e-4, 7e-4, 150
 
 
 def _padded(arrays: Sequence[np.ndarray], filler: float = 0) -> np.ndarray:
@@ -139,7 +139,7 @@ def fine_tune(
     groups: Any = [{"params": layers, "lr": _RATE}, {"params": others, "lr": _HEAD_RATE}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda n: min((n + 1) / _WARM_UP, 1, 1.4 * (1 - n / steps))
+        optimiser, lambda n: min((n + 1) / _WARM_UP, 1, 1.2 * (1 - n / steps))
     )
     vocabulary = [word for word in islice(frequencies(), 40_000) if word.isascii() and word.isalpha()]
     batches = DataLoader(
