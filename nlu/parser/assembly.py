@@ -74,6 +74,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         message.move, a.Request
     ):
         labels -= {"affirm", "deny"}
+    if questions and acts == questions and not isinstance(message.move, a.Confirm):
+        labels -= {"affirm", "deny", "unsure"}  # the no in "no, but is there a lift?" turns nothing down
     if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
         labels = {best} - _THRESHOLDS.keys() - {"affirm"}
     if "affirm" in labels and len(message.listed) == 1 and not a.has(acts, a.Inform | a.Pick):

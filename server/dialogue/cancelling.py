@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...agent import acts as a
 from ...agent.acts import has
+from ...kb.constraints import Constraint
 from ...store import bookings
 from ...store.bookings import Booking
 from .booking_turn import cancel
@@ -76,7 +77,8 @@ def own_up_to_cancellation(draft: Draft, booking: Booking) -> None:
 
 def _named(draft: Draft) -> list[a.Inform]:
     """The values by which the message says what to cancel."""
-    return [act for act in draft.heard if isinstance(act, a.Inform)]
+    informs = (act for act in draft.heard if isinstance(act, a.Inform))
+    return [a.Inform(act.slot, one, act.op) for act in informs for one in Constraint("", act.value).values]
 
 
 def _meant(draft: Draft, standing: Sequence[Booking], named: Sequence[a.Inform]) -> Booking | None:

@@ -23,13 +23,19 @@ def messages(server, user):
             (text, "unsure")
             for text in ("yes, I'm still coming", "nice", "got it", "book it", "no, cancel it")
         ),
-        *((text, "unsure") for text in ("yes if it's free", "can I cancel it later?")),
+        ("yes if it's free", "unsure"),
     ],
 )
 def test_only_a_plain_yes_cancels(server, text, expected):
     user = server.user()
     user.book(), user.say(act("cancel"))
     assert notices(user.send(text=text)) == [expected]
+
+
+def test_a_question_in_place_of_an_answer_cancels_nothing(server):
+    user = server.user()
+    user.book(), user.say(act("cancel"))
+    assert notices(user.send(text="can I cancel it later?")) == ["nothing_cancelled", "no_answer"]
 
 
 def test_an_ok_after_a_notice_of_the_servers_neither_books_nor_cancels(server):

@@ -84,7 +84,7 @@ def answers(reply):
         ("Lotus", "supper club", ["A monthly tasting for {subscribers} <b>only</b>."]),
         ("Roma", "do they have wifi?", ["Ask the waiter for the code."]),  # its list does not say
         ("Lotus", "is there a helipad?", ["no_answer"]),
-        ("Lotus", "what is the capital of Peru?", ["no_answer"]),
+        ("Lotus", "what is the capital of Peru?", ["smalltalk"]),
         ("Lotus", "who founded the guide?", [FOUNDED]),
         ("Lotus", "can I wear a football shirt?", ["Football shirts are not allowed."]),
         ("Basil", "who is the head chef?", ["The head chef is Ravi Menon."]),
@@ -177,7 +177,7 @@ def test_the_server_answers_on_the_socket_and_rest_and_others_go_on_meanwhile(se
     server = serve("--no-rate-limit", run=folder)
     reader, other = server.user(), server.user()
     assert CANCEL in server.post("ann", "can I cancel?").json()[0]["text"]
-    assert notices(reader.send(text="what is the capital of Peru?")) == ["no_answer"]
+    assert notices(reader.send(text="is there a helipad?")) == ["no_answer"]
     other.offered()
     reader.post(acts=[act("ask", text="who founded the guide? " * 80)] * 3)
     for people in (3, 4):
