@@ -29,7 +29,7 @@ class Model:
 
     @classmethod
     def from_flat(cls, flat: Arrays) -> "Model":
-        """It passes over the parts that runs of 0.4 and 0.5 have for a tagger of their own."""
+        """It passes over the parts that runs of 0.4 have for a tagger and a detector of their own."""
         model = cls()
         for path, array in flat.items():
             part, _, name = path.partition("/")

@@ -101,8 +101,8 @@ def _likeliest(slot_acts: Sequence[tuple[str, str, float]]) -> list[tuple[str, s
 
 def _once_each(acts: Sequence[a.UserAct]) -> list[a.UserAct]:
     """A question about one member of a list stands for one about the list."""
-    asked = {act.slot for act in acts if isinstance(act, a.Question) and act.value}
-    return [act for act in dict.fromkeys(acts) if act not in map(a.Question, asked)]
+    covered = [a.Question(act.slot) for act in acts if isinstance(act, a.Question) and act.value]
+    return [act for act in dict.fromkeys(acts) if act not in covered]
 
 
 def _questions(message: Message) -> Iterator[str]:

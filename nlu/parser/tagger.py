@@ -123,7 +123,7 @@ def _questions(odds: Floats, scan: Scan) -> list[tuple[int, int]]:
     switching = _SWITCH * np.array([[0, -1], [-1, 0], [0, 0]], np.float32)
     ends = [place + 1 for place, word in enumerate(scan.words[:-1]) if word in ",.?!;"]
     for start, stop in pairwise([0, *ends, len(odds)]):
-        path = best_path(np.outer(odds[start:stop].clip(-_SWITCH, _SWITCH), [0, 1]), switching)
+        path = best_path(odds[start:stop, None].clip(-_SWITCH, _SWITCH) * np.arange(2, dtype="f"), switching)
         for place in (place for place, is_inside in enumerate(path, start) if is_inside):
             found.append((found.pop()[0] if found and found[-1][1] == place else place, place + 1))
     return found

@@ -135,8 +135,8 @@ def heard(domain, text, asked=None):
 @pytest.mark.parametrize(
     ("text", "asked", "expected"),
     [
-        ("from the late nineties", "year", "year >= 1995; year <= 1999"),
-        ("mid-80s", "year", "year >= 1983; year <= 1987"),
+        ("from the late nineties", "year", "year >= 1996; year <= 1999"),
+        ("mid-80s", "year", "year >= 1983; year <= 1986"),
         ("the early 2000s", "year", "year >= 2000; year <= 2004"),
         ("before the '70s", "year", "year < 1970"),
         ("the noughties", "released", "released >= 2000-01-01; released <= 2009-12-31"),

@@ -43,13 +43,13 @@ def test_the_owner_sees_what_was_missed_and_the_worst_conversations(serve, shop,
         if is_happy:
             user.send(text="Thai food please"), user.send(text="lovely, thank you")
         else:
-            user.send(text="Tuscan cuisine"), user.send(text="no, Italian"), user.send(text="zzkx qwpt vvb")
+            user.send(text="Zorbian cuisine"), user.send(text="no, Italian"), user.send(text="zzkx qwpt vvb")
         if number < 32:
             user.send(rating=5 if is_happy else 1)
     assert server.command("review", shop, "--json") == 0
     review = json.loads(capsys.readouterr().out)
-    assert review["misunderstood"]["synonyms"] == {"cuisine": {"Italian": ["tuscan"]}}
+    assert review["misunderstood"]["synonyms"] == {"cuisine": {"Italian": ["zorbian"]}}
     groups = {group["examples"][0]: group["count"] for group in review["misunderstood"]["groups"]}
-    assert groups == {"tuscan": 17, "zzkx qwpt vvb": 17}
-    assert [guess["opening"] for guess in review["worst"]] == ["Tuscan cuisine", "Thai food please"]
-    assert server.command("review", shop) == 0 and "- tuscan" in capsys.readouterr().out
+    assert groups == {"zorbian": 17, "zzkx qwpt vvb": 17}
+    assert [guess["opening"] for guess in review["worst"]] == ["Zorbian cuisine", "Thai food please"]
+    assert server.command("review", shop) == 0 and "- zorbian" in capsys.readouterr().out

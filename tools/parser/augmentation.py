@@ -152,6 +152,9 @@ class Augmenter:
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
             elif column.kind == "number" and _PARTY.search(name) and self.chance(0.4):
                 columns[name] = column._replace(kind="detail party")
+            elif column.kind == "number" and "year" in name and re.match(r"(19|20)\d\d", "".join(column.values)) and self.chance(0.3):
+                days = tuple(f"{year}-06-15" for year in column.values)
+                columns[name] = column._replace(kind="date", names=("released", "release date", "date"), values=days)
             elif column.kind == "detail party" and self.chance(0.08):
                 columns[name] = column._replace(kind="number", names=_CAPACITIES, values=tuple("24568"))
             elif column.kind in _OTHER_KIND and self.chance(0.3 if column.kind in ("date", "time") else 0.15):
