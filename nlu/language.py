@@ -17,6 +17,7 @@ from .nlg.templates import TemplateNLG
 if TYPE_CHECKING:
     from .parser.pipeline import Parser
     from .qa.answers import Answers
+    from .qa.side_questions import SideQuestions
 
 _PARSER = ("parser", "parse")
 
@@ -34,10 +35,7 @@ class English(TemplateNLG):
         if not self.guard:
             return self._own_parser.parse(text, to_json(context))
         acts = self._built_in.parse(text, context, held)
-        if self._answers:
-            from .qa.side_questions import with_writings
-
-            acts = with_writings(acts, text, context, self._answers)
+        acts = self._side_questions.checked(acts, text, context) if self._side_questions else acts
         return self.guard.checked(acts, text, context, is_alone)
 
     @cached_property
@@ -64,6 +62,14 @@ class English(TemplateNLG):
     @cached_property
     def _own_parser(self) -> Any:
         return find_class(self.domain.spec.language.parser or "", *_PARSER)(self.domain)
+
+    @cached_property
+    def _side_questions(self) -> "SideQuestions | None":
+        if not self._answers:
+            return None
+        from .qa.side_questions import SideQuestions
+
+        return SideQuestions(self._built_in.lexicon, self._answers)
 
     @cached_property
     def _answers(self) -> "Answers | None":

@@ -27,6 +27,7 @@ _UNLISTED, _UNREAD = 0.3, 0.015  # what a slot's chance counts for if it lacks t
 _UNSUPPORTED = 0.2  # with less of a chance, a slot takes only what the table or the grammar bears out
 _ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
 _FAR = 5  # times
+_TERSE = 5  # words
 _HAZY = 0.8  # the trust in an unsure memory
 _MOST_HOURS = 12  # "later today" says nothing of the time
 
@@ -66,7 +67,12 @@ class ValueReader:
         options = sorted(self._options(message, span), key=lambda option: -option.weight)
         weight, profile, links, reading = options[0] if options else _Option(0)
         is_any_row = scan.is_thing(span.start, span.stop)
-        if not profile or (is_any_row and links[0].op == "contains"):
+        is_set_apart = len(scan.words) <= _TERSE or sum(other.slot == span.slot for other in spans) > 1
+        is_meant = (
+            span.role == "!=" or message.asked == span.slot or (is_set_apart and links and links[0].op == "=")
+        )
+        # Where some rows are hostels, "a hotel in Soho" is any row, but "a hotel, not a hostel" is not.
+        if not profile or profile.is_constant or (is_any_row and not is_meant):
             return [a.Unsearchable(said, span.role in ("?", "about"))] * (
                 not is_any_row and span.slot != PICK
             )

@@ -113,12 +113,15 @@ class Augmenter:
             columns[f"+{number}"] = self.stranger(columns, (), (kind,))._replace(task=0)
         return Business("mixture", business.nouns[:1], columns)
 
+    def is_answered(self, message: Message, business: Business) -> bool:
+        """Whether one of the business's slots might answer what is labelled as a side question."""
+        names = _words(name for c in business.columns.values() for name in (*c.names, *c.values[:15]))
+        said = _words([re.sub("<.*?>", "", message.text), message.subject])
+        return bool(message.questions and names & said - _words(self._common[:250]))
+
     def fitted(self, message: Message, business: Business) -> list[Message]:
         """A message that suits any business, with one of this one's slots, unless a slot would answer it."""
-        names = _words(
-            name for column in business.columns.values() for name in (*column.names, *column.values[:15])
-        )
-        if message.questions and names & _words([message.text, message.subject]) - _words(self._common[:250]):
+        if self.is_answered(message, business):
             return []
         if not message.topic:
             return [message]
@@ -152,9 +155,16 @@ class Augmenter:
                 messages = [one for message in messages for one in self._about(message, name, column, other)]
             elif column.kind == "number" and _PARTY.search(name) and self.chance(0.4):
                 columns[name] = column._replace(kind="detail party")
-            elif column.kind == "number" and "year" in name and re.match(r"(19|20)\d\d", "".join(column.values)) and self.chance(0.3):
+            elif (
+                column.kind == "number"
+                and "year" in name
+                and re.match(r"(19|20)\d\d", "".join(column.values))
+                and self.chance(0.3)
+            ):
                 days = tuple(f"{year}-06-15" for year in column.values)
-                columns[name] = column._replace(kind="date", names=("released", "release date", "date"), values=days)
+                columns[name] = column._replace(
+                    kind="date", names=("released", "release date", "date"), values=days
+                )
             elif column.kind == "detail party" and self.chance(0.08):
                 columns[name] = column._replace(kind="number", names=_CAPACITIES, values=tuple("24568"))
             elif column.kind in _OTHER_KIND and self.chance(0.3 if column.kind in ("date", "time") else 0.15):

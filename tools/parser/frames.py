@@ -13,8 +13,10 @@ _ALSO = {"text": ("list",), "detail date": ("date",), "detail time": ("time",), 
 
 
 def filled(frame: Message, frames: Business, business: Business, augmenter: Augmenter) -> list[Message]:
-    """None if the business lacks a slot of some kind that the frame needs."""
+    """Empty if the business lacks a slot of some kind that the frame needs."""
     draw, slots = augmenter.draw, dict[str, str]()
+    if augmenter.is_answered(frame, business):
+        return []
     for name in sorted({*slots_of(frame), frame.topic, *_HOLE.findall(frame.text)} & frames.columns.keys()):
         kinds = (frames.columns[name].kind, *_ALSO.get(frames.columns[name].kind, ()))
         fitting = [
