@@ -62,7 +62,7 @@ class SideQuestions:
         return act.value if is_a_name and isinstance(act, a.Inform) and isinstance(act.value, str) else None
 
     def _is_about_more(self, text: str, entry: Entry | None) -> bool:
-        """Whether it shares a subject with an entry that is no word of the table's, as "a fee for wifi" does."""
+        """Whether it and the entry share a subject that the table lacks, as in "a fee for wifi"."""
         scan = self._lexicon.scan(text)
         known = {place for start, stop, _ in scan.mentions for place in range(start, stop)}
         own = {
