@@ -108,10 +108,14 @@ def _once_each(acts: Sequence[a.UserAct]) -> list[a.UserAct]:
 def _questions(message: Message) -> Iterator[str]:
     scan = message.scan
     for start, stop in message.tagging.questions:
-        cuts = [place + 1 for place in range(start + 2, stop - 3) if scan.words[place] == "?"]
+        cuts = [place + 1 for place in range(start + 2, stop - 3) if _ends_a_question(scan.words, place)]
         for first, last in pairwise([start, *cuts, stop]):
             if sum(map(str.isalpha, scan.words[first:last])) >= min(2, sum(map(str.isalpha, scan.words))) > 0:
                 yield scan.quote(first, last)
+
+
+def _ends_a_question(words: Sequence[str], place: int) -> bool:
+    return words[place] == "?" or (words[place] == "," and words[place + 1] in WORDS["and"])
 
 
 def _about_a_row(act: a.UserAct, message: Message, lexicon: Lexicon) -> a.UserAct:

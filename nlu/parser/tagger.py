@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from ...agent.acts import Entity
 from ..models.encoder import Floats, best_path, softmax, unit
-from ..ontology.lexicon import Lexicon, Scan
-from .features import Cue, Schema
+from ..ontology.lexicon import Lexicon, Scan, Sense
+from ..text.tokens import commonness
+from .features import Schema
 from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
 from .network import shipped
 
@@ -18,6 +19,7 @@ POSSIBLE = 0.005  # a slot with less of a chance is not worth trying
 _OUTSIDE, _BEGINS, _INSIDE = range(3)
 _TRANSITIONS = np.array([[0, 0, -3], [0, 0, 0], [0, 0, 0], [0, 0, -3]], np.float32)  # the last is the start
 _BENEFIT = 2.0  # of the doubt, in log odds, for a column's value: a dropped wish costs more than a stray one
+_RARE = 3.3  # on the Zipf scale
 _SWITCH = 3.0  # the log odds against a side question starting or ending inside a clause
 _MOST_SPANS, _MOST_LESSONS = 24, 500
 _LIKE_A_LESSON, _LESSON_ODDS = 0.8, 12.0
@@ -49,9 +51,6 @@ class Tagger:
         self._network = shipped()
         self.schema = Schema(lexicon, self._network, self._network.phrases)
         self._names = [*NOT_SLOTS, *self.schema.places]
-        self._wished = [
-            not profile.is_detail and profile.topic.name != "name" for profile in self.schema.profiles
-        ]
         self._lessons, self._taught = np.zeros((0, self._network.width), np.float32), np.zeros((0, 2), int)
         if lessons := [
             one
@@ -68,9 +67,7 @@ class Tagger:
             "message", words, inputs.cues[None], self.schema.vectors[None], flags, padding
         )
         tags, taught = scores[0, 1:, :3], np.zeros((len(scan.words), len(self._names)), np.float32)
-        tags[:, _OUTSIDE] -= _BENEFIT * inputs.cues[1:, self._wished, : Cue.SYNONYM + 1].max(
-            (1, 2), initial=0
-        )
+        tags[:, _OUTSIDE] -= _BENEFIT * self._listed(scan)
         if len(self._lessons):
             likeness = unit(words[0, 1:]) @ self._lessons.T
             for place in np.flatnonzero(likeness.max(1) > _LIKE_A_LESSON):
@@ -94,6 +91,16 @@ class Tagger:
             [(SLOT_ACTS[own.argmax()], name, float(own.max())) for name, own in about_slots if own.argmax()],
             1 - chances[:, _OUTSIDE],
         )
+
+    def _listed(self, scan: Scan) -> Floats:
+        """For each word, whether it is in a value of the table. A row's name counts double if it is rare."""
+        found, profiles = np.zeros(len(scan.words), np.float32), self.schema.lexicon.profiles
+        for start, stop, entries in scan.mentions:
+            for profile in (profiles[entry.slot] for entry in entries if entry.sense <= Sense.SYNONYM):
+                is_rare = min(map(commonness, scan.words[start:stop])) < _RARE
+                weight = 2 * is_rare if profile.topic.name == "name" else not profile.is_detail
+                found[start:stop] = np.maximum(found[start:stop], weight)
+        return found
 
     def _missed(self, text: str, entities: Sequence[Entity]) -> Iterator[tuple[Floats, tuple[int, int]]]:
         scan = self.schema.lexicon.scan(text).windows()[0]

@@ -29,6 +29,7 @@ class SideQuestions:
         move, rest = context[-1] if context else None, [act for act in acts if not isinstance(act, _COURTESY)]
         is_lost = all(isinstance(act, _LOST) for act in rest) and bool(rest or not acts)
         is_asking = "?" in text and all(self._may_be_on_the_side(act, move) for act in rest)
+        is_asking |= bool(rest) and all(map(self._is_unmet, rest))
         asks_a_column = bool(rest) and all(isinstance(act, a.Question) for act in rest)
         if a.SmallTalk("complaint") in acts or not (is_lost or is_asking or asks_a_column):
             return acts
@@ -50,12 +51,13 @@ class SideQuestions:
         """Beside an offer, so may a row's name and a wish that no row meets."""
         if not isinstance(act, a.Inform):
             return isinstance(act, _LOST | a.Question)
-        if not isinstance(move, a.Offer | a.Book) or act.slot not in self._domain.searchable:
+        return isinstance(move, a.Offer | a.Book) and bool(self._name(act) or self._is_unmet(act))
+
+    def _is_unmet(self, act: a.UserAct) -> bool:
+        domain = self._domain
+        if not isinstance(act, a.Inform) or act.slot not in domain.searchable or act.slot in domain.ordered:
             return False
-        is_wordy = act.slot not in self._domain.ordered
-        return bool(self._name(act)) or (
-            is_wordy and not len(matching_rows(self._domain, [Constraint(act.slot, act.value, act.op)]))
-        )
+        return not len(matching_rows(domain, [Constraint(act.slot, act.value, act.op)]))
 
     def _name(self, act: a.UserAct) -> str | None:
         is_a_name = isinstance(act, a.Inform) and act.slot in self._titles and act.op == "="

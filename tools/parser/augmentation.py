@@ -130,6 +130,11 @@ class Augmenter:
             for name, column in business.columns.items()
             if column.kind != "show" and (column.kind == "yes/no") == (message.topic == "flag")
         ]
+        slots += (
+            [name for name in slots if business.columns[name].kind == "detail name"]
+            * 4
+            * (not message.slot_acts)
+        )
         return [
             message._replace(topic=slot, slot_acts=tuple((act, slot) for act, _ in message.slot_acts))
             for slot in self.draw.sample(slots, min(len(slots), 1))
@@ -229,10 +234,10 @@ class Augmenter:
             )
         if kind == "detail name" and "_name" in mark.slot:
             return words
-        if kind == "detail name" and self.chance(0.4):  # many names are also words
-            return " ".join(
-                self.draw.choice(self._common[300:]).title() for _ in range(self.draw.choice((2, 2, 3)))
-            )
+        if kind == "detail name" and self.chance(0.35):  # many names are also words
+            parts = self.phrase(column.kind).split()[:2]
+            parts.insert(self.draw.randint(0, len(parts)), self.draw.choice(self._common[300:]).title())
+            return " ".join(parts[: self.draw.choice((2, 2, 3))])
         pool = self._phrases.get((kind, is_bare, self.chance(0.6)))
         return self.draw.choice(pool) if pool and kind in ("date", "time", "party", "detail name") else words
 
@@ -284,7 +289,9 @@ class Augmenter:
             return message._replace(
                 move=self.draw.choice(("more", "more", "offer", "list", "nomatch", "booked"))
             )
-        name = self.draw.choice(list(columns))
+        name = self.draw.choices(
+            list(columns), [1 + 3 * (c.kind == "detail name") for c in columns.values()]
+        )[0]
         marked = {_shape(columns[slot].kind, "")[0] for slot in slots_of(message) - {name} if slot in columns}
         is_unclear = columns[name].kind in ("show", "detail text") or (
             _shape(columns[name].kind, "")[0] in marked - {"text"}

@@ -122,6 +122,8 @@ class Composer:
         value = value_of(column, self._augmenter)
         if topic == "year" and role[:1] in ("<", ">") and self._augmenter.chance(0.25):
             value, topic = self._say("age"), ""
+        elif topic == "year" and self._augmenter.chance(0.2):
+            value = self._say("decade")
         if is_bounded and not role and family != "text" and self._augmenter.chance(0.2):
             return self._say("range", v=f"[{value}", w=f"{value_of(column, self._augmenter)}]({name})")
         marked = f"[{value}]({name} {role})"

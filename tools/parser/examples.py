@@ -23,7 +23,7 @@ from .frames import filled
 
 UNKNOWN = -100  # torch's losses pass over it
 _SHARES = {"written": 53, "sgd": 26, "restaurants8k": 10, "star": 4, "nlupp": 1, "mixture": 6}
-_OWN, _FRAMED, _COMPOSED, _LOOSE = 40, 8, 8, 8  # messages for each variant of a business
+_OWN, _FRAMED, _COMPOSED, _LOOSE = 40, 11, 8, 8  # messages for each variant of a business
 _MOST_PIECES = 72
 _ANY, _FRAMES = (ENGLISH / "businesses" / f"{name}.txt" for name in ("any", "frames"))
 

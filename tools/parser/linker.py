@@ -1,13 +1,14 @@
 """Learning which values a phrase means. Nearness alone would take "inexpensive" for "expensive"."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from rejoinder.nlu.models.encoder import Floats
-from rejoinder.nlu.text.tokens import ENGLISH
+from rejoinder.nlu.text.tokens import ENGLISH, frequencies
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -67,13 +68,15 @@ def paraphrases(businesses: Sequence[Business]) -> Iterator[Paraphrase]:
 
 
 def train_linker(pairs: Sequence[Paraphrase], phrases: Callable[[Sequence[str]], Floats]) -> LinkHead:
-    """Half the time no value is right: the phrase is a sibling, or its own value is left out."""
+    """Half the time no value is right: the phrase is a sibling or any word, or its own value is left out."""
     draw, head = Random(0), LinkHead()
     pairs = [pair for pair in dict.fromkeys(pairs) if len(pair.values) > 2]
     columns = list(dict.fromkeys(pair.values for pair in pairs))
     siblings = [
         Paraphrase(value.lower(), frozenset([value]), column) for column in columns for value in column
     ]
+    strangers = [word for word in islice(frequencies(), 2000, 30_000) if word.isalpha()]
+    siblings += [Paraphrase(word, frozenset(), draw.choice(columns)) for word in draw.sample(strangers, 2500)]
     texts = list(dict.fromkeys(text for pair in (*pairs, *siblings) for text in (pair.phrase, *pair.values)))
     places, vectors = {text: n for n, text in enumerate(texts)}, phrases(texts)
 

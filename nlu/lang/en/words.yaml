@@ -1,6 +1,7 @@
 # Small closed classes of words that the parser and the ontology need. The tagger learns all else.
 function: a, an, and, are, as, at, be, by, for, from, i, in, is, it, me, my, of, on, or, that, the, this, to, with, 's
 or: or, /, either
+and: and, also, plus
 also: also, too, well, plus, add
 first: first, before
 neither: neither, none
