@@ -31,7 +31,8 @@ def main() -> None:
     arguments.add_argument(
         "work", type=Path, help="a folder for the checkpoint; one that is there is trained on"
     )
-    arguments.add_argument("--steps", type=int, default=12_000)
+    arguments.add_argument("--steps", type=int, default=24_000)
+    arguments.add_argument("--rate", type=float, default=1.4e-4, help="of learning, which falls to nothing")
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--out", type=Path, default=WEIGHTS)
     arguments.add_argument("--threads", type=int, default=1, help="for training; one more makes the examples")
@@ -48,7 +49,7 @@ def main() -> None:
         examples = Examples(options.data, teacher, options.seed)
         columns = [c for source in examples.sources.values() for one in source for c in one.columns.values()]
         phrases = sorted({text for column in columns for text in (*column.names, *column.values[:60])})
-        fine_tune(network, examples, teacher, phrases * 2, options.steps, checkpoint)
+        fine_tune(network, examples, teacher, phrases * 2, options.steps, options.rate, checkpoint)
     export_network(network, teacher, options.out)
     businesses = [*written_businesses(), *restaurants8k(options.data)[:1], *star(options.data)]
     export_linker(train_linker(list(paraphrases(businesses)), Shipped(options.out).phrases), options.out)

@@ -157,7 +157,28 @@ def _about_a_slot(
         return [a.Inform(name, offered, "<" if direction == "low" else ">", confidence)]
     if profile.is_detail:  # the agent explains what it needs
         return [a.DontCare(name)]
-    return [(a.Compare if kind.startswith("which") and message.listed else a.Prefer)(name, direction)]
+    if kind.startswith("which") and message.listed:
+        return [a.Compare(name, direction)]
+    return [_or_its_namesake(a.Prefer(name, direction), message, lexicon)]
+
+
+def _or_its_namesake(act: a.Prefer, message: Message, lexicon: Lexicon) -> a.UserAct:
+    """One noun can mean two columns, as "mileage" means both distance and economy."""
+    scan, profiles = message.scan, lexicon.profiles
+    named = (
+        (m, {e.slot for e in m.entries if Sense.SYNONYM < e.sense <= Sense.TOPIC_NOUN}) for m in scan.mentions
+    )
+    own = [(mention, slots) for mention, slots in named if act.slot in slots]
+    shared = (
+        set.intersection(*(slots for _, slots in own)) if own and message.asked != act.slot else set[str]()
+    )
+    rivals = [
+        a.Prefer(name, act.value)
+        for name in sorted(shared & set(lexicon.domain.ordered))
+        if (topic := profiles[name].topic) is not profiles[act.slot].topic
+        if (topic.bare, act.value) != ("<=", "high")  # nobody wants the most of what is better when less
+    ]
+    return a.Ambiguous(scan.quote(*own[0][0][:2]), (act, *rivals[:4])) if rivals else act
 
 
 def _levels(profile: Profile, lexicon: Lexicon) -> list[str]:

@@ -22,7 +22,7 @@ from .network import OUT_OF_SIGHT, WIDTH, Network
 
 _POOL, _BATCH_PIECES, _MOST_MESSAGES = 4000, 700, 80
 _PHRASES, _PHRASES_EVERY = 72, 3
-_RATE, _HEAD_RATE, _WARM_UP = 1e-4, 7e-4, 150
+_HEADS_FASTER, _WARM_UP = 7, 150
 
 
 def _padded(arrays: Sequence[np.ndarray], filler: float = 0) -> np.ndarray:
@@ -125,6 +125,7 @@ def fine_tune(
     teacher: Encoder,
     phrases: Sequence[str],
     steps: int,
+    rate: float,
     checkpoint: Path,
 ) -> None:
     """The word embeddings stay as they are, so that words that training never saw keep their place."""
@@ -136,7 +137,7 @@ def fine_tune(
         for weight in network.parameters()
         if weight.requires_grad and all(weight is not w for w in layers)
     ]
-    groups: Any = [{"params": layers, "lr": _RATE}, {"params": others, "lr": _HEAD_RATE}]
+    groups: Any = [{"params": layers, "lr": rate}, {"params": others, "lr": _HEADS_FASTER * rate}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda n: min((n + 1) / _WARM_UP, 1, 1.2 * (1 - n / steps))

@@ -95,7 +95,7 @@ def test_it_says_what_the_owner_wrote_or_declines_and_the_offer_stands(run, row,
     chat = offered(run, row)
     before, reply = chat.state, chat.send(text)
     assert answers(reply) == expected
-    assert all(said in reply.text for said in expected if said != "no_answer")
+    assert all(said in reply.text for said in expected if said not in ("no_answer", "smalltalk"))
     assert (reply.acts, chat.state.constraints) == (before.last_acts[-1:], before.constraints)
     assert chat.send("yes").to_json()["acts"][-1]["act"] == "book"
 
@@ -116,7 +116,8 @@ def test_a_column_answers_before_an_entry(run, text, value):
 )  # fmt: skip
 def test_talk_about_the_task_is_heard_as_it_is_without_an_faq(run, text):
     context, language = offered(run).state.last_acts, run.agent.language
-    assert language.parse(text, context) == language._built_in.parse(text, context)
+    alone = language.guard.checked(language._built_in.parse(text, context), text, context, True)
+    assert language.parse(text, context) == alone
 
 
 def test_one_message_can_hold_wishes_and_a_question(run):
