@@ -22,7 +22,7 @@ MAY_IMPORT = {
 }
 # Each may import only those before it.
 SUB_PACKAGES = {
-    "kb": "spec tables privacy index booking queries linkage infer",
+    "kb": "spec tables privacy index booking schedule queries linkage infer",
     "agent": "core stages",
     "nlu": "text quantities ontology consent nlg models parser qa training",
     "policies": "networks qlearning finding",

@@ -18,6 +18,7 @@ from .yaml_files import TextLoader, read_yaml, without_nulls
 FORMAT = 1
 MAX_SLOTS = 128
 MAX_TASKS = 4
+MAX_NIGHTS = 90
 NO_TIMEZONE = "Etc/UTC"  # UTC, told apart from the "UTC" that an owner chooses
 
 SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
@@ -54,6 +55,28 @@ class Slot(Section, frozen=True, kw_only=True):
     kind: DetailKind | None = None
     country: str | None = None
     past: bool = False
+    required: bool = False
+
+
+class Schedule(Section, frozen=True, kw_only=True):
+    """When a task's rows can be had. Most settings are a column's name, or one value for all rows."""
+
+    hours: str | tuple[str, ...] = ()
+    own_hours: dict[str, str] = {}
+    country: str | None = None
+    every: str = "30 min"
+    starts: str | tuple[str, ...] = ()
+    length: str | None = None
+    nights: bool = False
+    min_nights: Annotated[int, Meta(ge=1, le=MAX_NIGHTS)] = 1
+    resource: str | None = None
+    units: str | None = None
+    fits: str | None = None
+    places: str | None = None
+    price: str | None = None
+    notice: str = "0 min"
+    ahead: str = "365 days"
+    gap: str = "0 min"
 
 
 class Order(Section, frozen=True, kw_only=True):
@@ -85,6 +108,10 @@ class Task(Source, frozen=True, kw_only=True):
     takes: int | str | tuple[str, ...] | None = None
     expires: str | tuple[str, ...] | None = None
     bookable: tuple[str, ...] = ()
+    schedule: Schedule | None = None
+    deadline: str | None = None
+    optional: bool = False
+    total: tuple[str, ...] = ()
     order: Order | None = None
     goals: str | None = None
     lookup: Literal["exact", "soft"] = "exact"
@@ -192,6 +219,7 @@ def _checked(document: Any) -> Spec:
             for group in ("slots", "details"):
                 for name, slot in task[group].items() if isinstance(task.get(group), dict) else ():
                     _convert(slot, Slot, f"slot {name!r}")
+            _convert(task.get("schedule", {}), Schedule, "the schedule")
             _convert(task, Task, "the task")
     _convert(document.get("language", {}), LanguageSpec, "language")
     _convert(document.get("questions", {}), QuestionsSpec, "questions")
@@ -202,8 +230,10 @@ def _checked(document: Any) -> Spec:
         raise InputError("two tasks have the same name; rename one")
     for task in spec.tasks:
         _check_task(task)
-        if len(spec.tasks) > 1 and (task.goals or (task.lookup, task.ending) != ("exact", "booking")):
-            raise InputError(f"the task {task.name!r} is one of several; remove its goals, lookup and ending")
+        if len(spec.tasks) > 1 and (task.goals or task.schedule or task.finds):
+            raise InputError(
+                f"the task {task.name!r} is one of several; remove its goals, schedule, lookup and ending"
+            )
     if spec.timezone not in ("UTC", NO_TIMEZONE) and spec.timezone not in (zones := available_timezones()):
         raise InputError(f"there is no timezone {spec.timezone!r}; {suggest(spec.timezone, sorted(zones))}")
     if spec.currency and not re.fullmatch("[A-Z]{3}", spec.currency):

@@ -1,0 +1,1 @@
+"""Selling time: when rows can be had, and what is still free."""
