@@ -37,7 +37,9 @@ def _add_init(command: _Command) -> None:
         "--table",
         metavar="FILE",
         required=True,
-        help="a CSV, TSV, Excel, JSON, JSON Lines, Parquet or SQLite file, or a database's SQLAlchemy URL",
+        action="append",
+        help="a CSV, TSV, Excel, JSON, JSON Lines, Parquet or SQLite file, or a database's SQLAlchemy URL; "
+        "give up to four for things that are booked together",
     )
     init.add_argument("--sql", metavar="SQL", help="the database's table or view, or a SELECT query")
     init.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the fullest)")
@@ -45,7 +47,16 @@ def _add_init(command: _Command) -> None:
     init.add_argument("--goals", metavar="FILE", help="a JSON list of what users want")
     init.add_argument("--faq", metavar="FILE", help="a table with question, answer and optionally about")
     init.add_argument("--documents", metavar="DIR", help="a folder of Markdown or text to answer from")
-    init.add_argument("--kind", choices=["book", "find"], default="book", help="what the bot does with a row")
+    init.add_argument(
+        "--kind",
+        choices=["book", "find", "appointments", "tables", "classes", "stays"],
+        default="book",
+        help="book a row (the default), find one, or book a time on a schedule",
+    )
+    init.add_argument("--hours", metavar="TEXT", help="opening hours, such as 'Tue-Sat 9am-6pm'")
+    init.add_argument("--starts", metavar="TIMES", help="fixed start times, such as '18:00, 20:30'")
+    init.add_argument("--length", metavar="SPAN", help="how long a booking lasts, such as '90 min'")
+    init.add_argument("--timezone", metavar="ZONE", help="the business's own, such as Europe/London")
 
 
 def _add_simulating(command: _Command) -> None:

@@ -69,17 +69,31 @@ def with_availability(task: Task, table: Table, wished: set[str], today: date) -
         notes.append(f"Set `takes` to 1 or {numbers}: a booking could take either from {task.stock!r}.")
     # A count like "FULL" takes its row off, so that the stock of the others can be kept.
     is_counted = task.stock in counts and stock_counts(table.columns[counts[0]], task).min() >= 0
-    found = (
-        f"{name} = empty" if name in holders else _condition(name, task, table, [name] == counts[:1])
+    found = {
+        name: f"{name} = empty" if name in holders else _condition(name, task, table, [name] == counts[:1])
         for name in task.slots
-        if not (_UNNAMEABLE.search(name) or (name == task.stock and is_counted))
-    )
-    bookable = tuple(one for one in found if one)
-    if bookable and (kept := is_bookable(table, replace(task, bookable=bookable), today)).any():
-        task = replace(task, bookable=bookable)
-        conditions, left_out = " and ".join(bookable), (~kept).sum()
-        notes.append(f"Only rows with {conditions} are offered, which leaves out {left_out}. See `bookable`.")
-    return task, notes
+        if not (name == task.stock and is_counted)
+    }
+    task, left_out = _with_bookable(task, table, found, today)
+    return task, notes + left_out
+
+
+def with_statuses(task: Task, table: Table, today: date) -> tuple[Task, list[str]]:
+    """The task with `bookable` alone, for one whose schedule does the counting."""
+    found = {name: _condition(name, task, table, is_count=False) for name in task.slots}
+    return _with_bookable(task, table, found, today)
+
+
+def _with_bookable(
+    task: Task, table: Table, found: dict[str, str | None], today: date
+) -> tuple[Task, list[str]]:
+    """`found` has each column's condition. They are dropped if no row meets them."""
+    bookable = tuple(one for name, one in found.items() if one and not _UNNAMEABLE.search(name))
+    if not (bookable and (kept := is_bookable(table, replace(task, bookable=bookable), today)).any()):
+        return task, []
+    conditions, left_out = " and ".join(bookable), (~kept).sum()
+    note = f"Only rows with {conditions} are offered, which leaves out {left_out}. See `bookable`."
+    return replace(task, bookable=bookable), [note]
 
 
 def _are_whole(name: str, task: Task, table: Table) -> bool:

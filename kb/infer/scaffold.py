@@ -1,145 +1,162 @@
-"""Making a domain folder from a table: a copy of the data, and a commented domain.yaml."""
+"""Making a domain folder from tables: copies of the data, and a commented domain.yaml."""
 
+from collections.abc import Container, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
-import msgspec
-import yaml
 from msgspec.structs import replace
 
-from ..constraints import read_goals
+from ..constraints import Goal, read_goals
 from ..copying import copy_file, file_name, placed_writings
 from ..domain import FILE_NAME
 from ..errors import InputError
 from ..faq import read_writings
-from ..spec.schema import FORMAT, QuestionsSpec, Slot, Source, Spec, Task
+from ..spec.links import join
+from ..spec.schema import FORMAT, MAX_TASKS, QuestionsSpec, Source, Spec, Task
+from ..tables.values import name_words
 from .availability import with_availability
 from .intake import Intake
+from .linking import with_links
+from .region import checked_timezone, with_region
+from .schedule_columns import ScheduledKind
+from .scheduled_task import infer_scheduled_task
+from .schedules import Timing
 from .schema_inference import infer_task
+from .template import as_yaml
 
-_TEMPLATE = """\
-# A rejoinder domain. Edit it, then run `rejoinder train`. Every setting is in docs/domain.md.
-format: {format}
-tasks:
-  - name: {name}
-{source}{goals}{ending}
-    name_column: {name_column}  # what a row is called
-    {noun:35} # what one row is
-    {key:35} # a column that tells rows apart, if there is one
-    {bookable:35} # only rows that meet these are offered
-    {expires:35} # a row is not offered once this has passed
-    {stock:35} # how many of each row may be booked: a column or a number
-    {takes:35} # of that stock, for each booking: a number, or a detail
-    {order:35} # which match is offered first
-
-    # type: text, number, date, time, yes/no or list.
-    # use: search (users search by it), show (they only ask about it) or hidden.
-    # Optional: label, ask, aliases, unit, synonyms.
-    slots:
-{slots}{details}
-
-# What you have written for questions on the side.
-{questions}
-
-# timezone: Europe/London  # for "tomorrow"; the default is UTC
-# currency: GBP
-# contact: call 01632 960000  # for users who ask for a person
-# Example sentences, intents of your own and the bot's wording go under `language`.
-"""
-_FINDING = """
-    lookup: soft  # users half remember one row
-    ending: ranking"""
-_DETAILS = """
-
-    # What a booking needs and the table lacks.
-    details:
-"""
-_EXAMPLES = {"noun": "restaurant", "key": "id", "order": "{slot: price, first: low}"}
-_EXAMPLES |= {"bookable": "[status = available]", "expires": "date", "stock": "seats", "takes": "people"}
-_EXAMPLE_DETAIL = "      # people: {type: number, whole: true, min: 1, ask: 'For how many people?'}"
-_EXAMPLE_QUESTIONS = "# questions: {faq: faq.csv, documents: documents}"
+_Path: TypeAlias = str | PathLike[str]
 
 
 def init_domain(
-    folder: str | PathLike[str],
-    table: str | PathLike[str] | Intake,
-    goals: str | PathLike[str] | None = None,
+    folder: _Path,
+    table: _Path | Intake,
+    goals: _Path | None = None,
     *,
-    kind: Literal["book", "find"] = "book",
-    faq: str | PathLike[str] | None = None,
-    documents: str | PathLike[str] | None = None,
+    kind: Literal["book", "find"] | ScheduledKind = "book",
+    hours: str | None = None,
+    starts: str | None = None,
+    length: str | None = None,
+    timezone: str | None = None,
+    faq: _Path | None = None,
+    documents: _Path | None = None,
 ) -> tuple[Task, list[str]]:
     """Write a new domain into `folder`. Returns its task, and notes for the owner. Overwrites nothing."""
-    folder, intake = Path(folder), table if isinstance(table, Intake) else Intake(table)
-    if (folder / FILE_NAME).exists():
-        raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
-    if kind == "find" and goals:
-        raise InputError("users of a find task are drawn from the table; leave out --goals")
-    cells, file = intake.cells, intake.file
-    copies = {_place(folder, file, "table"): file} if file else {}
-    kept_at, reminders = intake.source(next(iter(copies), Path()).name)
-    wanted = read_goals(Path(goals)) if goals else []
-    task, notes = infer_task(folder.resolve().name, cells, kept_at, wanted)
+    new, intake = _NewDomain(Path(folder), timezone), _intake(table)
+    timing, name = Timing(hours=hours, starts=starts, length=length), new.folder.resolve().name
+    if goals and kind != "book":
+        raise InputError(f"users of a {kind} task are drawn from the table; leave out --goals")
+    if kind in ("book", "find") and timing != Timing():
+        raise InputError(
+            "--hours, --starts and --length need a schedule; add --kind appointments, tables or classes"
+        )
+    source, assumed = new.keep(intake, "table"), set()
     if kind == "find":
+        task, notes = infer_task(name, intake.cells, source, [])
         task = replace(task, lookup="soft", ending="ranking", order=None)
+    elif kind == "book":
+        task, notes = _booking_task(name, intake, source, read_goals(Path(goals)) if goals else [], new.spec)
+        task = replace(task, goals=new.copy(Path(goals), "goals") if goals else None)
     else:
-        used = {name for goal in wanted for name in (*(w.slot for w in goal.constraints), *goal.requests)}
-        task, settled = with_availability(task, cells, used, Spec(format=FORMAT, tasks=(task,)).today())
-        notes += settled
-    notes += reminders
-    if goals:
-        copies[place := _place(folder, Path(goals), "goals")] = Path(goals)
-        task = replace(task, goals=place.name)
-    faq, documents = (Path(path) if path else None for path in (faq, documents))
-    notes += read_writings(faq, documents, cells.columns[task.name_column].spellings).notes
-    questions, files = placed_writings(QuestionsSpec(), faq, documents)
-    copies |= {folder / name: source for name, source in files.items()}
-    new = {
-        place: source for place, source in copies.items() if not (place.exists() and place.samefile(source))
-    }
-    if taken := next((place for place in new if place.exists()), None):
-        raise InputError(f"{taken} exists already: move it away, or choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    for place, source in new.items():
-        copy_file(source, place)
-    (folder / FILE_NAME).write_text(_as_yaml(task, questions), "utf-8")
-    return task, notes
+        task, assumed, notes = infer_scheduled_task(
+            name, intake.cells, source, kind, timing, new.spec.today()
+        )
+    spec = replace(new.spec, tasks=(task,))
+    if task.schedule:
+        spec, regional = with_region(spec, hours)
+        notes += regional
+    return spec.tasks[0], notes + new.write(spec, [intake], faq, documents, assumed)
 
 
-def _place(folder: Path, source: Path, stem: str) -> Path:
-    """Where a file belongs in the domain's folder. One that is there already stays as it is."""
-    if source.resolve().parent == folder.resolve():
-        return folder / source.name
-    return folder / file_name(stem, source)
+def init_linked(
+    folder: _Path,
+    tables: Sequence[_Path | Intake],
+    *,
+    timezone: str | None = None,
+    faq: _Path | None = None,
+    documents: _Path | None = None,
+) -> tuple[list[Task], list[str]]:
+    """As `init_domain`, with a task for each table, and links between them."""
+    if not 2 <= len(tables) <= MAX_TASKS:
+        raise InputError(f"{len(tables)} tables cannot be linked; give from 2 to {MAX_TASKS}")
+    new, intakes = _NewDomain(Path(folder), timezone), list(map(_intake, tables))
+    tasks, notes = [], []
+    for intake in intakes:
+        if (name := _task_name(intake)) in (task.name for task in tasks):
+            raise InputError(f"two tables are called {name!r}, and each names its task; rename one")
+        task, own = _booking_task(name, intake, new.keep(intake, name), [], new.spec)
+        tasks.append(task)
+        notes += [f"{name}: {note}" for note in own]
+    tasks, links, linked = with_links(tasks, [intake.cells for intake in intakes])
+    join(tasks, links)  # so that nothing is written which would not load
+    spec = replace(new.spec, tasks=tuple(tasks), links=tuple(links))
+    return tasks, notes + linked + new.write(spec, intakes, faq, documents)
 
 
-def _as_yaml(task: Task, questions: QuestionsSpec) -> str:
-    details = "\n".join(_entry(name, slot) for name, slot in task.details.items())
-    given, set_up = msgspec.to_builtins(questions), msgspec.to_builtins(task)
-    source = msgspec.to_builtins(msgspec.convert(task, Source, from_attributes=True))
-    return _TEMPLATE.format(
-        format=FORMAT,
-        name=_inline([task.name]),
-        source="\n".join(f"    {_inline({name: value})}" for name, value in source.items()),
-        **{
-            name: _inline({name: set_up[name]}) if name in set_up else f"# {name}: {example}"
-            for name, example in _EXAMPLES.items()
-        },
-        goals=f"\n    goals: {_inline([task.goals])}" if task.goals else "",
-        name_column=_inline([task.name_column]),
-        slots="\n".join(_entry(name, slot, use=slot.use) for name, slot in task.slots.items()),
-        ending=_FINDING * task.finds,
-        details="" if task.finds else _DETAILS + (details or _EXAMPLE_DETAIL),
-        questions=_inline({"questions": given}) if given else _EXAMPLE_QUESTIONS,
-    )
+def _intake(table: _Path | Intake) -> Intake:
+    return table if isinstance(table, Intake) else Intake(table)
 
 
-def _entry(name: str, slot: Slot, **always: str) -> str:
-    return "      " + _inline({name: {"type": slot.type, **always, **msgspec.to_builtins(slot)}})
+def _task_name(intake: Intake) -> str:
+    stem = Path(intake.file.name.removesuffix(".gz")).stem if intake.file else intake.cells.part
+    return name_words(stem or "").replace(" ", "_") or "table"
 
 
-def _inline(wrapped: list | dict) -> str:
-    """The contents of a list or mapping as one line of YAML, quoted as need be."""
-    text = yaml.safe_dump(wrapped, default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
-    return text.strip()[1:-1]
+def _booking_task(
+    name: str, intake: Intake, source: Source, goals: Sequence[Goal], spec: Spec
+) -> tuple[Task, list[str]]:
+    task, notes = infer_task(name, intake.cells, source, goals)
+    used = {slot for goal in goals for slot in (*(wish.slot for wish in goal.constraints), *goal.requests)}
+    task, settled = with_availability(task, intake.cells, used, spec.today())
+    return task, notes + settled
+
+
+class _NewDomain:
+    """Gathers the files of a domain, and writes none until all are known to be sound."""
+
+    def __init__(self, folder: Path, timezone: str | None) -> None:
+        if (folder / FILE_NAME).exists():
+            raise InputError(f"{folder / FILE_NAME} exists already: edit it, or choose another folder")
+        self.folder = folder
+        self.spec = Spec(format=FORMAT, timezone=checked_timezone(timezone), tasks=())
+        self._copies: dict[Path, Path] = {}  # the original of each
+        self._notes: list[str] = []
+
+    def keep(self, intake: Intake, stem: str) -> Source:
+        source, notes = intake.source(self.copy(intake.file, stem) if intake.file else "")
+        self._notes += notes
+        return source
+
+    def copy(self, source: Path, stem: str) -> str:
+        """The name that a file will have in the folder. One that is there already stays as it is."""
+        is_there = source.resolve().parent == self.folder.resolve()
+        self._add(name := source.name if is_there else file_name(stem, source), source)
+        return name
+
+    def write(
+        self,
+        spec: Spec,
+        intakes: Sequence[Intake],
+        faq: _Path | None,
+        documents: _Path | None,
+        assumed: Container[str] = (),
+    ) -> list[str]:
+        """Returns notes on the files."""
+        faq, documents = (Path(path) if path else None for path in (faq, documents))
+        columns = (one.cells.columns[task.name_column] for one, task in zip(intakes, spec.tasks, strict=True))
+        writings = read_writings(faq, documents, [name for column in columns for name in column.spellings])
+        questions, files = placed_writings(QuestionsSpec(), faq, documents)
+        for name, source in files.items():
+            self._add(name, source)
+        new = {to: source for to, source in self._copies.items() if not (to.exists() and to.samefile(source))}
+        if taken := next((place for place in new if place.exists()), None):
+            raise InputError(f"{taken} exists already: move it away, or choose another folder")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for place, source in new.items():
+            copy_file(source, place)
+        (self.folder / FILE_NAME).write_text(as_yaml(replace(spec, questions=questions), assumed), "utf-8")
+        return [*self._notes, *writings.notes]
+
+    def _add(self, name: str, source: Path) -> None:
+        if self._copies.setdefault(self.folder / name, source) != source:
+            raise InputError(f"two files would be copied to {self.folder / name}; rename one")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from typing import Literal
 
 import numpy as np
@@ -45,16 +45,19 @@ _NO_NOUNS = set(
 _COUNTED = re.compile(r"^(?!(is|has) ).*([^s]s$|\b(num|number|count|qty|quantity|stock|floor|level)\b)")
 
 
-def infer_task(name: str, table: Table, source: Source, goals: Sequence[Goal]) -> tuple[Task, list[str]]:
-    """The task for a table, and notes on what the owner should check."""
+def infer_task(
+    name: str, table: Table, source: Source, goals: Sequence[Goal], public: Collection[str] = ()
+) -> tuple[Task, list[str]]:
+    """The task for a table, and notes on what the owner should check. `public` columns are not private."""
     samples = {column: sample_of(cells) for column, cells in table.columns.items()}
     slots = {column: _infer_slot(column, table, cells) for column, cells in samples.items()}
     roles: dict[str, Role] = {
         column: role_of(column, slot, samples[column], _is_distinct(table.columns[column]), slots)
         for column, slot in slots.items()
     }
+    roles |= dict.fromkeys(public, "wish")
     roles |= dict.fromkeys(table.hidden, "unused")
-    doubted = doubts(table, slots, samples, roles)
+    doubted = {n: doubt for n, doubt in doubts(table, slots, samples, roles).items() if n not in public}
     name_column = _name_column(table, slots, roles, doubted)
     roles |= {column: "private" for column in doubted if column != name_column}
     informed = Counter(slot for goal in goals for slot in {wish.slot for wish in goal.constraints})
