@@ -2,8 +2,19 @@
 
 from .conversation import Conversation
 from .dialogue_manager import Agent
+from .memory_store import MemoryStore
 from .protocols import Language, Policy
 from .replies import BookingResult, Notice, Reply
 from .state import State
 
-__all__ = ["Agent", "BookingResult", "Conversation", "Language", "Notice", "Policy", "Reply", "State"]
+__all__ = [
+    "Agent",
+    "BookingResult",
+    "Conversation",
+    "Language",
+    "MemoryStore",
+    "Notice",
+    "Policy",
+    "Reply",
+    "State",
+]

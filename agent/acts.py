@@ -180,6 +180,12 @@ class Cancel(Aside, frozen=True):
     """The turn's `Inform` acts say which booking is meant."""
 
 
+class Message(Aside, frozen=True):
+    """For the owner, in answer to the offer to take one."""
+
+    text: Annotated[str, Meta(max_length=MAX_VALUE_LENGTH)]
+
+
 class Help(Aside, frozen=True): ...
 
 
@@ -197,12 +203,17 @@ class Unclear(Aside, frozen=True):
 
 
 class Request(Act, frozen=True):
-    """`heard` is all that is repeated in passing, and `echo` the part of it that is plain values."""
+    """`heard` is all that is repeated in passing, and `echo` the part of it that is plain values.
+
+    On a schedule, `free` has days or times to choose from, and `proposal` is what a contact detail is for.
+    """
 
     slot: str
     echo: dict[str, Any]
     heard: tuple[Constraint, ...] = ()
     again: bool = False  # the agent has a value for the slot, and doubts it
+    free: tuple[Row, ...] = ()
+    proposal: Row | None = None
 
 
 class Confirm(Act, frozen=True):
@@ -222,6 +233,7 @@ class Offer(Act, frozen=True):
 
     With several tasks, a yes to a `partial` offer books nothing yet: the last offer shows all rows at once.
     `replaces` is set if the row that the user had chosen for the task no longer fits.
+    An offer that `changes` a booking has its reference there, and its present values in `instead_of`.
     """
 
     values: Row
@@ -231,12 +243,16 @@ class Offer(Act, frozen=True):
     again: bool = False
     partial: bool = False
     replaces: bool = False
+    free: tuple[Row, ...] = ()  # other times that would do
+    changes: str | None = None
+    instead_of: Row | None = None
 
 
 class Book(Act, frozen=True):
     values: Row
     matches: int
     key: str
+    changes: str | None = None  # the reference of a booking. It keeps the details that `values` lacks.
 
 
 class Results(Act, frozen=True):
@@ -265,16 +281,34 @@ class Choose(Act, frozen=True):
     readings: tuple[Inform | Prefer, ...]
 
 
+class ConfirmCancel(Act, frozen=True, tag="confirm_cancel"):
+    reference: str
+    title: str
+    values: Row = {}
+
+
+class RequestReference(Act, frozen=True, tag="request_reference"): ...
+
+
+class OfferMessage(Act, frozen=True, tag="offer_message"): ...
+
+
+class RequestMessage(Act, frozen=True, tag="request_message"): ...
+
+
+# Questions that interrupt the task. Only an agent that is given a store asks them.
+Interruption: TypeAlias = ConfirmCancel | RequestReference | OfferMessage | RequestMessage
 UserAct: TypeAlias = (
     Inform | DontCare | DontKnow | Question | Prefer | Pick
     | Affirm | Deny | Alternatives | Browse | Restart | Hello | Thanks | Bye | Switch
     | Options | Compare | Unsearchable | Ask | Ambiguous | Intent
-    | SmallTalk | Recall | Reference | Change | Skip
+    | SmallTalk | Recall | Reference | Change | Skip | Message
     | Cancel | Help | Human | Repeat | Unsure | Unclear
 )  # fmt: skip
 AgentAct: TypeAlias = (
     Request | Confirm | Answer | Offer | Book | Results | NoMatch | ReqMore | Choose | Hello | Bye
-)
+    | Interruption
+)  # fmt: skip
 ActLike: TypeAlias = UserAct | Mapping[str, Any]
 
 _USER_ACTS = {str(kind.__struct_config__.tag): kind for kind in get_args(UserAct)}

@@ -1,7 +1,7 @@
 """What a policy sees: facts about the dialogue, then the same facts about each tracked slot, never values.
 
 Every number lies between 0 and 1. docs/python.md explains each. With several tasks, each has such a view
-of its own slots, followed by a few facts about the task.
+of its own slots, followed by a few facts about the task. With a schedule, facts about the calendar follow.
 """
 
 from enum import IntEnum, auto
@@ -69,6 +69,15 @@ class TaskFact(IntEnum):
     IN_FOCUS = auto()
     REOPENED = auto()
     LAST = auto()
+
+
+class ScheduleFact(IntEnum):
+    """A task with a schedule is the only one, so these take the task facts' place."""
+
+    FREE_STARTS = 0
+    FREE_DAYS = auto()
+    WAIT = auto()
+    TIME_TAKEN = auto()
 
 
 DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS = len(DialogueFact), len(SlotFact), len(TaskFact)

@@ -14,6 +14,7 @@ from ..kb.tables.values import normal, spell
 from . import acts as a
 from .conversation import Conversation
 from .dialogue_manager import Agent
+from .memory_store import MemoryStore
 from .replies import Reply
 from .scripts import Check, Script, Step
 from .shorthand import briefly, formula
@@ -50,9 +51,9 @@ class Rehearsal(NamedTuple):
 
 
 def rehearse(script: Script, agent: Agent) -> Rehearsal:
-    """No booking is made, and each counts as done. Raises InputError, which starts with the line."""
+    """Its bookings are kept in memory, and go with it. Raises InputError, which starts with the line."""
     with clock_at(script.steps[0].now):
-        conversation, turns = Conversation(agent), []
+        conversation, turns = Conversation(agent, store=MemoryStore(agent)), []
     rehearsal = Rehearsal(turns, [], 0)
 
     def play(said: str | a.UserAct) -> None:
@@ -113,7 +114,7 @@ def _no_more_wishes(state: State) -> a.UserAct | None:
             return a.Hello()
         case a.Request(slot=slot) if slot in held:
             return a.Inform(slot, held[slot].value, held[slot].op, button=True)
-        case a.Request(slot=slot) if slot not in domain.details:
+        case a.Request(slot=slot) if not domain.needs_one_value(slot):
             return a.DontKnow(slot) if domain.task.finds else a.DontCare(slot)
         case a.Confirm():
             return a.Affirm()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..kb.constraints import Constraint
 from ..kb.tables.values import Value
 from .acts import AgentAct, Book, Row, UserAct, to_json
+from .bookings import Booked
 
 BookingResult = Literal["done", "refused", "unknown"]
 NoticeKind = Literal[
@@ -17,7 +18,12 @@ NoticeKind = Literal[
     "preference", "question_kept", "chosen", "answer", "no_answer", "depends_on_row",
     "booking_refused", "booking_unknown", "booking_stands", "no_booking", "time_passed", "offer_passed",
     "smalltalk", "recall", "nothing_booked", "cannot_change", "nothing_to_change", "booked_together",
-    "cell", "unknown_row",
+    "cell", "unknown_row", "skipped", "one_at_a_time",
+    "free_times", "closed", "too_far_ahead", "party_too_large", "time_taken", "stay_too_short",
+    "reference", "unknown_reference", "other_reference", "too_many_guesses", "recall_unknown", "too_late",
+    "booking_cancelled", "booking_kept", "nothing_cancelled", "nothing_to_cancel", "cancelled_by_owner",
+    "cannot_cancel", "cancel_failed", "cancel_unknown", "what_to_change", "later_reference",
+    "contact", "going_round", "message_taken", "no_message",
 ]  # fmt: skip
 
 
@@ -33,6 +39,9 @@ class Notice(Struct, frozen=True, omit_defaults=True):
     source: str | None = None  # of an answer: "faq", or a document's file
     span: str | None = None  # the words of a document's sentence that the reader picked
     row: Row | None = None  # that was booked, or asked about
+    reference: str | None = None  # of a booking
+    title: str | None = None
+    contact: str | None = None
 
 
 class Decision(Struct, frozen=True):
@@ -53,7 +62,7 @@ class History(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """If `booking` is set, the user said yes: carry it out, then pass the result to `Agent.settle`."""
+    """If `booking` or `cancellation` is set, carry it out, then pass the result to `Agent.settle`."""
 
     acts: tuple[AgentAct, ...] = ()
     text: str = ""
@@ -62,6 +71,8 @@ class Reply(Struct, frozen=True):
     booking: Book | None = None
     heard: tuple[UserAct, ...] = ()
     decision: Decision | None = None  # None if the policy was not asked
+    cancellation: Booked | None = None
+    message: str | None = None  # to keep for the owner
 
     def to_json(self) -> dict[str, Any]:
         """The object that `rejoinder chat --json` writes."""

@@ -1,5 +1,6 @@
 """A conversation between turns, and its lasting form: JSON of slot names, spelt values and row keys."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -13,9 +14,13 @@ from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.index.exact_lookup import NO_ROW, NO_SLOT
 from ..kb.queries.terms import Terms
+from ..kb.schedule.diary import booking_number
+from ..kb.schedule.free_times import MAX_REFUSED_STARTS
 from .acts import AgentAct, Confirm, NoMatch, Offer, ReqMore, Request, Results
+from .bookings import Aftersales
 from .core import records as r
-from .core.codec import offered_values
+from .core.availability import has_opening
+from .core.codec import held_wishes, offered_values
 
 FORMAT = 1
 _HINT_AFTER, _PERSON_AFTER = 2, 3  # turns in a row that lead nowhere
@@ -42,12 +47,24 @@ class State:
     stalls: int = 0  # turns in a row that brought the conversation no further
     questions: tuple[str, ...] = ()  # side questions that wait for a row
     is_alone: bool = True  # the last reply held its question, and nothing else to acknowledge
+    aftersales: Aftersales = field(default_factory=Aftersales)
 
     @property
     def constraints(self) -> list[Constraint]:
         """The wishes and details that the tracker holds."""
-        beliefs = self.dialogues["beliefs"][0, : self.dialogues["belief_count"][0]]
-        return [self.terms.constraints[token] for token in beliefs["token"][beliefs["held"] > 0]]
+        return held_wishes(self.dialogues[0], self.terms)
+
+    @property
+    def move(self) -> AgentAct | None:
+        """The agent's last on the task."""
+        return self.last_acts[-1] if self.last_acts else None
+
+    def copy(self) -> "State":
+        """One whose record may be changed."""
+        return replace(self, dialogues=self.dialogues.view(np.uint8).copy().view(r.DIALOGUE))
+
+    def with_aftersales(self, **changes: Any) -> "State":
+        return replace(self, aftersales=msgspec.structs.replace(self.aftersales, **changes))
 
     @property
     def is_booked(self) -> bool:
@@ -67,8 +84,7 @@ class State:
     @property
     def has_search(self) -> bool:
         """Whether the user has given a wish or seen a row."""
-        move = self.last_acts[-1] if self.last_acts else None
-        return bool(self.constraints) or isinstance(move, Offer | Results | NoMatch)
+        return bool(self.constraints) or isinstance(self.move, Offer | Results | NoMatch)
 
     @property
     def focus(self) -> int:
@@ -109,6 +125,15 @@ class _Task(Struct):
     chosen: str | None = None
 
 
+_Moment: TypeAlias = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class _Calendar(Struct):
+    opening: tuple[str | None, _Moment, _Moment, _Moment, _Moment] | None  # a member, then as in OPENING
+    passed_until: _Moment
+    refused: Annotated[list[_Moment], Meta(max_length=MAX_REFUSED_STARTS)]
+
+
 class _Saved(Struct):
     format: Literal[1]
     history: _Counts
@@ -123,6 +148,8 @@ class _Saved(Struct):
     focus: str | None = None
     questions: tuple[str, ...] = ()
     is_alone: bool = False
+    calendar: _Calendar | None = None
+    aftersales: Aftersales = Aftersales()
 
 
 def _counts(records: np.ndarray, fields: tuple[str, ...]) -> list[dict[str, int]]:
@@ -177,10 +204,29 @@ def _saved(state: State) -> _Saved:
         focus=state.task_name,
         questions=state.questions,
         is_alone=state.is_alone,
+        calendar=_saved_calendar(dialogue, domain.diary.members) if domain.diary else None,
+        aftersales=state.aftersales,
     )
 
 
-def restore(document: Any, blank: State) -> State:
+def _saved_calendar(dialogue: Record, members: list[str]) -> _Calendar:
+    (_, resource, *when), query = dialogue["opening"].tolist(), dialogue["query"]
+    opening = (members[resource] if members else None, *when) if has_opening(dialogue) else None
+    return _Calendar(
+        opening, int(dialogue["passed_until"]), query["refused"][: query["refused_count"]].tolist()
+    )
+
+
+def _restore_calendar(dialogue: Record, saved: _Calendar, members: list[str]) -> None:
+    query, row = dialogue["query"], dialogue["tasks"][0]["row"]
+    dialogue["passed_until"], query["refused_count"] = saved.passed_until, len(saved.refused)
+    query["refused"][: len(saved.refused)] = saved.refused
+    if saved.opening and saved.opening[0] in (members or [None]):
+        member, *when = saved.opening
+        dialogue["opening"] = (row, members.index(member) if member else row, *when)
+
+
+def restore(document: Any, start: Callable[[Aftersales], State]) -> State:
     """Fill a new conversation's record from saved JSON, leaving out what the domain no longer has."""
     try:
         saved = msgspec.convert(document, _Saved)
@@ -188,6 +234,7 @@ def restore(document: Any, blank: State) -> State:
         raise InputError(
             f"this is not a saved conversation of format {FORMAT} ({error}); start a new one"
         ) from None
+    blank = start(saved.aftersales)
     dialogue, domain = blank.dialogues[0], blank.terms.domain
     _set_counts(dialogue, r.DIALOGUE_HISTORY, saved.history)
     dialogue["score_sum"] = saved.score_sum
@@ -202,6 +249,10 @@ def restore(document: Any, blank: State) -> State:
             # Conversations saved by 0.2 have some of the task's counts among their own.
             _set_counts(dialogue["tasks"][number], r.TASK_HISTORY, saved.history)
             _restore_task(dialogue["tasks"][number], tasks[name], blank.terms)
+    if domain.diary and saved.calendar:
+        _restore_calendar(dialogue, saved.calendar, domain.diary.members)
+    if saved.aftersales.stage == "changing" and saved.aftersales.subject:
+        dialogue["query"]["moving"] = booking_number(saved.aftersales.subject.reference)
     move = saved.last_acts[-1] if saved.last_acts else None
     dialogue["accepted"] = saved.accepted and isinstance(move, Offer)
     dialogue["focus"] = names.index(saved.focus) if saved.focus in names else 0
@@ -223,11 +274,11 @@ def _restore_reply(state: State, move: AgentAct | None) -> None:
     elif isinstance(move, Offer):
         reply["prefer_slot"] = tasks[focus]["prefer_slot"] if move.best else NO_SLOT
         reply["prefer_high"], reply["standing"] = tasks[focus]["prefer_high"], tasks["row"]
-        rows = {
-            task: int(tasks[task]["row"]) for task in ([focus] if move.partial else range(len(domain.tasks)))
-        }
+        wanted = (task for task in range(len(domain.tasks)) if not tasks[task]["skipped"])
+        rows = {task: int(tasks[task]["row"]) for task in ([focus] if move.partial else wanted)}
         reply["covers"] = sum(1 << task for task in rows)
-        if NO_ROW in rows.values() or move.values != offered_values(domain, rows, state.constraints):
+        is_gone = NO_ROW in rows.values() or (domain.diary and not has_opening(dialogue))
+        if is_gone or move.values != offered_values(domain, rows, state.constraints, dialogue["opening"]):
             reply["kind"] = r.NO_MOVE  # a yes would be to something that is no longer on offer
             tasks[focus]["wants_offer"] = 1
 
@@ -260,6 +311,6 @@ def _restore_task(task: Record, saved: _Task, terms: Terms) -> None:
     for name, size in _ROW_LISTS.items():
         keys = getattr(saved, name)[-size:]
         task[name][: len(keys)], task[f"{name}_count"] = [domain.rows.find(key) for key in keys], len(keys)
-    if saved.preference and saved.preference.slot in domain.ordered:
+    if saved.preference and saved.preference.slot in (*domain.ordered, *domain.timed):
         task["prefer_slot"] = domain.number(saved.preference.slot)
         task["prefer_high"] = saved.preference.value == "high"

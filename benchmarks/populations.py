@@ -86,7 +86,7 @@ def visit(address: str, users: Users, count: int, seed: int) -> int:
                     actions[place] = moves.index(f"{move['act']} {move.get('slot', '')}".strip())
                 _, _, outcomes = env.play(actions)
                 for place, move in said.items():
-                    mirrored = to_json(read_reply(env.simulations[place]["dialogue"]["reply"], terms))[-1]
+                    mirrored = to_json(read_reply(env.simulations[place]["dialogue"], terms))[-1]
                     if mirrored.get("key") != move.get("key"):
                         astray += 1
                         del sockets[place]

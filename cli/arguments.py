@@ -159,6 +159,7 @@ def _add_serving(command: _Command) -> None:
     option("--actions", metavar="MODULE|URL", help="your rasa-sdk actions, or their server's /webhook")
     option("--book-action", metavar="NAME", help="the action that carries out a booking")
     option("--cancel-action", metavar="NAME", help="the action that cancels one")
+    option("--change-action", metavar="NAME", help="the action that changes one")
     option("--validate-action", metavar="NAME", help="the action that checks each value")
     option("--responses", type=Path, metavar="FILE", help="a Rasa domain file with responses that they utter")
     option("--action-timeout", type=float, metavar="SECONDS", help="how long one may take (default 10)")

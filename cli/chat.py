@@ -10,11 +10,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from ..agent import Conversation, Reply
-from ..agent.acts import Results, to_json
+from ..agent import Conversation, MemoryStore, Reply
+from ..agent.acts import Bye, to_json
 from ..agent.insight import explain
 from ..agent.json_lines import for_users, read_line
-from ..agent.memory_stock import MemoryStock
 from ..kb.errors import InputError
 from ..kb.spec.schema import clock_at, read_moment
 from ..training import Run, load
@@ -32,14 +31,14 @@ def _explanation(loaded: Run, conversation: Conversation, reply: Reply) -> dict[
 
 
 def _chat_in_json(loaded: Run, explains: bool) -> None:
-    till = MemoryStock(loaded.agent)
+    store = MemoryStore(loaded.agent)
     conversation, clock = None, None
 
     def answer(line: bytes) -> dict[str, Any]:
         nonlocal conversation, clock
         said, new, now = read_line(line)
         with clock_at(moment := read_moment(now) if now else clock):
-            current = till.conversation() if new or conversation is None else conversation
+            current = Conversation(loaded.agent, store=store) if new or conversation is None else conversation
             reply, conversation, clock = current.send(said), current, moment
         shown = for_users(reply.to_json(), loaded.domain)
         return shown | ({"explain": _explanation(loaded, current, reply)} if explains else {})
@@ -51,7 +50,7 @@ def _chat_in_text(loaded: Run, explains: bool) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (line editing, where the platform has it)
 
-    conversation = MemoryStock(loaded.agent).conversation()
+    conversation = Conversation(loaded.agent, store=MemoryStore(loaded.agent))
     _print(
         "",
         f"Type as you would to a person. Say help for hints and bye to leave; {_SWITCH} shows the workings.",
@@ -60,7 +59,7 @@ def _chat_in_text(loaded: Run, explains: bool) -> None:
     reply = conversation.send("hello")
     _print("bot> ", reply.text, "36")
     with contextlib.suppress(EOFError):
-        while not reply.done or isinstance(reply.acts[-1], Results):  # none of them may be the one
+        while not isinstance(reply.acts[-1], Bye):  # a booking may be changed, and a list turned down
             if (text := input("you> ")).strip() == _SWITCH:
                 explains = not explains
                 _print("     ", f"Explaining is {'on' if explains else 'off'}.", "2")

@@ -16,8 +16,8 @@ from .serve import address
 def run(options: Namespace) -> None:
     with listen("127.0.0.1", options.port) as listener, tempfile.TemporaryDirectory() as scratch:
         if not Path(options.run, "run.json").exists():
-            show(f"Training the built-in restaurants into {options.run}. This happens once.")
-            if status := main(["train", "restaurants", f"--out={options.run}"]):
+            show(f"Training the built-in salon into {options.run}. This happens once.")
+            if status := main(["train", "salon", f"--out={options.run}"]):
                 raise SystemExit(status)
         settings = Settings(database=f"sqlite:///{scratch}/demo.db", explain=True)
         app = create_app(options.run, settings)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
@@ -22,10 +22,15 @@ from .constraints import Constraint, Goal, read_goals
 from .errors import InputError, brief, suggest
 from .index.arrays import AT_LEAST, FOREIGN, PART, SLOT, TERM, Index, Postings
 from .index.bitsets import packed
+from .index.calendar import MEMBER, NO_AXIS, PARTY
 from .index.plan import Layout, plan_of
 from .index.postings import ColumnIndex
+from .schedule.diary import Diary
+from .schedule.slots import axes_of, with_schedule
+from .schedule.spans import minutes_in
+from .spec.keys import keys_in
 from .spec.links import Joined, join
-from .spec.schema import ORDERED_TYPES, Slot, Spec, Task, read_spec
+from .spec.schema import ORDERED_TYPES, PERSONAL, Slot, Spec, Task, read_spec
 from .tables.pieces import uncollected
 from .tables.rows import JoinedRows, Rows, check_types
 from .tables.settling import without_hidden
@@ -68,11 +73,16 @@ def _rows(table: Table, task: Task, names: dict[str, str]) -> Rows:
 
 def _joined(spec: Spec, path: Path) -> Joined:
     try:
-        tasks = [with_kinds(_with_stock_hidden(task)) for task in spec.tasks]
+        tasks = [with_kinds(with_schedule(_with_stock_hidden(task))) for task in spec.tasks]
         joined = join(tasks, spec.links)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return joined if len(tasks) > 1 else joined._replace(whole=tasks[0])
+
+
+def _deadline(spec: Spec, path: Path) -> int | None:
+    given = [task.deadline for task in spec.tasks if task.deadline]
+    return max((minutes_in(one, f"{path}: the deadline", None) for one in given), default=None)
 
 
 class Domain:
@@ -86,11 +96,15 @@ class Domain:
         tables = [read_task(task, path.parent, spec.timezone) for task in spec.tasks]
         spec = replace(spec, tasks=tuple(map(without_hidden, spec.tasks, tables)))
         self.spec, self.path = spec, path
+        self.deadline = _deadline(spec, path)  # minutes before a booking's start
         self.task, self.tasks, self._own_names, self.links = _joined(spec, path)
         task = self.task
         self.searchable = [name for name, slot in task.slots.items() if slot.use == "search"]
         self.ordered = [name for name in self.searchable if task.slots[name].type in ORDERED_TYPES]
         self.details = list(task.details)
+        self.axes = axes_of(task)
+        # Days and times on a schedule. They are details of a booking, but users give them as wishes.
+        self.timed = [name for name, axis in self.axes.items() if axis not in (PARTY, MEMBER)]
         self.kinds = {name: slot.kind for name, slot in task.details.items() if slot.kind}
         self.tracked = self.searchable + self.details
         self.names = self.tracked + [name for name, slot in task.slots.items() if slot.use == "show"]
@@ -152,9 +166,21 @@ class Domain:
             np.zeros(0, PART),
             *plan_of(layout, checkpoints.shape[1]),
         )
+        self.diary = self._diary()
         self.withdrawn = np.zeros(len(self.rows), bool)  # the rows that are not offered
         self._moments = self._last_moments()
         self._current: tuple[float, float, Domain | None] | None = None
+
+    def _diary(self) -> Diary | None:
+        if not (schedule := self.task.schedule):
+            return None
+        try:
+            diary = Diary(self.task, schedule, self.rows, self.columns, self.spec.timezone)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        self.index = diary.bare(self.index)
+        self.index.plan["narrows"][0, [self.number(name) for name in self.axes if name in self.tracked]] = 1
+        return diary
 
     @property
     def unbookable(self) -> int:
@@ -202,6 +228,22 @@ class Domain:
             amounts.append(min(max(math.ceil(total), 1), 2**31 - 1))
         return amounts
 
+    def rows_in(self, key: str) -> dict[int, int]:
+        """For each task in an offer or a booking, its row. One that has left the table is left out."""
+        rows = map(self.rows.find, keys_in(key, self.task.name))
+        return {self.rows.task_of(row): row for row in rows if row >= 0}
+
+    def total(self, tasks: Iterable[int], values: Mapping[str, Value | None]) -> int | float | None:
+        """What these tasks cost together, if each has a `total` and the values give its factors."""
+        total = 0.0
+        for task in tasks:
+            names = [self.full_name(name, task) for name in self.spec.tasks[task].total]
+            numbers = [self.meaning(name, values.get(name) or "") for name in names]
+            if not numbers or any(isinstance(number, str) for number in numbers):
+                return None
+            total += math.prod(map(float, numbers))
+        return int(total) if round(total, 2).is_integer() else round(total, 2)
+
     def task_number(self, name: str) -> int:
         names = [task.name for task in self.tasks]
         if name not in names:
@@ -227,11 +269,29 @@ class Domain:
         twin.index = self.index._replace(sold_out=packed(sold_out, len(self.index.sold_out)))
         return twin
 
+    def with_claims(self, claims: np.ndarray) -> "Domain":
+        """The same domain, in whose calendar these are all that is booked."""
+        twin = copy.copy(self)
+        twin.index = self.index._replace(calendar=self.index.calendar._replace(claims=claims))
+        twin._current = None
+        return twin
+
+    def at(self, now: datetime) -> "Domain":
+        """The same domain, in whose calendar it is this moment."""
+        twin = copy.copy(self)
+        twin.index, twin._current = self.diary.index_at(self.index, now) if self.diary else self.index, None
+        return twin
+
     def current(self) -> "Domain":
-        """The domain without rows that have passed or have no stock: the same object until another passes.
+        """The domain without what has passed or has no stock: the same object until more passes.
 
         Only live conversations use it, so that training and benchmarks do not depend on the date.
         """
+        if self.diary:
+            minute, known = (now := self.spec.now()).timestamp() // 60, self._current
+            if not (known and known[0] == minute):
+                known = self._current = (minute, minute, self.at(now))
+            return known[2] or self
         if (moments := self._moments) is None:
             return self
         now, known = moment_of(self.spec.now()), self._current
@@ -262,9 +322,9 @@ class Domain:
         return self._numbers[name]
 
     def ordered_number(self, name: str) -> int:
-        """The number of a slot by which rows can be compared."""
+        """The number of a slot by which rows, or free times, can be compared."""
         number = self.number(name)
-        if self.names[number] not in self.ordered:
+        if self.names[number] not in (*self.ordered, *self.timed):
             raise InputError(
                 f"rows cannot be compared by {name!r}; that takes a searchable number, date or time"
             )
@@ -282,8 +342,16 @@ class Domain:
     def meaning(self, name: str, value: Value) -> Meaning:
         return meaning(self.canonical(name, value), self.slots[name])
 
+    def needs_one_value(self, name: str) -> bool:
+        """Whether a slot is a detail that the user must give, and not one that an offer can settle."""
+        return name in self.task.details and name not in self.timed
+
     def is_usable_detail(self, constraint: Constraint) -> bool:
         """Whether a booking can take this as a detail: one value, of the right type, within its limits."""
+        if constraint.slot in self.timed:  # any wish will do, if it can be read
+            slot = self.slots[constraint.slot]
+            is_one = constraint.op in ("=", "!=") or len(constraint.values) == 1
+            return is_one and all(fits(self.meaning(constraint.slot, v), slot) for v in constraint.values)
         if constraint.op != "=" or len(constraint.values) != 1:
             return False
         slot, value = self.slots[constraint.slot], self.meaning(constraint.slot, constraint.values[0])
@@ -304,7 +372,8 @@ class Domain:
             check_types(table, _with_stock_hidden(written))
             bookable, others = split_bookable(table, written, self.spec.today())
             self.left_out.append(others.followed_by(table.hidden_rows))
-            self.expires.append(expiry_columns(with_kinds(written), table.columns, self._written_on(written)))
+            dated = (with_kinds(written), table.columns, self._written_on(written))
+            self.expires.append(() if written.schedule else expiry_columns(*dated))
             return _rows(bookable, self.tasks[number], self._own_names[number])
         except InputError as error:
             raise type(error)(f"{self.path}: {error}") from None
@@ -344,5 +413,12 @@ class Domain:
         records["care"] = records["detail"] = records["askable"] = 1
         for number, (name, column) in enumerate(self.columns.items()):
             flags = (name in self.ordered, self.slots[name].type == "list", False, name in self._askable)
-            records[number] = (*column.parsed, column.filled[1], self.care[name], *flags)
+            records[number] = (*column.parsed, column.filled[1], self.care[name], *flags, 0, 0, 0)
+        for record, name in zip(records, self.tracked, strict=True):
+            slot, record["axis"] = self.slots[name], self.axes.get(name, NO_AXIS)
+            record["required"], record["contact"] = slot.required, slot.kind in PERSONAL
+            if name in self.timed:
+                record["care"], record["askable"], record["ordered"] = slot.care or 0, bool(slot.care), 1
+                record["detail"] = 0
+            record["askable"] |= slot.required
         return records

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..agent import acts as a
 from ..agent.acts import ActLike, AgentAct, to_json
 from ..agent.replies import Notice
 from ..kb.constraints import Constraint
@@ -11,6 +12,7 @@ from ..kb.domain import Domain
 from ..kb.errors import InputError
 from ..kb.plugins import find_class
 from .consent.guard import Guard
+from .interruptions import answer_to
 from .models.model import Model
 from .nlg.templates import TemplateNLG
 
@@ -31,6 +33,22 @@ class English(TemplateNLG):
 
     def parse(
         self, text: str, context: Sequence[AgentAct], is_alone: bool = True, held: Sequence[Constraint] = ()
+    ) -> Sequence[ActLike]:
+        question = context[-1] if context else None
+        if not isinstance(question, a.ConfirmCancel | a.OfferMessage | a.RequestMessage):
+            return self._parse(text, context, is_alone, held)
+        # After an offer, a parser takes a yes for an answer and never for a value.
+        before = [a.Offer({}, 1, "")] if isinstance(question, a.ConfirmCancel) else context[:-1]
+        return answer_to(
+            question,
+            text,
+            lambda: a.user_acts(self._parse(text, before, is_alone, held)),
+            self.guard,
+            is_alone,
+        )
+
+    def _parse(
+        self, text: str, context: Sequence[AgentAct], is_alone: bool, held: Sequence[Constraint]
     ) -> Sequence[ActLike]:
         if not self.guard:
             return self._own_parser.parse(text, to_json(context))

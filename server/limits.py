@@ -26,7 +26,10 @@ class Rate:
         now = time.monotonic()
         full_at = max(self._full_at.get(key, now), now) + amount * self._interval
         if full_at - now > self._burst * self._interval:
-            raise Refusal("too_fast", f"too many {self._counted}; wait a second and try again", retry_after=1)
+            wait = "a second" if self._interval <= 1 else "a few minutes"
+            raise Refusal(
+                "too_fast", f"too many {self._counted}; wait {wait} and try again", max(1, self._interval)
+            )
         self._full_at[key] = full_at
 
     def forget_idle(self) -> None:
@@ -39,11 +42,12 @@ class Limits:
         self.conversation = Rate(2, 30, settings.rate_limit)
         self.address = Rate(30, 300, settings.rate_limit)  # an office may share one
         self._opening = Rate(2, SOCKETS_PER_ADDRESS + 20, settings.rate_limit, "new connections")
+        self.references = Rate(1 / 120, 20, settings.rate_limit, "booking references")  # by address
         self.open_sockets = 0
         self._settings, self._by_address = settings, Counter[str]()
 
     def forget_idle(self) -> None:
-        for rate in (self.conversation, self.address, self._opening):
+        for rate in (self.conversation, self.address, self._opening, self.references):
             rate.forget_idle()
 
     @contextmanager

@@ -36,6 +36,7 @@ class Message(Struct, frozen=True):
     new: bool = False
     after: int | None = None  # the turn that it answers, if it must answer no other
     seen: int | None = None  # the last turn that its sender had seen, if it may be heard after a later one
+    address: str | None = None  # of a socket's client
 
     @property
     def text(self) -> str | None:

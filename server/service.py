@@ -59,13 +59,15 @@ class Service:
             await self.store.close()
 
     async def count_stock(self, only: str | None = None) -> None:
-        """Learn what has sold out. This only spares users a futile offer: a booking checks for itself."""
+        """Learn what has been taken. This only spares users a futile offer: a booking checks for itself."""
         with suppress(Unavailable):
             for served in self.traffic:
                 await self._count(served.bot, only)
 
     async def _count(self, bot: Bot, only: str | None = None) -> None:
-        if bot.ledger:
+        if bot.ledger and bot.domain.diary:
+            bot.follow(await self.store.read(bot.ledger.claims, bot.revision))
+        elif bot.ledger:
             bot.count(await self.store.read(bot.ledger.taken, only), only is None)
 
     async def _follow_roll_backs(self) -> None:

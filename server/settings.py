@@ -23,6 +23,7 @@ class Settings:
     actions: str | None = None  # a module, or the URL of an action server
     book_action: str | None = None
     cancel_action: str | None = None
+    change_action: str | None = None
     validate_action: str | None = None
     responses: Path | None = None  # a Rasa domain file, for actions that utter a response by name
     action_timeout: float = 10  # seconds
@@ -48,7 +49,7 @@ class Settings:
             raise InputError("a webhook needs a secret to sign with; set REJOINDER_WEBHOOK_SECRET")
         if bool(self.actions) != bool(self.action_names):
             raise InputError(
-                "give --actions together with --book-action, --cancel-action or --validate-action"
+                "give --actions together with --book-action or another option that names an action"
             )
         if not 0 < self.action_timeout <= 600:
             raise InputError("give an --action-timeout above 0 and at most 600 seconds")
@@ -60,7 +61,8 @@ class Settings:
 
     @property
     def action_names(self) -> list[str]:
-        return [name for name in (self.book_action, self.cancel_action, self.validate_action) if name]
+        names = (self.book_action, self.cancel_action, self.change_action, self.validate_action)
+        return [name for name in names if name]
 
 
 def is_url(text: str) -> bool:

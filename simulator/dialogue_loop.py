@@ -14,6 +14,7 @@ from ..kb.index.arrays import Index
 from ..kb.index.exact_lookup import NO_ROW
 from ..kb.index.memory import busy_offsets, prefetch
 from ..kb.queries.likelihood import Soft
+from ..kb.schedule.free_times import refuse_start
 from . import judge
 from .chance import below, happens, seed_stream, uniform
 from .error_channel import hear_as_measured, transmit
@@ -34,6 +35,8 @@ def _start(simulation: Record, world: World, index: Index) -> None:
     simulation["number"] += settings["copies"]
     seed_stream(simulation, settings["seed"])
     simulation["turns"] = simulation["evidence"]["refused_count"] = 0
+    if index.plan[0]["scheduled"]:
+        simulation["evidence"]["query"]["refused_count"] = 0
     simulation["outcome"] = Outcome.RUNNING.value
     simulation["evidence"]["shown_row"] = NO_ROW
     simulation["goal_number"] = below(simulation, len(world.goals))
@@ -60,8 +63,11 @@ def _deliver(simulation: Record, world: World, index: Index, sets: Array) -> Non
     hear(None, dialogue, index, sets, simulation["heard"])
     if dialogue["accepted"] and happens(simulation, world.settings[0]["refusal"]):
         task = below(simulation, len(index.task_rows)) if len(index.task_rows) > 1 else 0
-        evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = reply["standing"][task]
-        evidence["refused_count"] += 1
+        if index.plan[0]["scheduled"]:
+            refuse_start(evidence["query"], reply["proposal"]["start"])
+        else:
+            evidence["refused"][evidence["refused_count"] % r.MAX_REFUSED] = reply["standing"][task]
+            evidence["refused_count"] += 1
         refuse(dialogue, index, sets, 1 << task)
     if dialogue["accepted"]:
         book(dialogue, index)

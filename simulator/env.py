@@ -28,7 +28,7 @@ from . import dialogue_loop
 from .find_env import Seeking
 from .goals.memories import SeekerPool, seeker_pool
 from .goals.population import GoalPool, check_split, goal_pool, write_goal
-from .records import MOVE, SIMULATION, START, WAIT, World, is_success
+from .records import MOVE, NO_MOMENTS, SIMULATION, START, WAIT, World, is_success
 from .settings import Seekers, Settings, settings_from, settings_record
 from .users.own_user import User, UserClass, user_class
 
@@ -92,7 +92,8 @@ class DialogueVectorEnv(VectorEnv):
         record = settings_record(
             (self.seeking or self).settings, len(self.domain.tasks), num_envs, mode == AutoresetMode.NEXT_STEP
         )
-        self._world = World(record, self.pool.records, self.pool.confusions)
+        moments = self.pool.moments if isinstance(self.pool, GoalPool) else NO_MOMENTS
+        self._world = World(record, self.pool.records, self.pool.confusions, moments)
         self._sets = aligned_zeros(workspace_shape(self.domain.index, MAX_BELIEFS), np.uint64)
         facts, actions = sizes(self.domain.index)
         self.single_observation_space, self.single_action_space = (
@@ -185,7 +186,7 @@ class DialogueVectorEnv(VectorEnv):
         if starting:
             self._users[copy] = make_user(drawn, random.Random(int(simulation["random"])))
         user = self._users[copy]
-        reply = [] if starting else read_reply(simulation["dialogue"]["reply"], terms)
+        reply = [] if starting else read_reply(simulation["dialogue"], terms)
         acts = user.respond(to_builtins(reply))
         try:
             write_turn(

@@ -5,8 +5,10 @@ from ..agent.core.tasks import first_task
 from ..kb.compiled import Array, Record, routine
 from ..kb.index import bitsets
 from ..kb.index.arrays import Index
+from ..kb.index.calendar import NEVER
 from ..kb.index.exact_lookup import FIRST_TERM, MATCHES, NO_ROW, NO_SLOT, load_term, standing
 from ..kb.index.trips import has_trip, keep_joinable, pin
+from ..kb.schedule.free_times import add_term, clear_query, is_free, keep_free, search
 from .records import Outcome, is_success, is_wrong_booking
 from .users.agenda_user import is_met
 
@@ -21,6 +23,11 @@ def can_be_met(goal: Record, evidence: Record, index: Index, sets: Array) -> boo
         if index.plan[0]["narrows"][index.terms[goal["wants"][place]]["slot"]]:
             load_term(index, sets, FIRST_TERM, goal["wants"][place])
             bitsets.intersect(sets, MATCHES, FIRST_TERM)
+    if index.plan[0]["scheduled"]:
+        clear_query(evidence["query"])
+        for place in range(goal["want_count"]):
+            add_term(evidence["query"], index, goal["wants"][place])
+        keep_free(evidence["query"], index, sets, MATCHES)
     return has_trip(index, sets, MATCHES)
 
 
@@ -46,7 +53,16 @@ def judge_booking(goal: Record, evidence: Record, booking: Record, index: Index,
         _load_booking(goal, evidence, booking, index, sets, len(index.task_rows))
         if not has_trip(index, sets, MATCHES):  # a link is broken
             return Outcome.WRONG_ROW.value
-    if goal["prefer_slot"] != NO_SLOT:
+    if index.plan[0]["scheduled"]:
+        can_be_met(goal, evidence, index, sets)
+        if not is_free(evidence["query"], index, booking["proposal"]):
+            return Outcome.WRONG_ROW.value
+    if goal["prefer_slot"] >= index.ranks.shape[1]:  # the earliest time, or the latest
+        start = booking["proposal"]["start"]
+        after, before = (start + 1, NEVER) if goal["prefer_high"] else (0, start)
+        if search(evidence["query"], index, sets, MATCHES, after, before):
+            return Outcome.NOT_THE_BEST.value
+    elif goal["prefer_slot"] != NO_SLOT:
         slot, high_first, row = goal["prefer_slot"], goal["prefer_high"] != 0, NO_ROW
         task = first_task(index.plan[0]["owners"][slot])
         _load_booking(goal, evidence, booking, index, sets, task)

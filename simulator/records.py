@@ -7,12 +7,15 @@ import numpy as np
 
 from ..agent.core.records import DIALOGUE, MAX_REFUSED, TURN
 from ..kb.compiled import Array, routine
+from ..kb.index.calendar import AXES, DAY_MINUTES
 from ..kb.queries.likelihood import Soft
+from ..kb.schedule.free_times import QUERY
 from ..kb.spec.schema import MAX_SLOTS, MAX_TASKS
 from .settings import TRAITS
 
 MAX_WANTS = 72
 MAX_QUESTIONS = 16
+NO_MOMENTS = np.zeros((AXES, DAY_MINUTES), np.int32)
 START, MOVE, WASTE, WAIT = range(4)  # what a dialogue does in a step
 
 
@@ -80,7 +83,9 @@ USER = np.dtype(
 )
 
 # What the judge has seen happen, apart from the booking itself.
-EVIDENCE = np.dtype([("shown_row", "i8"), ("refused_count", "i8"), ("refused", "i8", MAX_REFUSED)])
+EVIDENCE = np.dtype(
+    [("shown_row", "i8"), ("refused_count", "i8"), ("refused", "i8", MAX_REFUSED), ("query", QUERY)]
+)
 
 SIMULATION = np.dtype(
     [
@@ -105,6 +110,7 @@ class World(NamedTuple):
     settings: Array  # [1] SETTINGS
     goals: Array  # [goals] GOAL
     confusions: Array  # [tracked slots, ops, choices] the tokens that a value can be misheard as
+    moments: Array  # [axes, numbers] the token for each day and time on a schedule, by its number's remainder
 
 
 class Quest(NamedTuple):

@@ -52,7 +52,7 @@ class TextChannel:
 
     def transmit(self, simulation: Record, is_first: bool) -> None:
         """Fill `heard` from `said`. A question about an ambiguous word is answered here, and costs a turn."""
-        context = [] if is_first else read_reply(simulation["dialogue"]["reply"], self._terms)
+        context = [] if is_first else read_reply(simulation["dialogue"], self._terms)
         said = read_turn(simulation["said"], self._terms)
         self._speaker.draw.seed(int(simulation["random"]) + int(simulation["turns"]))
         meant = [self._meaning(act) for act in said]

@@ -6,12 +6,15 @@ from typing import Any, Literal, TypeAlias
 
 import sqlalchemy as sa
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from ..agent.bookings import Booked
 from . import outbox
-from .tables import bookings, now
+from .database import lock
+from .stock import last_revision
+from .tables import bookings, holds, now
 
-Status: TypeAlias = Literal["pending", "done", "unknown", "refused", "failed", "cancelled"]
+Status: TypeAlias = Literal["pending", "done", "unknown", "refused", "failed", "cancelled", "applied"]
 _FOLLOWS: dict[Status, tuple[Status, ...]] = {
     "done": ("pending", "unknown"),
     "unknown": ("pending",),
@@ -19,6 +22,9 @@ _FOLLOWS: dict[Status, tuple[Status, ...]] = {
     "failed": ("pending",),
     "cancelled": ("done", "unknown"),
 }
+_WAS_MADE = sa.and_(
+    bookings.c.status.in_([*_FOLLOWS["cancelled"], "cancelled"]), bookings.c.changes.is_(None)
+)
 
 
 class Booking(Struct, kw_only=True):
@@ -36,24 +42,63 @@ class Booking(Struct, kw_only=True):
     idempotency_key: str
     due_at: datetime
     announced: bool
+    changes: str | None = None  # the booking that takes this one's values and holds, once this one is done
+    revision: int = 0
 
     @property
     def shown_reference(self) -> str:
         return self.owner_reference or self.reference
 
     def for_owner(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name not in ("due_at", "announced")}
+        own = ("due_at", "announced", "revision")
+        return {name: value for name, value in asdict(self).items() if name not in own}
+
+    def for_agent(self) -> Booked:
+        status = self.status if self.status in ("done", "cancelled") else "unknown"
+        return Booked(self.reference, status, self.row_key, self.title, self.values, self.owner_reference)
 
 
 def add(connection: sa.Connection, booking: Booking) -> None:
-    connection.execute(bookings.insert(), asdict(booking))
+    """A change is added as pending, and takes effect when it is set to done."""
+    connection.execute(bookings.insert(), asdict(booking) | {"revision": _next_revision(connection)})
     _announce(connection, booking)
 
 
 def change(connection: sa.Connection, reference: str, status: Status, **fields: Any) -> Booking | None:
     """The booking in its new status, or None if it cannot get there from the one that it has."""
-    changed = _change(connection, bookings.c.reference == reference, status, **fields)
+    revision = _next_revision(connection)
+    changed = _change(connection, bookings.c.reference == reference, status, revision=revision, **fields)
+    if changed and changed[0].changes and status != "unknown":
+        _close_change(connection, changed[0], revision)
     return changed[0] if changed else None
+
+
+def _next_revision(connection: sa.Connection) -> int:
+    """The lock makes revisions commit in their order, so that whoever sees one sees all before."""
+    lock(connection, "stock")
+    return last_revision(connection) + 1
+
+
+def _close_change(connection: sa.Connection, change: Booking, revision: int) -> None:
+    """Only one record is left with the customer's details and holds, whether it is the old or the new."""
+    old, status = find(connection, change.changes or ""), change.status
+    if status == "done" and old and old.status == "done":
+        new = {name: getattr(change, name) for name in ("row_key", "title", "quantity", "values")}
+        new |= {"revision": revision, "owner_reference": change.owner_reference or old.owner_reference}
+        connection.execute(bookings.update().where(bookings.c.reference == old.reference).values(new))
+        connection.execute(holds.delete().where(holds.c.booking == old.reference))
+        connection.execute(
+            holds.update().where(holds.c.booking == change.reference).values(booking=old.reference)
+        )
+        if change.announced:
+            before = {"row_key": old.row_key, "title": old.title, "quantity": old.quantity}
+            before["values"] = {
+                name: one for name, one in old.values.items() if change.values.get(name) != one
+            }
+            outbox.add(connection, "booking.changed", replace(old, **new).for_owner() | {"previous": before})
+        status = "applied"
+    closed = {"status": "cancelled" if status == "done" else status, "values": {}}  # its booking has gone
+    connection.execute(bookings.update().where(bookings.c.reference == change.reference).values(closed))
 
 
 def expire(connection: sa.Connection) -> list[Booking]:
@@ -70,7 +115,8 @@ def _change(connection: sa.Connection, which: Any, status: Status, **fields: Any
 
 
 def _announce(connection: sa.Connection, booking: Booking) -> None:
-    if booking.announced and booking.status in ("done", "unknown", "cancelled"):
+    told = ("unknown", "cancelled") if booking.changes else ("done", "unknown", "cancelled")
+    if booking.announced and booking.status in told:
         outbox.add(connection, f"booking.{booking.status}", booking.for_owner())
 
 
@@ -81,19 +127,15 @@ def find(connection: sa.Connection, reference: str) -> Booking | None:
 
 def made(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
     """The conversation's bookings that were made, or may have been, newest first."""
-    found = bookings.select().where(
-        bookings.c.conversation == conversation, bookings.c.status.in_([*_FOLLOWS["cancelled"], "cancelled"])
-    )
+    found = bookings.select().where(bookings.c.conversation == conversation, _WAS_MADE)
     return _bookings(connection.execute(found.order_by(bookings.c.turn.desc())))
 
 
-def standing(connection: sa.Connection, conversation: str) -> Sequence[Booking]:
-    """Those that can be cancelled."""
-    return [booking for booking in made(connection, conversation) if booking.status != "cancelled"]
-
-
-def latest(connection: sa.Connection, conversation: str) -> Booking | None:
-    return next(iter(made(connection, conversation)), None)
+def quoted(connection: sa.Connection, references: Sequence[str]) -> Sequence[Booking]:
+    """Those with these references that were made, or may have been."""
+    return _bookings(
+        connection.execute(bookings.select().where(bookings.c.reference.in_(references), _WAS_MADE))
+    )
 
 
 def from_row(row: sa.Row) -> Booking:

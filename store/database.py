@@ -15,7 +15,7 @@ from sqlalchemy import event, exc
 from ..kb.errors import InputError
 
 DEFAULT_ADDRESS = "sqlite:///rejoinder.db"
-REVISION = "0003"  # the latest in migrations/
+REVISION = "0004"  # the latest in migrations/
 PATIENCE_SECONDS = 5
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _FORMS = "write it as sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"

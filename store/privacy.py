@@ -124,6 +124,8 @@ def erase(engine: sa.Engine, contact: str) -> Traces:
             event, which = waiting.event, outbox.c.id == waiting.id
             if "values" in event["data"]:  # the owner must still hear that a row is taken or free again
                 event["data"] |= {"values": emptied(event["data"]["values"]), "conversation": None}
+                if previous := event["data"].get("previous"):
+                    previous["values"] = emptied(previous["values"])
                 connection.execute(outbox.update().where(which).values(event=event))
             else:
                 connection.execute(outbox.delete().where(which))

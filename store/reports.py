@@ -45,7 +45,9 @@ def turns(
 
 
 def bookings(connection: sa.Connection) -> Iterator[Record]:
-    newest = t.bookings.select().order_by(t.bookings.c.made_at.desc())
+    """A change is listed apart from its booking only while it is open."""
+    is_listed = t.bookings.c.changes.is_(None) | t.bookings.c.status.in_(["pending", "unknown"])
+    newest = t.bookings.select().where(is_listed).order_by(t.bookings.c.made_at.desc())
     return (from_row(row).for_owner() for row in _rows(connection, newest))
 
 

@@ -20,6 +20,9 @@ class Hold(NamedTuple):
     booking: str
     lot: str
     quantity: int
+    member: str | None = None
+    starts: int | None = None
+    stops: int | None = None
 
 
 class SoldOut(Exception):
@@ -52,11 +55,35 @@ def lots_held(connection: sa.Connection, after: int) -> Sequence[sa.Row]:
     return connection.execute(lots.select().where(lots.c.id.in_(held))).all()
 
 
-def taken(connection: sa.Connection, among: Collection[str] | None = None) -> dict[str, int]:
-    """How much the standing bookings hold of each lot."""
+def taken(
+    connection: sa.Connection, among: Collection[str] | None = None, but: str | None = None
+) -> dict[str, int]:
+    """How much the standing bookings, but one, hold of each lot."""
     sums = sa.select(holds.c.lot, sa.func.sum(holds.c.quantity)).where(_STANDS).group_by(holds.c.lot)
     sums = sums if among is None else sums.where(holds.c.lot.in_(among))
+    sums = sums if but is None else sums.where(holds.c.booking != but)
     return {lot: int(total) for lot, total in connection.execute(sums)}
+
+
+def held_between(connection: sa.Connection, start: int, stop: int) -> list[Hold]:
+    """What standing bookings hold of any time in this span."""
+    query = sa.select(*holds.c[Hold._fields]).where(holds.c.stops > start, holds.c.starts < stop, _STANDS)
+    return [Hold(*row) for row in connection.execute(query)]
+
+
+def last_revision(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(bookings.c.revision))) or 0
+
+
+def revised(connection: sa.Connection, after: int) -> tuple[int, set[str], list[Hold]]:
+    """The latest revision, the bookings that have changed since `after`, and the times that they hold now."""
+    own = sa.and_(holds.c.booking == bookings.c.reference, _IS_STANDING, holds.c.starts.is_not(None))
+    query = sa.select(bookings.c.revision, bookings.c.reference, *holds.c[Hold._fields]).outerjoin_from(
+        bookings, holds, own
+    )
+    rows = connection.execute(query.where(bookings.c.revision > after)).all()
+    latest = max((row.revision for row in rows), default=after)
+    return latest, {row.reference for row in rows}, [Hold._make(row[2:]) for row in rows if row.booking]
 
 
 def without_holds(connection: sa.Connection) -> Sequence[sa.Row]:

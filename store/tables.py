@@ -108,6 +108,10 @@ bookings = sa.Table(
     sa.Column("idempotency_key", sa.Text, nullable=False),
     sa.Column("due_at", Moment, nullable=False),  # still pending then, it counts as unknown
     sa.Column("announced", sa.Boolean, nullable=False),  # whether its changes go to the webhook
+    sa.Column("changes", sa.Text),  # the booking that this one is a change of, until it is applied
+    sa.Column(
+        "revision", sa.Integer, nullable=False, server_default="0", index=True
+    ),  # rises with any change
 )
 
 lots = sa.Table(
@@ -124,6 +128,10 @@ holds = sa.Table(
     sa.Column("booking", sa.ForeignKey("bookings.reference", ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("lot", sa.ForeignKey("lots.id"), nullable=False, index=True),
     sa.Column("quantity", sa.Integer, nullable=False),
+    sa.Column("member", Words),  # on a schedule: who is kept busy, unless it is the row itself
+    sa.Column("starts", sa.Integer),  # minutes since the year 1
+    sa.Column("stops", sa.Integer),
+    sa.Index("ix_holds_stops", "stops", "starts"),
     sqlite_autoincrement=True,  # a number is never used again
 )
 

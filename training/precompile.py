@@ -7,7 +7,7 @@ import numpy as np
 from ..agent import Agent, Conversation
 from ..agent.core.featuriser import observation_size
 from ..agent.core.moves import action_count
-from ..agent.stages import nearest
+from ..agent.stages import calendar, nearest
 from ..kb.domain import load_domain
 from ..kb.queries.terms import Terms
 from ..kb.search import matching_rows
@@ -28,6 +28,8 @@ def main() -> None:
     Conversation(Agent(domain, rule, English(domain))).send("hello")
     matching_rows(domain, ())
     nearest.warm_up(Terms(domain))
+    if not domain.task.finds:
+        calendar.warm_up(Agent(salon := load_domain("salon"), rule, English(salon)).start())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..kb.spec.yaml_files import parse_yaml
 from ..policies.learner import Learner
-from ..policies.networks.network import Weights, for_tasks, is_flat
+from ..policies.networks.network import Weights, for_domain, is_flat
 from .learners import ADOPTED, RULE, default_policy, find_learner
 from .run import Run
 
@@ -46,7 +46,7 @@ def recipe_for(
         start = _carried(name, learner, earlier.weights, earlier, domain)
     elif learner.starter and not (from_scratch or _SHAPING & set(changes)):
         start = safetensors.numpy.load_file(learner.starter)
-    start = start and for_tasks(start, len(domain.tasks))
+    start = start and for_domain(start, domain)
     settings = learner.settings(start) if learner.settings else None
     if settings and earlier and earlier.weights:
         settings = dataclasses.replace(settings, **learner.carrying_on)

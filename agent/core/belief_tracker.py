@@ -34,6 +34,8 @@ def _clear_tasks(dialogue: Record, index: Index) -> None:
     dialogue["belief_count"] = dialogue["wish_count"] = dialogue["turn"] = dialogue["focus"] = 0
     dialogue["stale"] = 1
     dialogue["reply"]["kind"] = r.NO_MOVE
+    if index.plan[0]["scheduled"]:
+        dialogue["query"]["moving"] = dialogue["query"]["refused_count"] = 0
     for number in range(len(index.task_rows)):
         task = dialogue["tasks"][number]
         task["row"] = task["chosen"] = task["cursor"] = task["page_end"] = NO_ROW
@@ -127,7 +129,11 @@ def _take_in(dialogue: Record, index: Index, act: Record) -> bool:
         # A repeat can ground a conflict.
         dialogue["stale"] |= task["matches"] == 0 and index.plan[0]["narrows"][slot] != 0
         return believe(dialogue, index, act["value"], act["confidence"])
-    if (kind == r.DONTCARE or kind == r.DONTKNOW) and slot < index.ranks.shape[1]:
+    if (
+        (kind == r.DONTCARE or kind == r.DONTKNOW)
+        and slot < len(index.slots)
+        and not index.slots[slot]["detail"]
+    ):
         is_answer = dialogue["reply"]["kind"] == r.REQUEST and dialogue["reply"]["slot"] == slot
         if is_answer and index.plan[0]["finds"]:  # remembering no more takes nothing back
             dialogue["slots"][slot]["dontcare"] = 1
@@ -170,7 +176,7 @@ def track(dialogue: Record, index: Index, turn: Record) -> News:
             spoken_of |= owners * (act["kind"] != r.QUESTION)
             if _take_in(dialogue, index, act):
                 wishes_changed |= int(plan["narrows"][act["slot"]])
-                details_changed |= owners * (act["slot"] >= index.ranks.shape[1])
+                details_changed |= owners * (index.slots[act["slot"]]["detail"] > 0)
     if denied_slot != NO_SLOT:
         fall_back(dialogue, denied_slot)
     return News(offered, picked, named, spoken_of, wishes_changed, details_changed)

@@ -3,7 +3,9 @@
 from ...kb.compiled import Array, Record, routine
 from ...kb.index.arrays import Index
 from ...kb.index.exact_lookup import NO_ROW, NO_SLOT, row_meets
+from ...kb.schedule.free_times import NO_START, is_free, refuse_start
 from . import records as r
+from .availability import NO_WISH, has_opening, load_query
 from .belief_tracker import NO_TASK, News, verdict
 from .beliefs import tally
 from .kb_query import look_up
@@ -51,6 +53,18 @@ def _adjust(dialogue: Record, task: Record, wishes_changed: bool, details_change
             task["row"] = NO_ROW  # a better row may match now
             reopen(dialogue, task)
     task["wants_list"] = 0
+
+
+@routine
+def _adjust_opening(dialogue: Record, wishes_changed: bool, details_changed: bool) -> None:
+    """A no with a new time was no verdict on the row, and another party may fit a smaller one."""
+    task = dialogue["tasks"][0]
+    if task["row"] == NO_ROW and dialogue["opening"]["start"] != NO_START:
+        dialogue["passed_until"], dialogue["opening"]["start"] = dialogue["opening"]["stop"], NO_START
+    if wishes_changed:
+        task["passed_count"] = 0
+        if details_changed and not task["picked"]:
+            task["row"] = NO_ROW
 
 
 @routine
@@ -107,7 +121,7 @@ def follow(dialogue: Record, index: Index, sets: Array, news: News) -> None:
     )  # fmt: skip
     if task["booked"]:
         return
-    _turn_to(dialogue, news.named, news.spoken_of)
+    _turn_to(dialogue, news.named, news.spoken_of & all_tasks(index))
 
     # A no that comes with a new detail, only with a question, or with another task is not a no to the row.
     row_may_do = details_changed or (heard[r.QUESTION] and not wishes_changed) or dialogue["focus"] != number
@@ -119,21 +133,32 @@ def follow(dialogue: Record, index: Index, sets: Array, news: News) -> None:
         _adjust(
             dialogue, dialogue["tasks"][each], wishes_changed >> each & 1 > 0, details_changed >> each & 1 > 0
         )
+    is_scheduled = index.plan[0]["scheduled"] > 0
+    if is_scheduled:
+        _adjust_opening(dialogue, wishes_changed > 0, details_changed > 0)
     _note_requests(dialogue, offered if dialogue["focus"] == number else NO_ROW)
     if news.picked >= 0:
         _pick(dialogue, index, news.picked)
     tally(dialogue, index)
+    dialogue["accepted"] = 0
     if dialogue["stale"]:
         look_up(dialogue, index, sets)
-    dialogue["accepted"] = 0
-    wavering = task["wants_list"] or news.picked >= 0
+    wavering = task["wants_list"] or news.picked >= 0 or (is_scheduled and not has_opening(dialogue))
     if yes and offered != NO_ROW and task["row"] == offered and not wavering:
         _take_the_yes(dialogue, index, sets, number, details_changed)
 
 
 @routine
 def refuse(dialogue: Record, index: Index, sets: Array, tasks: int) -> None:
-    """The owner would not book the accepted rows of these tasks. They are gone until the details change."""
+    """The owner would not book the accepted rows of these tasks. They are gone until the details change.
+
+    On a schedule it is the time that is gone, unless the calendar shows by now that it is taken.
+    """
+    if index.plan[0]["scheduled"]:
+        load_query(dialogue, index, NO_WISH)
+        if is_free(dialogue["query"], index, dialogue["opening"]):
+            refuse_start(dialogue["query"], dialogue["opening"]["start"])
+        dialogue["tasks"][0]["row"], dialogue["tasks"][0]["picked"], tasks = NO_ROW, 0, 0
     for number in range(len(index.task_rows)):
         task = dialogue["tasks"][number]
         if tasks >> number & 1:

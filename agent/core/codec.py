@@ -7,6 +7,7 @@ from ...kb.constraints import Constraint, Preference
 from ...kb.domain import Domain
 from ...kb.index.exact_lookup import NO_ROW, NO_SLOT
 from ...kb.queries.terms import Terms
+from ...kb.schedule.slots import PEOPLE, TOTAL
 from ...kb.spec.keys import KEY_JOINT
 from .. import acts as a
 from . import records as r
@@ -53,7 +54,7 @@ def _encoded(act: a.UserAct, terms: Terms) -> tuple[int, int, int, float]:
             return kind, domain.ordered_number(act.slot), act.value == "high", r.NO_CONFIDENCE
         case a.Pick():
             return kind, NO_SLOT, act.index - 1, r.NO_CONFIDENCE
-        case a.DontCare() | a.DontKnow() if domain.names[domain.number(act.slot)] in domain.details:
+        case a.DontCare() | a.DontKnow() if domain.needs_one_value(domain.names[domain.number(act.slot)]):
             return r.UNUSABLE, domain.number(act.slot), r.NO_TOKEN, r.NO_CONFIDENCE
         case a.DontCare() | a.DontKnow() | a.Question():
             return kind, domain.number(act.slot), r.NO_TOKEN, r.NO_CONFIDENCE
@@ -80,43 +81,69 @@ def _decoded(terms: Terms, kind: int, slot: int, value: int, confidence: float) 
     return _CLASSES[kind]() if kind >= r.AFFIRM else _CLASSES[kind](terms.domain.names[slot])
 
 
-def offered_values(domain: Domain, rows: Mapping[int, int], wishes: Iterable[Constraint]) -> a.Row:
-    """The cells of each task's row, and those tasks' details."""
-    given = {wish.slot: wish.values[0] for wish in wishes}
-    details = {name: given.get(name) for name in domain.details if rows.keys() & domain.owners[name]}
-    return _cells(domain, rows) | details
+def offered_values(
+    domain: Domain, rows: Mapping[int, int], wishes: Iterable[Constraint], opening: Record | None = None
+) -> a.Row:
+    """The cells of each task's row, those tasks' details as far as they are given, and any total."""
+    given = {wish.slot: wish.values[0] for wish in wishes if domain.needs_one_value(wish.slot)}
+    details = {
+        name: given[name] for name in domain.details if name in given and rows.keys() & domain.owners[name]
+    }
+    values = _cells(domain, rows) | details
+    if domain.diary and opening is not None and rows:
+        return values | domain.diary.values(opening, given.get(PEOPLE))
+    total = domain.total(rows, values) if rows else None
+    return values if total is None else values | {TOTAL: total}
+
+
+def held_wishes(dialogue: Record, terms: Terms) -> list[Constraint]:
+    """The wishes and details that the tracker holds."""
+    beliefs = dialogue["beliefs"][: dialogue["belief_count"]]
+    return [terms.constraints[token] for token in beliefs["token"][beliefs["held"] > 0]]
 
 
 def _cells(domain: Domain, rows: Mapping[int, int]) -> a.Row:
     return {name: cell for row in rows.values() for name, cell in domain.rows.values(row).items()}
 
 
-def read_reply(reply: Record, terms: Terms) -> list[a.AgentAct]:
-    """The acts of a REPLY record: answers first, then the move."""
+def read_reply(dialogue: Record, terms: Terms) -> list[a.AgentAct]:
+    """The acts of a dialogue's reply: answers first, then the move."""
+    reply = dialogue["reply"]
     domain, kind, covers = terms.domain, int(reply["kind"]), int(reply["covers"])
     stated = tuple(terms.constraints[token] for token in reply["tokens"][: reply["token_count"]].tolist())
     asked = [domain.names[slot] for slot in reply["answers"][: reply["answer_count"]].tolist()]
     listed: tuple[a.Row, ...] = tuple(
         {**domain.rows.values(row)} for row in reply["rows"][: reply["row_count"]]
     )
+    opening, proposal = None, None
+    if domain.diary:
+        party = [wish for wish in held_wishes(dialogue, terms) if wish.slot == PEOPLE]
+        if reply["lists_times"]:
+            nearest = reply["nearest"][: len(listed)]
+            listed = tuple(offered_values(domain, {0: int(one["row"])}, party, one) for one in nearest)
+        if reply["proposes"]:
+            opening = reply["proposal"]
+            proposal = offered_values(domain, {0: int(opening["row"])}, party, opening)
     standing = reply["standing"][: len(domain.tasks)].tolist()
     known = {task: row for task, row in enumerate(standing) if row != NO_ROW}
     shown = {task: row for task, row in known.items() if covers >> task & 1 and kind in (r.OFFER, r.BOOK)}
-    values, key = offered_values(domain, shown, stated), KEY_JOINT.join(map(domain.rows.key, shown.values()))
-    cells = (_cells(domain, known) if asked else {}) | values
+    values = offered_values(domain, shown, stated, opening)
+    key = KEY_JOINT.join(map(domain.rows.key, shown.values()))
+    cells = (_cells(domain, known) if asked else {}) | (proposal or {}) | values
     answers: list[a.AgentAct] = [a.Answer(name, cells[name]) for name in asked if name in cells]
     matches, again = int(reply["matches"]), bool(reply["starts_over"])
     task = domain.tasks[reply["task"]].name if domain.is_composite else None
     match kind:
         case r.REQUEST:
             echo = {wish.slot: wish.value for wish in stated if wish.op == "="}
-            move = a.Request(domain.names[reply["slot"]], echo, stated, bool(reply["doubts"]), task=task)
+            slot, doubts = domain.names[reply["slot"]], bool(reply["doubts"])
+            move = a.Request(slot, echo, stated, doubts, proposal=proposal, task=task)
         case r.CONFIRM:
             move = a.Confirm(stated[0].slot, stated[0].value, stated[0].op, task=task)
         case r.OFFER:
             slot, direction = reply["prefer_slot"], "high" if reply["prefer_high"] else "low"
             best = None if slot == NO_SLOT else Preference(domain.names[slot], direction)
-            partial = len(shown) < len(domain.tasks)
+            partial = len(shown) + int(dialogue["tasks"]["skipped"].sum()) < len(domain.tasks)
             move = a.Offer(values, matches, key, best, again, partial, bool(reply["replaces"]), task=task)
         case r.BOOK:
             move = a.Book(values, matches, key)

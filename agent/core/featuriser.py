@@ -5,10 +5,20 @@ import numpy as np
 from ...kb.compiled import Array, Record, routine
 from ...kb.index.arrays import NO_PLACE, Index
 from ...kb.index.exact_lookup import NO_ROW, NO_SLOT
-from ..observation import DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS, DialogueFact, SlotFact, TaskFact
+from ..observation import (
+    DIALOGUE_FACTS,
+    SLOT_FACTS,
+    TASK_FACTS,
+    DialogueFact,
+    ScheduleFact,
+    SlotFact,
+    TaskFact,
+)
 from . import records as r
+from .availability import MOST_DAYS, MOST_STARTS, is_timed
 from .beliefs import USUAL_CONFIDENCE
-from .moves import action_count, write_mask
+from .masks import write_mask
+from .moves import action_count
 from .tasks import all_tasks, open_tasks, settled_tasks
 
 TURN_SCALE = 30
@@ -26,13 +36,20 @@ def observation_size(tracked_slots: int) -> int:
 def sizes(index: Index) -> tuple[int, int]:
     """How many facts and how many actions a domain has."""
     tasks, width = len(index.task_rows), int(index.plan["width"][0])
-    return tasks * (observation_size(width) + TASK_FACTS * (tasks > 1)), tasks * action_count(width)
+    has_more = tasks > 1 or bool(index.plan["scheduled"][0])
+    return tasks * (observation_size(width) + TASK_FACTS * has_more), tasks * action_count(width)
 
 
 def task_count(facts: int, actions: int) -> int:
     """How many tasks a domain of these sizes has. The slots cancel out of this difference."""
     rest = r.SLOT_MOVES * facts - SLOT_FACTS * actions
     return max(1, rest // (r.SLOT_MOVES * (DIALOGUE_FACTS + TASK_FACTS) - SLOT_FACTS * r.TASK_MOVES))
+
+
+def view_facts(facts: int, actions: int) -> int:
+    """How many of a view's facts are about no slot."""
+    tasks = task_count(facts, actions)
+    return facts // tasks - SLOT_FACTS * ((actions // tasks - r.TASK_MOVES) // r.SLOT_MOVES)
 
 
 @routine
@@ -133,10 +150,22 @@ def _describe_beliefs(dialogue: Record, index: Index, number: int, facts: Array)
 def _describe_task(dialogue: Record, index: Index, number: int, facts: Array) -> None:
     """Where this task stands among several."""
     task, settled = dialogue["tasks"][number], settled_tasks(dialogue, index)
-    facts[TaskFact.SETTLED.value] = settled >> number & 1
+    facts[TaskFact.SETTLED.value] = settled >> number & 1 | task["skipped"]
     facts[TaskFact.IN_FOCUS.value] = dialogue["focus"] == number
     facts[TaskFact.REOPENED.value] = task["chosen"] != NO_ROW and not task["fits"]
     facts[TaskFact.LAST.value] = settled | 1 << number == all_tasks(index)
+
+
+@routine
+def _describe_calendar(dialogue: Record, index: Index, facts: Array) -> None:
+    """How much is free within the wishes."""
+    facts[ScheduleFact.FREE_STARTS.value] = dialogue["free_starts"] / MOST_STARTS
+    facts[ScheduleFact.FREE_DAYS.value] = dialogue["free_days"] / MOST_DAYS
+    facts[ScheduleFact.WAIT.value] = _LOG_COUNT[min(max(dialogue["wait"], 0), MOST_COUNTED)]
+    for place in range(dialogue["belief_count"]):
+        belief = dialogue["beliefs"][place]
+        if belief["conflict"] and is_timed(index.slots[belief["slot"]]["axis"]):
+            facts[ScheduleFact.TIME_TAKEN.value] = 1
 
 
 @routine
@@ -150,5 +179,7 @@ def observe(dialogue: Record, index: Index, sets: Array, facts: Array, mask: Arr
         _describe_beliefs(dialogue, index, number, view)
         if len(index.task_rows) > 1:
             _describe_task(dialogue, index, number, view[observation_size(width) :])
+        elif index.plan[0]["scheduled"]:
+            _describe_calendar(dialogue, index, view[observation_size(width) :])
         if allowed >> number & 1:
             write_mask(dialogue, index, number, mask[number * action_count(width) :])

@@ -5,6 +5,7 @@ import numpy as np
 from ...kb.compiled import Array, Record, routine
 from ...kb.index import bitsets
 from ...kb.index.arrays import Index
+from ...kb.index.calendar import DAY, NEVER, PARTY
 from ...kb.index.exact_lookup import (
     CANDIDATES,
     FIRST_TERM,
@@ -17,6 +18,8 @@ from ...kb.index.exact_lookup import (
     load_term,
 )
 from ...kb.index.trips import can_have, count_rows, first_row, has_trip, keep_joinable, keep_task, pin
+from ...kb.schedule.free_times import NO_START, add_term, clear_query, is_free, keep_free, search
+from .availability import NO_WISH, count_free, has_opening, load_query
 from .beliefs import is_grounded
 from .records import MAX_REFUSED, SAMPLE_ROWS
 from .tasks import owns
@@ -46,6 +49,9 @@ def _load_wished(dialogue: Record, index: Index, sets: Array) -> None:
     for wish in range(dialogue["wish_count"]):
         load_term(index, sets, FIRST_TERM + wish, dialogue["wishes"][wish])
         bitsets.intersect(sets, WISHED, FIRST_TERM + wish)
+    if index.plan[0]["scheduled"]:
+        load_query(dialogue, index, NO_WISH)
+        keep_free(dialogue["query"], index, sets, WISHED)
 
 
 @routine
@@ -82,8 +88,21 @@ def _check_choices(dialogue: Record, index: Index, sets: Array) -> bool:
 
 
 @routine
-def _have_a_match(index: Index, sets: Array, one: int, other: int) -> bool:
-    """Whether two sets share a row, or with several tasks a whole trip."""
+def _have_a_match(dialogue: Record, index: Index, sets: Array, one: int, other: int, place: int) -> bool:
+    """Whether two sets share a row, or with several tasks a whole trip.
+
+    On a schedule it must be free for the wishes that the sets stand for: those after `place` in the order,
+    and those before it. Of these, CANDIDATES stands only for the conflict so far.
+    """
+    if index.plan[0]["scheduled"]:
+        clear_query(dialogue["query"])
+        for each in range(dialogue["wish_count"]):
+            wish = dialogue["wish_order"][each]
+            is_kept = one != CANDIDATES or dialogue["beliefs"][dialogue["wish_beliefs"][wish]]["conflict"] > 0
+            if each > place or (each < place and is_kept):
+                add_term(dialogue["query"], index, dialogue["wishes"][wish])
+        bitsets.put_common(sets, TRIAL, one, other)
+        return search(dialogue["query"], index, sets, TRIAL, 0, NEVER)
     if len(index.task_rows) == 1:
         return bitsets.overlap(sets, one, other)
     bitsets.put_common(sets, TRIAL, one, other)
@@ -111,9 +130,10 @@ def _find_conflict(dialogue: Record, index: Index, sets: Array) -> bool:
     bitsets.copy(sets, kept, later + count)
     bitsets.copy(sets, earlier, later + count)
     for place in range(count):
-        if _have_a_match(index, sets, kept, later + place + 1):
+        if _have_a_match(dialogue, index, sets, kept, later + place + 1, place):
             belief = beliefs[dialogue["wish_beliefs"][order[place]]]
-            belief["conflict"], belief["blocking"] = 1, _have_a_match(index, sets, earlier, later + place + 1)
+            belief["conflict"] = 1
+            belief["blocking"] = _have_a_match(dialogue, index, sets, earlier, later + place + 1, place)
             all_grounded &= is_grounded(belief)
             bitsets.intersect(sets, kept, FIRST_TERM + order[place])
         bitsets.intersect(sets, earlier, FIRST_TERM + order[place])
@@ -140,6 +160,22 @@ def _sample_columns(dialogue: Record, index: Index, sets: Array, number: int) ->
 
 
 @routine
+def _look_at_the_calendar(dialogue: Record, index: Index, sets: Array) -> None:
+    """Drop an opening that no longer suits, and note how much a question about the time would settle."""
+    task = dialogue["tasks"][0]
+    if not (task["booked"] or dialogue["accepted"]):
+        is_lost = has_opening(dialogue) and not is_free(dialogue["query"], index, dialogue["opening"])
+        if is_lost:
+            dialogue["opening"]["start"] = NO_START
+            task["row"] = task["row"] if task["picked"] else NO_ROW
+    count_free(dialogue, index, sets, WISHED)
+    for slot in range(index.ranks.shape[1], len(index.slots)):
+        if not index.slots[slot]["detail"]:
+            choices = dialogue["free_days"] if index.slots[slot]["axis"] == DAY else dialogue["free_starts"]
+            dialogue["slots"][slot]["narrowing"], dialogue["slots"][slot]["coverage"] = _NARROWING[choices], 1
+
+
+@routine
 def look_up(dialogue: Record, index: Index, sets: Array) -> None:
     """Recompute all that depends on the table."""
     _load_wished(dialogue, index, sets)
@@ -150,15 +186,21 @@ def look_up(dialogue: Record, index: Index, sets: Array) -> None:
         if may_match:
             _narrow(dialogue, index, sets, number)
             # With several tasks this may count rows that lack a partner. An offer counts again.
-            task["matches"] = count_rows(index, sets, MATCHES, number)
-        is_in_doubt = task["row"] != NO_ROW and not (task["booked"] or task["fits"])
+            task["matches"] = count_rows(index, sets, MATCHES, number) + task["skipped"]
+        is_in_doubt = task["row"] != NO_ROW and not (task["booked"] or task["fits"] or dialogue["accepted"])
         if is_in_doubt and not (may_match and can_have(index, sets, MATCHES, number, task["row"])):
             task["row"] = NO_ROW
             task["picked"] = 0
         _sample_columns(dialogue, index, sets, number)
+    is_scheduled = index.plan[0]["scheduled"] > 0
+    if is_scheduled:
+        _look_at_the_calendar(dialogue, index, sets)
     for place in range(dialogue["belief_count"]):
         dialogue["beliefs"][place]["conflict"] = dialogue["beliefs"][place]["blocking"] = 0
-    impossible = not dialogue["tasks"][0]["matches"] and _find_conflict(dialogue, index, sets)
+    # That a time is taken is everyday news, so the policy may tell it without a check first.
+    impossible = not dialogue["tasks"][0]["matches"] and (
+        _find_conflict(dialogue, index, sets) or is_scheduled
+    )
     for number in range(len(index.task_rows)):
         dialogue["tasks"][number]["impossible"] = impossible
     dialogue["stale"] = 0
@@ -168,6 +210,9 @@ def look_up(dialogue: Record, index: Index, sets: Array) -> None:
 def load_alternatives(dialogue: Record, index: Index, sets: Array, target: int) -> None:
     """After `load_matches`: the task's available rows; if it can, those that go with the others' wishes."""
     load_available(dialogue, index, sets, target)
+    for wish in range(dialogue["wish_count"] * index.plan[0]["scheduled"]):
+        if index.terms[dialogue["wishes"][wish]]["axis"] == PARTY:  # nobody leaves guests at home to fit
+            bitsets.intersect(sets, target, FIRST_TERM + wish)
     if len(index.task_rows) > 1:
         number = dialogue["focus"]
         for word in range(sets.shape[1]):

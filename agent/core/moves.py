@@ -1,4 +1,4 @@
-"""The agent's moves: which are allowed, and what each one says. The guarantees rest on this mask.
+"""What each of the agent's moves says.
 
 Action `2 * slot + kind` requests or confirms a tracked slot. The last five are the task's moves.
 With several tasks, each has such a block of actions for the slots of its view.
@@ -7,14 +7,15 @@ With several tasks, each has such a block of actions for the slots of its view.
 from ...kb.compiled import Array, Record, routine
 from ...kb.index import bitsets
 from ...kb.index.arrays import Index
+from ...kb.index.calendar import DAY, NEVER
 from ...kb.index.exact_lookup import CANDIDATES, MATCHES, NO_ROW, NO_SLOT, best_row
+from ...kb.schedule.free_times import copy_opening, search
 from . import records as r
+from .availability import has_opening, list_nearest_times, search_next_day, search_same_day
 from .beliefs import bumped
 from .kb_query import load_matches, nearest_set
-from .tasks import all_tasks, has_details, is_last
+from .tasks import all_tasks, is_described, is_last
 
-_MOST_REQUESTS = 3  # for one column; a detail is asked for until it is given
-_MOST_REQMORES = 6
 _ALTERNATIVES = 3
 
 
@@ -22,50 +23,6 @@ _ALTERNATIVES = 3
 def action_count(tracked_slots: int) -> int:
     """Of one task: a request and a confirmation for each slot, then the task's own moves."""
     return r.SLOT_MOVES * tracked_slots + r.TASK_MOVES
-
-
-@routine
-def _nothing_to_check(dialogue: Record) -> bool:
-    """Whether the user has affirmed the whole conflict, or has been told of it and said nothing new."""
-    heard, doubtful = dialogue["heard"], False
-    for place in range(dialogue["belief_count"]):
-        doubtful |= dialogue["beliefs"][place]["conflict"] > dialogue["beliefs"][place]["affirmed"]
-    insists = heard[r.DENY] | heard[r.ALTERNATIVES] | heard[r.BROWSE]
-    return not doubtful or (dialogue["reply"]["kind"] == r.NOMATCH and insists > heard[r.INFORM])
-
-
-@routine
-def write_mask(dialogue: Record, index: Index, number: int, mask: Array) -> None:
-    """Set an open task's allowed actions in its cleared block of the mask. At least one always is."""
-    task, heard, plan = dialogue["tasks"][number], dialogue["heard"], index.plan[0]
-    on_task = r.SLOT_MOVES * plan["width"] - r.OFFER
-    found = task["matches"] > 0
-    if heard[r.BYE] or (task["booked"] and (heard[r.THANKS] or heard[r.DENY])):
-        mask[on_task + r.FAREWELL] = True
-    elif task["booked"]:
-        mask[on_task + r.REQMORE] = True
-    elif task["impossible"] and _nothing_to_check(dialogue):
-        mask[on_task + r.NOMATCH] = True
-    elif found and task["wants_list"]:
-        mask[on_task + r.RESULTS] = True
-    else:
-        free = not (found and task["wants_offer"])  # otherwise only missing details may delay the offer
-        for place in range(plan["sizes"][number]):
-            slot = plan["views"][number, place]
-            column, state = index.slots[slot], dialogue["slots"][slot]
-            if not (column["askable"] | state["held"] | state["lost"]):
-                continue
-            # Bit operators, because branches on these are hard for the processor to predict.
-            missing = (column["detail"] > 0) & (state["held"] == 0)
-            untouched = (state["held"] | state["dontcare"] | state["asked_about"]) == 0
-            is_open = ((state["doubtful"] | state["lost"]) > 0) | ((column["askable"] > 0) & untouched)
-            mask[r.SLOT_MOVES * place + r.REQUEST] = missing | (
-                free & is_open & (state["asked"] < _MOST_REQUESTS)
-            )
-            mask[r.SLOT_MOVES * place + r.CONFIRM] = free & (state["doubtful"] > 0)
-        mask[on_task + r.OFFER] = found and has_details(dialogue, index, number)
-        mask[on_task + r.NOMATCH] = task["impossible"]
-        mask[on_task + r.REQMORE] = free and not task["nothing_more"] and task["reqmores"] < _MOST_REQMORES
 
 
 @routine
@@ -83,6 +40,7 @@ def _open_reply(dialogue: Record, kind: int, slot: int) -> None:
     reply["kind"], reply["slot"], reply["prefer_slot"] = kind, slot, NO_SLOT
     reply["token_count"] = reply["row_count"] = reply["answer_count"] = reply["replaces"] = 0
     reply["doubts"] = reply["opening"] = reply["starts_over"] = reply["after_refusal"] = 0
+    reply["proposes"] = reply["lists_times"] = 0
     reply["task"], reply["covers"] = dialogue["focus"], 1 << dialogue["focus"]
     reply["matches"] = dialogue["tasks"][dialogue["focus"]]["matches"]
     most_doubt, echoes = -1.0, kind == r.REQUEST or kind == r.REQMORE
@@ -154,6 +112,51 @@ def _choose_row(dialogue: Record, index: Index, sets: Array) -> None:
 
 
 @routine
+def _choose_opening(dialogue: Record, index: Index, sets: Array) -> None:
+    """The first free time of any match. After a no it is a later one, or if there is none, another row's."""
+    task, query, after = dialogue["tasks"][0], dialogue["query"], 0
+    is_by_row = task["row"] != NO_ROW or 0 <= task["prefer_slot"] < index.ranks.shape[1]
+    if task["passed_count"] and not is_by_row:
+        is_by_row = not search(query, index, sets, MATCHES, dialogue["passed_until"], NEVER)
+        after = 0 if is_by_row else dialogue["passed_until"]
+    if is_by_row and task["row"] == NO_ROW:
+        _choose_row(dialogue, index, sets)
+    bitsets.copy(sets, CANDIDATES, MATCHES)
+    if is_by_row:
+        bitsets.fill(sets, CANDIDATES, 0)
+        sets[CANDIDATES, task["row"] >> 6] = bitsets.bit(task["row"])
+    goes_on = search(query, index, sets, CANDIDATES, after, NEVER)
+    goes_on &= (
+        task["prefer_slot"] >= index.ranks.shape[1] and task["prefer_high"] and not task["passed_count"]
+    )
+    while goes_on:
+        if index.slots[task["prefer_slot"]]["axis"] == DAY:
+            goes_on = search_next_day(query, index, sets, CANDIDATES)
+        else:
+            goes_on = search_same_day(query, index, sets, CANDIDATES)
+    copy_opening(dialogue["opening"], query["found"])
+    task["row"] = query["found"]["row"]
+
+
+@routine
+def _propose(dialogue: Record, index: Index, sets: Array) -> None:
+    """After `load_matches`: name an opening in the reply."""
+    if not has_opening(dialogue):
+        _choose_opening(dialogue, index, sets)
+    dialogue["reply"]["proposes"] = 1
+    copy_opening(dialogue["reply"]["proposal"], dialogue["opening"])
+
+
+@routine
+def _is_the_best(dialogue: Record, index: Index, sets: Array) -> bool:
+    """Whether no match suits the user's preference better than the task's row."""
+    task = dialogue["tasks"][dialogue["focus"]]
+    if task["prefer_slot"] >= index.ranks.shape[1]:
+        return not (task["passed_count"] or task["picked"])
+    return task["prefer_slot"] != NO_SLOT and task["row"] == _next_in(dialogue, index, sets, MATCHES, NO_ROW)
+
+
+@routine
 def _list_rows(dialogue: Record, index: Index, sets: Array, among: int, after: int, most: int) -> None:
     """Put the next rows of a set in the reply, and remember them for a pick."""
     task, reply = dialogue["tasks"][dialogue["focus"]], dialogue["reply"]
@@ -184,12 +187,23 @@ def open_move(dialogue: Record, index: Index, action: int) -> None:
 
 
 @routine
+def _is_for_contact(dialogue: Record, index: Index) -> bool:
+    is_ready = dialogue["tasks"][0]["matches"] > 0 and is_described(dialogue, index, 0)
+    return is_ready and index.slots[dialogue["reply"]["slot"]]["contact"] > 0
+
+
+@routine
 def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
     """The rest of a booking's move."""
     number, reply, kind = dialogue["focus"], dialogue["reply"], dialogue["reply"]["kind"]
     task = dialogue["tasks"][number]
-    if kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
+    is_scheduled = index.plan[0]["scheduled"] > 0
+    # Whoever is asked for their name is told first what there is to book.
+    proposes = is_scheduled and (kind == r.OFFER or (kind == r.REQUEST and _is_for_contact(dialogue, index)))
+    if proposes or kind == r.OFFER or kind == r.RESULTS or kind == r.NOMATCH:
         load_matches(dialogue, index, sets)
+    if proposes:
+        _propose(dialogue, index, sets)
     if kind == r.REQUEST:
         reply["doubts"] = dialogue["slots"][reply["slot"]]["held"] > 0
     elif kind == r.REQMORE:
@@ -202,7 +216,7 @@ def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
             reply["replaces"], task["chosen"] = task["chosen"] != NO_ROW, NO_ROW
         if is_last(dialogue, index, number):
             reply["covers"] = all_tasks(index)
-        if task["prefer_slot"] != NO_SLOT and task["row"] == _next_in(dialogue, index, sets, MATCHES, NO_ROW):
+        if _is_the_best(dialogue, index, sets):
             reply["prefer_slot"], reply["prefer_high"] = task["prefer_slot"], task["prefer_high"]
         task["offers"], task["wants_offer"] = bumped(task["offers"]), 0
         _show_details(dialogue, index)
@@ -213,7 +227,9 @@ def complete_move(dialogue: Record, index: Index, sets: Array) -> None:
             _list_rows(dialogue, index, sets, MATCHES, NO_ROW, r.MAX_LISTED)
         task["page_end"], task["wants_offer"] = task["listed"][task["listed_count"] - 1], 0
     elif kind == r.NOMATCH:
-        _list_rows(dialogue, index, sets, nearest_set(dialogue, index, sets), NO_ROW, _ALTERNATIVES)
+        if not (is_scheduled and list_nearest_times(dialogue, index, sets)):
+            _list_rows(dialogue, index, sets, nearest_set(dialogue, index, sets), NO_ROW, _ALTERNATIVES)
+        reply["after_refusal"] = is_scheduled and dialogue["query"]["refused_count"] > 0
         task["nothing_more"] = task["wants_offer"] = 0
         for each in range(len(index.task_rows)):
             reply["after_refusal"] |= dialogue["tasks"][each]["refused_count"] > 0
@@ -226,6 +242,7 @@ def book(dialogue: Record, index: Index) -> None:
         dialogue["tasks"][number]["booked"] = 1
     dialogue["accepted"] = 0
     _open_reply(dialogue, r.BOOK, NO_SLOT)
-    dialogue["reply"]["covers"] = all_tasks(index)
+    dialogue["reply"]["covers"], dialogue["reply"]["proposes"] = all_tasks(index), index.plan[0]["scheduled"]
+    copy_opening(dialogue["reply"]["proposal"], dialogue["opening"])
     _show_details(dialogue, index)
     answer_questions(dialogue, index)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ...kb.schedule.free_times import MAX_TERMS, OPENING, QUERY
 from ...kb.spec.schema import MAX_SLOTS, MAX_TASKS
 from ..acts import MAX_ACTS
 
-MAX_BELIEFS = 192
+MAX_BELIEFS = MAX_TERMS
 MAX_LISTED = 5
 MAX_REFUSED = 32
 MAX_PASSED = 8
@@ -66,6 +67,7 @@ SLOT_HISTORY = (
     "lost",  # the user denied its value and gave no other
     "asked_about",
     "unanswered",
+    "kept",  # a detail that the booking being changed has, and that the dialogue never sees
 )
 SLOT_STATE = np.dtype(
     [
@@ -87,6 +89,7 @@ TASK_HISTORY = (
     "prefer_high",
     "reqmores",
     "nothing_more",
+    "skipped",
 )
 TASK_STATE = np.dtype(
     [
@@ -131,6 +134,10 @@ REPLY = np.dtype(
         ("rows", "i8", MAX_LISTED),
         ("tokens", "i8", MAX_BELIEFS),  # the echo, the wish to confirm, the details or the conflict
         ("answers", "u1", MAX_SLOTS),
+        ("proposes", "u1"),  # on a schedule: the move names the opening in `proposal`
+        ("lists_times", "u1"),  # the listed rows are those of `nearest`
+        ("proposal", OPENING),
+        ("nearest", OPENING, MAX_LISTED),
     ],
     align=True,
 )
@@ -157,6 +164,13 @@ DIALOGUE = np.dtype(
         ("beliefs", BELIEF, MAX_BELIEFS),
         ("wishes", "i8", MAX_BELIEFS),  # the tokens held for columns
         ("wish_beliefs", "u1", MAX_BELIEFS),  # and their places among the beliefs
+        # The rest is for a task with a schedule.
+        ("opening", OPENING),  # on offer, if it is of the task's row
+        ("passed_until", "i8"),  # the end of the opening that the user last turned down
+        ("free_starts", "i8"),  # on the first day that has any, as far as they are counted
+        ("free_days", "i8"),
+        ("wait", "i8"),  # days until the first
+        ("query", QUERY),
     ],
     align=True,
 )

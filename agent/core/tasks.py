@@ -2,6 +2,7 @@
 
 from ...kb.compiled import Record, routine
 from ...kb.index.arrays import Index
+from ...kb.index.calendar import DEPARTURE
 from ...kb.index.exact_lookup import NO_ROW
 from . import records as r
 from .beliefs import is_grounded
@@ -24,15 +25,40 @@ def first_task(tasks: int) -> int:
 
 @routine
 def all_tasks(index: Index) -> int:
-    """The set of all the domain's tasks."""
-    return (1 << len(index.task_rows)) - 1
+    """The set of the domain's tasks that the user has not skipped."""
+    return (1 << len(index.task_rows)) - 1 & ~index.plan[0]["skipped"]
+
+
+@routine
+def is_missing(dialogue: Record, index: Index, slot: int) -> bool:
+    """Whether a slot is a detail with no value, or a required one that the user has said nothing on."""
+    column, state = index.slots[slot], dialogue["slots"][slot]
+    if state["held"] | state["kept"] or not column["required"] or column["detail"]:
+        return column["detail"] > 0 and not state["held"] | state["kept"]
+    task = dialogue["tasks"][first_task(index.plan[0]["owners"][slot])]
+    if slot < index.ranks.shape[1]:
+        return not (state["dontcare"] or task["picked"] or task["fits"] or task["prefer_slot"] == slot)
+    if column["axis"] == DEPARTURE:  # the nights come after it, and tell it too
+        return not (state["dontcare"] | dialogue["slots"][slot + 1]["held"])
+    return not (state["dontcare"] or task["prefer_slot"] >= index.ranks.shape[1])
+
+
+@routine
+def is_described(dialogue: Record, index: Index, task: int) -> bool:
+    """Whether nothing but contact details is missing for the task."""
+    for slot in range(len(index.slots)):
+        column = index.slots[slot]
+        is_needed = column["required"] | column["detail"] > column["contact"]
+        if is_needed and owns(index, task, slot) and is_missing(dialogue, index, slot):
+            return False
+    return True
 
 
 @routine
 def has_details(dialogue: Record, index: Index, task: int) -> bool:
     """Whether the tracker holds every detail that the task needs."""
     for slot in range(index.ranks.shape[1], len(index.slots)):
-        if not dialogue["slots"][slot]["held"] and owns(index, task, slot):
+        if is_missing(dialogue, index, slot) and index.slots[slot]["detail"] and owns(index, task, slot):
             return False
     return True
 
@@ -77,7 +103,7 @@ def _blamed_task(dialogue: Record, index: Index) -> int:
             belief = dialogue["beliefs"][place]
             if belief["conflict"] and owns(index, task, belief["slot"]):
                 blame += 2 if is_grounded(belief) else 4 * r.MAX_BELIEFS
-        if blame > most:
+        if blame > most and all_tasks(index) >> task & 1:
             blamed, most = task, blame
     return blamed
 

@@ -22,7 +22,7 @@ def addressed(acts: Sequence[a.UserAct], domain: Domain, focus: int) -> list[a.U
     found: list[a.UserAct] = []
     for act in acts:
         task = focus if act.task is None else domain.task_number(act.task)
-        if not domain.is_composite:
+        if not domain.is_composite or isinstance(act, a.Skip):
             found.append(act)
         elif isinstance(act, a.Switch):
             found, focus = [*found, act], task
@@ -52,3 +52,18 @@ def with_linked_value(act: a.UserAct, state: State) -> a.UserAct:
     wished = [wish.value for wish in state.constraints if (wish.slot, wish.op) == (column, "=")]
     value = next(iter(wished), None) or (row != NO_ROW and domain.rows.values(row)[column])
     return replace(act, value=value) if value else act
+
+
+def with_followers(acts: Sequence[a.UserAct], state: State) -> list[a.UserAct]:
+    """A detail that was the same as the column it is compared with moves when the wish for that does."""
+    domain, found = state.terms.domain, list(acts)
+    if not domain.bounds or state.is_booked:
+        return found
+    held = {wish.slot: wish.values[0] for wish in held_values(state) if wish.op == "="}
+    given = {act.slot: act for act in acts if isinstance(act, a.Inform)}
+    for name, link in domain.bounds.items():
+        moved, column = given.get(link.right.slot), link.right.slot
+        if moved and moved.op == "=" and name not in given and held.keys() >= {name, column}:
+            is_tied = domain.meaning(name, held[name]) == domain.meaning(column, held[column])
+            found += [replace(moved, slot=name)] * (is_tied and not isinstance(moved.value, tuple))
+    return found

@@ -18,7 +18,7 @@ _GAP = 0.01  # nobody can book on the chance that an empty cell suits them, so i
 
 def rank_nearest(dialogues: np.ndarray, terms: Terms) -> None:
     """Choose anew the rows that a "nothing matches" lists. A user's own order, or a link, comes first."""
-    is_small = len(terms.domain.rows) <= _MOST_ROWS
+    is_small = len(terms.domain.rows) <= _MOST_ROWS and not terms.domain.diary
     is_plain = (
         is_small and not terms.domain.is_composite and dialogues["tasks"]["prefer_slot"][0, 0] == NO_SLOT
     )

@@ -37,7 +37,7 @@ def answer_asides(acts: Sequence[a.UserAct], before: State, state: State) -> Ite
     """`state` has heard the rest of the turn."""
     for act in acts:
         match act:
-            case a.Options():
+            case a.Options() if act.slot not in state.terms.domain.timed:
                 yield _options(act, state)
             case a.Compare():
                 yield _comparison(act, state)
@@ -53,8 +53,6 @@ def answer_asides(acts: Sequence[a.UserAct], before: State, state: State) -> Ite
                     yield Notice("cannot_change" if before.is_booked else "nothing_to_change")
             case a.Recall() | a.Reference() if act is recall_in(acts):
                 yield Notice("recall", row=_booked(before)) if before.is_booked else Notice("nothing_booked")
-            case a.Skip() if state.terms.domain.is_composite:
-                yield Notice("booked_together")
             case a.Question(about=str()):
                 yield answer_about(act, before)
             case a.SmallTalk():
@@ -111,7 +109,8 @@ def _booked(state: State) -> a.Row:
         return move.values
     domain = state.terms.domain
     rows = state.dialogues["tasks"]["row"][0, : len(domain.tasks)].tolist()
-    return offered_values(domain, {task: row for task, row in enumerate(rows) if row >= 0}, state.constraints)
+    known = {task: row for task, row in enumerate(rows) if row >= 0}
+    return offered_values(domain, known, state.constraints, state.dialogues["opening"][0])
 
 
 def _options(act: a.Options, state: State) -> Notice:

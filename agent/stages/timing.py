@@ -6,7 +6,6 @@ from typing import Any
 from ...kb.booking.expiry import MINUTE, moment_of, start_times, time_for
 from ...kb.constraints import Constraint
 from ...kb.domain import Domain
-from ...kb.spec.keys import KEY_JOINT
 from ...kb.tables.values import Value
 from .. import acts as a
 from ..core import records as r
@@ -54,7 +53,9 @@ def _too_late(time: str, values: Mapping[str, Value | None]) -> Notice:
 
 
 def _timed(domain: Domain, kind: str) -> list[str]:
-    return [name for name, slot in domain.task.details.items() if slot.type == kind and not slot.past]
+    """A schedule keeps its own days and times to the clock."""
+    details = domain.task.details.items()
+    return [name for name, slot in details if slot.type == kind and not (slot.past or name in domain.timed)]
 
 
 def _has_timed_details(domain: Domain) -> bool:
@@ -103,8 +104,23 @@ def _has_expired(state: State) -> bool:
     domain, offer = state.terms.domain, state.last_acts[-1] if state.last_acts else None
     if not isinstance(offer, a.Offer):
         return False
-    keys = offer.key.split(KEY_JOINT) if domain.is_composite else [offer.key]
-    rows = map(domain.rows.find, keys) if any(domain.expires) else ()
-    return any(row >= 0 and domain.has_passed(row) for row in rows) or bool(
-        _passed_days(domain, offer.values)
-    )
+    rows = domain.rows_in(offer.key).values() if any(domain.expires) else ()
+    return any(map(domain.has_passed, rows)) or bool(_passed_days(domain, offer.values))
+
+
+def minutes_until(domain: Domain, values: a.Row) -> float | None:
+    """To a booking's start by the wall clock, if it has a day. A day with no time starts at midnight."""
+    days = [*(name for name in domain.details if domain.slots[name].type == "date"), *domain.day_columns]
+    times = [
+        *(name for name in domain.details if domain.slots[name].type == "time"),
+        *start_times(domain.task),
+    ]
+
+    def first(names: list[str]) -> float | None:
+        numbers = (
+            domain.meaning(n, values[n] or "") for n in names if n in values and not domain.slots[n].past
+        )
+        return next((number for number in numbers if isinstance(number, float)), None)
+
+    day = first(sorted(days, key=lambda name: name not in (*domain.timed, *domain.day_columns)))
+    return day and (day - moment_of(domain.spec.now())) / MINUTE + (0 if day % 1 else first(times) or 0)

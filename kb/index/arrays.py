@@ -13,6 +13,7 @@ from ..compiled import Array
 from ..spec.links import MAX_LINKS
 from ..spec.schema import MAX_SLOTS, MAX_TASKS, Op
 from ..tables.pieces import in_groups
+from .calendar import Calendar
 from .memory import aligned_zeros
 
 Span: TypeAlias = tuple[int, int]
@@ -35,6 +36,9 @@ SLOT = np.dtype(
         ("list", "u1"),
         ("detail", "u1"),
         ("askable", "u1"),  # whether the bot may bring it up
+        ("required", "u1"),  # it must have come up before an offer
+        ("contact", "u1"),  # a personal detail, which is asked for once there is something to book
+        ("axis", "u1"),
     ],
     align=True,
 )
@@ -51,6 +55,7 @@ TERM = np.dtype(
         ("rarity", "f4"),  # 0 if every row meets the term, 1 if none does
         ("op", "u1"),
         ("by_rank", "u1"),  # whether its spans are of whole cells, which `ranks` can test
+        ("axis", "u1"),  # unless it is NO_AXIS or MEMBER, the parts are ranges of days, minutes or counts
     ],
     align=True,
 )
@@ -63,6 +68,12 @@ PLAN = np.dtype(
         ("slot_count", "i8"),
         ("width", "i8"),  # of the widest view
         ("link_count", "i8"),
+        ("skipped", "i8"),  # the tasks that one user does without
+        ("scheduled", "i8"),
+        ("least_nights", "i8"),  # 0 unless the schedule is of stays
+        ("gap", "i8"),  # minutes between bookings
+        ("earliest", "i8"),  # start that can be booked now
+        ("last_day", "i8"),
         ("edges", "i8", MAX_TASKS + 1),  # between the tasks' rows
         ("words", "i8", (1 << MAX_TASKS, 2)),  # for each set of tasks, where its rows lie in a bitset
         ("sizes", "i8", MAX_TASKS),  # of the views
@@ -88,6 +99,7 @@ class Index(NamedTuple):
     plan: Array  # [1] PLAN
     task_rows: Array  # [tasks, words] as bitsets
     link_spans: Array  # [links, rows, 4] the postings that go with a row's cell, then those that equal it
+    calendar: Calendar = Calendar()
 
 
 class Postings:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..compiled import Array, routine
+from ..compiled import Array, Record, routine
 from ..spec.schema import MAX_TASKS
 from . import bitsets
 from .arrays import FOREIGN, NOT, Index
+from .calendar import MEMBER, NO_AXIS, PARTY
 
 NO_ROW = -1
 NO_SLOT = -1
@@ -56,9 +57,26 @@ def _toggle(postings: Array, sets: Array, target: int, start: int, stop: int) ->
 
 
 @routine
+def _is_for_the_calendar(term: Record) -> bool:
+    """Whether a term says nothing of a row's cells. "Not Tom" leaves what Tom does to the others."""
+    return term["axis"] != NO_AXIS and (term["axis"] != MEMBER or term["op"] == NOT)
+
+
+@routine
+def _has_room(index: Index, term: Record, row: int) -> bool:
+    return term["axis"] != PARTY or term["bound"] <= index.calendar.rows[row]["fits"]
+
+
+@routine
 def load_term(index: Index, sets: Array, target: int, token: int) -> None:
     """Set `target` to the rows that meet a term, as do all rows of the tasks that it is not about."""
     term = index.terms[token]
+    if _is_for_the_calendar(term):
+        bitsets.fill(sets, target, len(index.ranks))
+        for row in range(len(index.ranks) if term["axis"] == PARTY else 0):
+            if not _has_room(index, term, row):
+                bitsets.discard(sets, target, row)
+        return
     tasks = index.plan[0]["narrows"][term["slot"]]
     words = words_of(index, tasks)
     into = group = target  # the first group, and each group's first part, need no merging
@@ -98,6 +116,8 @@ def _is_posted(postings: Array, start: int, stop: int, row: int) -> bool:
 def row_meets(index: Index, token: int, row: int) -> bool:
     """Whether a row meets a term. An empty cell never does, and another task's row always does."""
     term = index.terms[token]
+    if _is_for_the_calendar(term):
+        return _has_room(index, term, row)
     rank = index.ranks[row, term["column"]]
     in_any, in_group = False, True
     for place in range(term["first_part"], term["stop_part"]):
@@ -114,7 +134,7 @@ def row_meets(index: Index, token: int, row: int) -> bool:
 @routine
 def standing(index: Index, row: int, slot: int, high_first: bool) -> int:
     """How far from the preferred end of `slot` a row is. Empty and unreadable cells come last."""
-    if slot == NO_SLOT:
+    if not 0 <= slot < index.ranks.shape[1]:
         return 0
     rank, column = index.ranks[row, slot], index.slots[slot]
     if not 0 <= rank < column["parsed_stop"]:
@@ -128,6 +148,8 @@ def sort_key(index: Index, row: int, tokens: Array, count: int, slot: int, high_
     distance = misspelt = 0
     for place in range(count):
         term = index.terms[tokens[place]]
+        if _is_for_the_calendar(term):
+            continue
         column, rank = index.slots[term["column"]], index.ranks[row, term["column"]]
         if rank == FOREIGN:
             continue

@@ -73,17 +73,20 @@ def has_trip(index: Index, sets: Array, among: int) -> bool:
 
     The search goes depth first, from the task with the fewest candidates, and tries alike rows once.
     """
-    count, start, fewest = len(index.task_rows), 0, len(index.ranks) + 1
-    for task in range(count):
-        rows = count_rows(index, sets, among, task)
-        if rows < fewest:
-            start, fewest = task, rows
+    count, start, fewest, wanted = 0, 0, len(index.ranks) + 1, 0  # the last has two bits for each task
+    for task in range(len(index.task_rows)):
+        if not index.plan[0]["skipped"] >> task & 1:
+            rows = count_rows(index, sets, among, task)
+            if rows < fewest:
+                start, fewest = count, rows
+            wanted, count = wanted | task << 2 * count, count + 1
     if count == 1 or not fewest:
         return fewest > 0
     bitsets.copy(sets, FIRST_LEVEL, among)
     depth, has_failed = 0, False
     while depth >= 0:
-        task, level = start + depth - count * (start + depth >= count), FIRST_LEVEL + depth
+        place, level = start + depth - count * (start + depth >= count), FIRST_LEVEL + depth
+        task = wanted >> 2 * place & 3
         row = first_row(index, sets, level, task)
         if has_failed:
             _take_alike(index, sets, level, level + 1, task, row)

@@ -23,8 +23,9 @@ def traced(
 ) -> list[tuple[Sighting, list[Place]]]:
     """For each row in the booking, what is known of it and where it is now. Empty if it is another bot's."""
     keys = keys_in(key, task)
-    names = task.split(KEY_JOINT) if len(keys) > 1 else [task]
-    keys = [unquote(one.rpartition(":")[2]) for one in keys] if len(keys) > 1 else keys
+    is_joint = KEY_JOINT in task and keys[0].rpartition(":")[0] in task.split(KEY_JOINT)
+    names = [one.rpartition(":")[0] for one in keys] if is_joint else [task]
+    keys = [unquote(one.rpartition(":")[2]) for one in keys] if is_joint else keys
     titles = title.split(KEY_JOINT, len(keys) - 1)
     found = []
     for name, own_key, own_title in zip(names, keys, titles, strict=False):

@@ -24,9 +24,19 @@ from ..index.arrays import (
     TERM,
     Span,
 )
+from ..index.calendar import MEMBER, NEVER, NO_AXIS
 from ..tables.values import Meaning, items, spell, words
 
 Groups: TypeAlias = list[list[tuple[Meaning, Span]]]
+
+
+def _range_of(op: int, number: Meaning) -> Span:
+    """The days, minutes or counts that a wish on a calendar's axis names."""
+    if isinstance(number, str):
+        return NO_SPAN
+    low = int(min(max(number, 0), NEVER - 1))
+    sides = {BELOW: (0, low), AT_MOST: (0, low + 1), ABOVE: (low + 1, NEVER), AT_LEAST: (low, NEVER)}
+    return sides.get(op, (low, low + 1))
 
 
 class Terms:
@@ -70,12 +80,21 @@ class Terms:
         kind, column = domain.slots[name].type, number
         if op == CONTAINS and kind not in ("text", "list"):
             op = IS
-        if name in domain.details:
+        axis = domain.axes.get(name, NO_AXIS)
+        groups: Groups
+        if axis == MEMBER:
+            op, groups = self._members(constraint, op)
+            rarity = self._rarity(name, op, groups)
+        elif axis:
+            meanings = [domain.meaning(name, value) for value in constraint.values]
+            op, groups = IS if op == ALL else op, [[(one, _range_of(op, one))] for one in meanings]
+            bound = meanings[0] if isinstance(meanings[0], float) else 0.0
+        elif name in domain.details:
             given, span = domain.meaning(name, constraint.values[0]), NO_SPAN
             if link := domain.bounds.get(name):
                 column = domain.number(link.right.slot)
                 span = domain.columns[link.right.slot].span(OPS[link.mirrored().op], given)
-            groups: Groups = [[(given, span)]]
+            groups = [[(given, span)]]
         else:
             if op in (BELOW, AT_MOST, ABOVE, AT_LEAST):
                 bound, span = self._range(constraint, op)
@@ -89,11 +108,21 @@ class Terms:
             rarity = self._rarity(name, op, groups)
         identity = self._identity((number, op, frozenset(frozenset(v for v, _ in group) for group in groups)))
         by_rank = op != CONTAINS and kind != "list"
-        self._append(
-            (number, column, bound, identity, *self._append_parts(groups), *spelt, rarity, op, by_rank)
-        )
+        parts = self._append_parts(groups)
+        self._append((number, column, bound, identity, *parts, *spelt, rarity, op, by_rank, axis))
         self.constraints.append(constraint)
         return len(self.constraints) - 1
+
+    def _members(self, constraint: Constraint, op: int) -> tuple[int, Groups]:
+        """A booking keeps one member busy, so a wish for several is for any of them."""
+        name, diary = constraint.slot, self.domain.diary
+        if op == CONTAINS and diary:
+            said = [set(words(spell(value))) for value in constraint.values]
+            named = tuple(one for one in diary.members if any(part <= set(words(one)) for part in said))
+            constraint = Constraint(name, named or constraint.value)
+        elif op not in (IS, NOT, ALL):
+            self.domain.ordered_number(name)
+        return NOT if op == NOT else IS, [[part] for group in self._groups(constraint, IS) for part in group]
 
     def _range(self, constraint: Constraint, op: int) -> tuple[float, Span]:
         name = constraint.slot

@@ -5,5 +5,5 @@ KEY_JOINT = " + "  # between the names of tasks that are booked together, and be
 
 def keys_in(key: str, task: str) -> list[str]:
     """The key of each row in an offer or a booking, given the name of its task or tasks."""
-    keys = key.split(KEY_JOINT)
-    return keys if [part.rpartition(":")[0] for part in keys] == task.split(KEY_JOINT) else [key]
+    keys, tasks = key.split(KEY_JOINT), task.split(KEY_JOINT)
+    return keys if tasks[1:] and all(part.rpartition(":")[0] in tasks for part in keys) else [key]

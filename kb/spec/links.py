@@ -141,6 +141,7 @@ def _merged(slots: Mapping[End, Slot], uses: Counter[str]) -> Slot:
         min=max((slot.min for slot in group if slot.min is not None), default=None),
         max=min((slot.max for slot in group if slot.max is not None), default=None),
         whole=any(slot.whole for slot in group),
+        required=any(slot.required for slot in group),
     )
 
 

@@ -273,6 +273,11 @@ def _check_task(task: Task) -> None:
         raise InputError("`lookup: soft` and `ending: ranking` go together; set both, or neither")
     if task.finds and (task.details or task.stock or task.goals):
         raise InputError("a task that ends in a ranking takes no details, stock or goals; remove them")
+    numbers = [name for name, slot in (visible | task.details).items() if slot.type == "number"]
+    if stranger := next((name for name in task.total if name not in numbers), None):
+        raise InputError(f"total names no shown number {stranger!r}; {suggest(stranger, numbers)}")
+    if task.total and (task.schedule or "total" in task.slots | task.details):
+        raise InputError("`total` goes with neither a schedule, which has `price`, nor a slot of that name")
     if task.order and task.order.slot not in task.slots:
         raise InputError(f"order names no slot {task.order.slot!r}; {suggest(task.order.slot, task.slots)}")
     for name, slot in (visible | task.details).items():
@@ -288,6 +293,8 @@ def _check_task(task: Task) -> None:
             raise InputError(
                 f"slot {name!r} has kind, country or past, which only a detail takes; remove them"
             )
+        if slot.required and (slot.use != "search" or task.finds):
+            raise InputError(f"slot {name!r} is required, which takes `use: search` in a task that books")
         if slot.min is not None and slot.max is not None and slot.min > slot.max:
             raise InputError(f"detail {name!r} has its min above its max; swap them")
     for name, detail in task.details.items():

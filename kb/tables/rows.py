@@ -5,7 +5,7 @@ import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..errors import InputError, brief, suggest
-from ..spec.schema import Slot, Task
+from ..spec.schema import Direction, Slot, Task
 from .columns import stacked
 from .table import Column, Table
 from .values import is_blank, is_unclear_date, meaning
@@ -39,10 +39,9 @@ class Rows:
         kept = kept[hashes[kept] != 0]
         if not len(kept):
             raise InputError("every cell of the table is empty; add at least one row")
-        if task.order:
-            name = task.order.slot
-            places = _places(columns[name], task.slots[name], task.order.first == "high")
-            kept = kept[np.argsort(places[kept], kind="stable")]
+        for name, slot, first in _orders(task):
+            if name in columns:
+                kept = kept[np.argsort(_places(columns[name], slot, first == "high")[kept], kind="stable")]
         self.columns = {
             name: Column(column.spellings, column.codes[kept]) for name, column in columns.items()
         }
@@ -127,6 +126,14 @@ class JoinedRows(Rows):
         task = self._prefixes.index(name + colon)
         row = self._parts[task].find(unquote(own))
         return row + self.edges[task] if row >= 0 else -1
+
+
+def _orders(task: Task) -> list[tuple[str, Slot, Direction]]:
+    """The one that counts most is last. A schedule gives the smallest row that fits, then the cheapest."""
+    names = [task.schedule.price, task.schedule.fits] if task.schedule else []
+    found = [(name, replace(task.slots.get(name, Slot()), type="number"), "low") for name in names if name]
+    own = [(task.order.slot, task.slots[task.order.slot], task.order.first)] if task.order else []
+    return cast(list, found + own)
 
 
 def _without_blanks(column: Column, slot: Slot) -> Column:

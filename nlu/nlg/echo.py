@@ -23,7 +23,8 @@ def noun_phrase(phrases: Phrases, wishes: Sequence[Constraint]) -> str:
 
 def is_a_note(phrases: Phrases, wish: Constraint) -> bool:
     """A phone number or an address says nothing about the row, so it is no part of its description."""
-    return phrases.domain.kinds.get(wish.slot) in ("email", "phone", "private")
+    kind = phrases.domain.kinds.get(wish.slot)
+    return kind in ("email", "phone", "private") or (kind == "name" and bool(phrases.domain.diary))
 
 
 def _for_task(phrases: Phrases, task: Task, wishes: Sequence[Constraint]) -> str:

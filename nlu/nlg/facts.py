@@ -21,7 +21,12 @@ def is_telling(profile: Profile, row: Row) -> bool:
 
 
 def worth_saying(
-    phrases: Phrases, row: Row, task: Task, asked: Collection[str], is_booked: bool = False
+    phrases: Phrases,
+    row: Row,
+    task: Task,
+    asked: Collection[str],
+    is_booked: bool = False,
+    is_brief: bool = False,
 ) -> Sequence[str]:
     """What was asked for, what it costs, when it is, and a few others. In the table's order."""
     domain = phrases.domain
@@ -42,5 +47,5 @@ def worth_saying(
 
     needed = {name for name in names if is_needed(phrases.profiles[name])}
     others = [name for name in names if name not in needed and is_telling(phrases.profiles[name], row)]
-    needed.update(sorted(others, key=rank)[:_OTHERS])
+    needed.update(sorted(others, key=rank)[: 0 if is_brief else _OTHERS])
     return [name for name in names if name in needed]

@@ -12,6 +12,7 @@ from babel.numbers import get_currency_symbol
 from ...agent.acts import Row
 from ...kb.constraints import Constraint, Preference
 from ...kb.domain import Domain
+from ...kb.schedule import slots as s
 from ...kb.spec.schema import Task
 from ...kb.tables.units import UNITS
 from ...kb.tables.values import CURRENCIES, Value, items, spell, words
@@ -20,6 +21,7 @@ from .wordbook import WORDS, form_for, found, joined, rewritten
 
 _PREPOSITION = re.compile(r"\{(?!value|unit)(\w+)\} ")
 _LONGEST_DIARY = 3 * 365  # days
+_NEAR = 300  # days, within which a day on a schedule needs no year
 _PLAIN_BESTS = ("price", "year", "time", "age", "weight", "distance", "duration")
 
 
@@ -74,6 +76,8 @@ class Phrases:
         }
 
     def _own_form(self, profile: Profile) -> str:
+        if profile.name in self.domain.timed and profile.name in WORDS["stay_ends"]:
+            return WORDS["stay_ends"][profile.name]
         if profile.topic.name == "price" and self._sign(profile) and (rate := found("rate", profile.label)):
             return WORDS["rate"].format(value="{value}", rate=re.sub("[{}]", "", rate))
         return form_for(WORDS["columns"], profile.label)
@@ -102,6 +106,8 @@ class Phrases:
             return WORDS["yes" if number else "no"]
         if profile.slot.type == "date":
             form = WORDS["day" if _is_a_diary(profile) else "past_day"]
+            if name in self.domain.timed and abs(number - self.domain.spec.today().toordinal()) < _NEAR:
+                form = WORDS["near_day"]
             day = format_date(date.fromordinal(int(number)), form, WORDS["locale"])
             return (
                 f"{day}, {round(number % 1 * 1440) // 60:02}:{round(number % 1 * 1440) % 60:02}"
@@ -240,9 +246,35 @@ class Phrases:
             return WORDS["in"].format(self.value(name, cell))
         return self.fact(name, self.value(name, cell))
 
+    def when(self, row: Row) -> str:
+        """Of an opening on a schedule."""
+        said = {name: self.value(name, row.get(name) or "") for name in self.domain.timed}
+        if s.DAY in said:
+            return WORDS["start"].format(**said)
+        nights = WORDS["night_counts"][row.get(s.NIGHTS) != 1].format(row.get(s.NIGHTS))
+        return WORDS["stay"].format(first=said[s.CHECK_IN], last=said[s.CHECK_OUT], nights=nights)
+
+    def total(self, row: Row) -> str | None:
+        """With the price's currency. None if there is no total, or if it only repeats the price."""
+        domain, total = self.domain, row.get(s.TOTAL)
+        factors = (
+            domain.full_name(name, n) for n, task in enumerate(domain.spec.tasks) for name in task.total
+        )
+        prices = (
+            [domain.diary.schedule.price] if domain.diary else [n for n in factors if n not in domain.details]
+        )
+        if total is None or s.TOTAL in domain.slots or not (prices and (price := prices[0])):
+            return None
+        if price not in self.profiles:
+            return spell(total)
+        is_the_price = not domain.is_composite and domain.meaning(price, row.get(price) or "") == total
+        return None if is_the_price else self.value(price, total)
+
     def details(self, row: Row) -> str:
         """With a space before it, unless it is empty."""
-        given = [(name, cell) for name in self.domain.details if (cell := row.get(name)) is not None]
-        facts = [(name in self._forms, self.fact(name, self.value(name, cell))) for name, cell in given]
+        names = filter(self.domain.needs_one_value, self.domain.details)
+        given = [(name, cell) for name in names if (cell := row.get(name)) is not None]
+        facts = [(True, self.when(row))] if row.keys() & self.domain.timed else []
+        facts += [(name in self._forms, self.fact(name, self.value(name, cell))) for name, cell in given]
         others = ", ".join(fact for is_phrase, fact in facts if not is_phrase)
         return "".join(f" {fact}" for is_phrase, fact in facts if is_phrase) + f" ({others})" * bool(others)

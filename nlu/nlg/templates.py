@@ -10,6 +10,7 @@ from ...agent.stages.non_task_acts import listed_rows
 from ...kb.constraints import Constraint, Preference
 from ...kb.domain import Domain
 from ...kb.errors import InputError, suggest
+from ...kb.search import common_values
 from ...kb.spec.schema import Task
 from ...kb.tables.values import items, spell, words
 from ..ontology.slot_profiles import Profile, profiles
@@ -17,9 +18,11 @@ from .echo import noun_phrase
 from .facts import is_telling, worth_saying
 from .phrases import Phrases, yes_no_kind, yes_no_label
 from .questions import first_question
+from .times import TimeWording
 from .wordbook import WORDS, found, joined, language_file, with_article
 
-_LISTED_COLUMNS = 6
+_LISTED_COLUMNS, _MOST_CHOICES = 6, 8
+_AFTERWORDS = ("reference", "unknown_reference", "later_reference")  # these notices follow the acts
 
 
 def usual_templates(name: str = "replies") -> dict[str, list[str]]:
@@ -29,6 +32,7 @@ def usual_templates(name: str = "replies") -> dict[str, list[str]]:
 def templates(domain: Domain) -> Mapping[str, Sequence[str]]:
     """Raises InputError if one of the owner's has no such name, or a placeholder that would stay unfilled."""
     usual, own = usual_templates() | (usual_templates("finding") if domain.task.finds else {}), {}
+    usual |= usual_templates("aftersales") | usual_templates("schedule")
     usual |= usual_templates("request") if domain.spec.language.booking == "request" else {}
     for name, given in domain.spec.language.wording.items():
         if name not in usual:
@@ -77,9 +81,11 @@ class TemplateNLG:
     ) -> str:
         reply = _Reply(self, acts, notices, history or History())
         first = [act for act in acts[:-1] if isinstance(act, a.Hello)]
-        parts = [*map(reply.act, first), *map(reply.notice, notices), *map(reply.act, acts[len(first) : -1])]
+        leading = [one for one in notices if one.kind not in _AFTERWORDS]
+        parts = [*map(reply.act, first), *map(reply.notice, leading), *map(reply.act, acts[len(first) : -1])]
         parts += [reply.turning(), *map(reply.act, acts[-1:])]
-        return " ".join(filter(None, parts))
+        lines = [" ".join(filter(None, parts)), *(reply.notice(one) for one in notices if one not in leading)]
+        return "\n".join(lines)
 
 
 class _Reply:
@@ -96,14 +102,18 @@ class _Reply:
         )
         self._is_repeated = self._move == self._last
         self._has_booked = "booked" in history.sentences  # the state forgets a booking at the next search
+        self._times = TimeWording(
+            self._phrases, notices, self._sentence, lambda row: self._row(row, self._task(None))
+        )
 
     def _sentence(self, name: str, /, first: str | None = None, subject: str = "", **fields: object) -> str:
         """The next variant of a template, starting with `first` if there is one."""
         variants, counts, key = self._wording.templates[name], self._history.sentences, name + subject
         place, counts[key] = counts.get(key, 0), counts.get(key, 0) + 1
         place = place % (len(variants) + bool(first)) - bool(first)
-        text = first if first and place < 0 else variants[place].format_map(fields)
-        is_ours = not variants[place].startswith("{name}") or found("our_name", text)
+        noun = WORDS["bookings"][self._domain.spec.language.booking]
+        text = first if first and place < 0 else variants[place].format(**fields, booking=noun)
+        is_ours = not variants[place].startswith(("{name}", "{row}")) or found("our_name", text)
         return text[:1].upper() + text[1:] if is_ours else text
 
     def _task(self, name: str | None) -> Task:
@@ -145,10 +155,19 @@ class _Reply:
             case a.Request():
                 doubt = (
                     say("doubt", label=phrases.label(act.slot)) + " "
-                    if act.again and not self._is_repeated
+                    if act.again and not (self._is_repeated or self._is_listed(act.slot))
                     else ""
                 )
-                return self._echo(act.heard) + doubt + self._question(act.slot)
+                if act.proposal and not self._is_proposed(act.proposal):
+                    return f"{self._proposal(act.proposal, act.free)} {self._question(act.slot)}"
+                choices = "" if act.proposal else self._times.choices(act)
+                return self._echo(act.heard) + doubt + choices + self._question(act.slot)
+            case a.ConfirmCancel():
+                return say(
+                    "confirm_cancel", reference=act.reference, title=self._described(act.title, act.values)
+                )
+            case a.RequestReference() | a.OfferMessage() | a.RequestMessage():
+                return say(str(act.__struct_config__.tag))
             case a.Confirm():
                 return say("confirm", wish=phrases.wish(Constraint(act.slot, act.value, act.op)))
             case a.Choose():
@@ -161,8 +180,10 @@ class _Reply:
                 return self._answer(act)
             case a.Offer():
                 return self._offer(act)
+            case a.Book(changes=str()):
+                return say("changed", new=self._whole(act.values)) + self._total(act.values)
             case a.Book():
-                return self._booking("booked", act.values)
+                return self._booking("booked", act.values) + self._total(act.values)
             case a.Results() | a.NoMatch() if self._is_repeated and self._notices and listed_rows([act]):
                 return say("which_one" if isinstance(act, a.Results) else "pick_or_change")
             case a.Results():
@@ -170,10 +191,12 @@ class _Reply:
                     "results_all" if len(act.rows) == act.matches else "results",
                     say("results_again") + " " if act.again else "",
                 )
-                listing = say(
-                    kind, shown=len(act.rows), matches=f"{act.matches:,}", rows=self._list(act.rows)
-                )
+                order = self._task(act.task).order
+                rows = self._list(act.rows, [order.slot] if order else [])
+                listing = say(kind, shown=len(act.rows), matches=f"{act.matches:,}", rows=rows)
                 return f"{again}{listing}\n{say('which_one')}"
+            case a.NoMatch() if self._domain.diary and (text := self._times.nothing_free(act)):
+                return text
             case a.NoMatch(alternatives=()):
                 return say("nothing_left")
             case a.NoMatch():
@@ -182,6 +205,8 @@ class _Reply:
                 return (
                     f"{say(kind, wishes=phrases.wishes(act.constraints), rows=rows)}\n{say('pick_or_change')}"
                 )
+            case a.ReqMore() if any(notice.kind == "what_to_change" for notice in self._notices):
+                return ""
             case a.ReqMore() if self._history.booked:
                 return say("after_booking")
             case a.ReqMore() if act.task and not act.opening:
@@ -190,25 +215,71 @@ class _Reply:
                 return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
             case _:
                 return say(
-                    "hello" if isinstance(act, a.Hello) else "bye_booked" if self._history.booked else "bye"
+                    "hello"
+                    if isinstance(act, a.Hello)
+                    else "bye_booked"
+                    if self._history.wishes and self._history.booked
+                    else "bye"
                 )
 
     def _booking(self, sentence: str, values: a.Row) -> str:
         rows = joined([self._row(values, task, is_booked=True) for task in self._domain.tasks_in(values)])
         return self._sentence(sentence, row=rows, details=self._phrases.details(values))
 
-    def _row(self, row: a.Row, task: Task, is_booked: bool = False) -> str:
+    def _whole(self, values: a.Row) -> str:
+        """Rows and details, for a user who is to compare two bookings."""
+        rows = [self._row(values, task, is_brief=True) for task in self._domain.tasks_in(values)]
+        return joined(rows) + self._phrases.details(values)
+
+    def _described(self, title: str, values: a.Row) -> str:
+        """A stored booking may be of an earlier table, so that only its title can be trusted."""
+        is_ours = all(values.get(task.name_column) for task in self._domain.tasks_in(values))
+        return self._whole(values) if is_ours else title
+
+    def _total(self, values: a.Row) -> str:
+        return f" {self._sentence('total', total=total)}" if (total := self._phrases.total(values)) else ""
+
+    def _is_proposed(self, values: a.Row) -> bool:
+        """Whether the last move has described this opening already."""
+        known = getattr(self._last, "proposal", None) or getattr(self._last, "values", {})
+        names = [*self._domain.axes, self._domain.task.name_column]
+        return all(known.get(name) == values.get(name) for name in names)
+
+    def _proposal(self, values: a.Row, others: Sequence[a.Row]) -> str:
+        best = self._move.best if isinstance(self._move, a.Offer) else None
+        end = best.value if best and best.slot in self._domain.timed else None
+        return self._times.opening(values, others, end) + self._total(values)
+
+    def _row(self, row: a.Row, task: Task, is_booked: bool = False, is_brief: bool = False) -> str:
         wishes, profiles = self._history.wishes, self._wording.profiles
         if wishes is None:  # it may have been any of them
             asked = [name for name in self._domain.searchable if is_telling(profiles[name], row)]
         else:
             asked = [wish.slot for wish in wishes]
         asked += [self._move.best.slot] if isinstance(self._move, a.Offer) and self._move.best else []
-        return self._phrases.row(row, worth_saying(self._phrases, row, task, asked, is_booked), task=task)
+        asked = [*asked * (not is_brief), *self._domain.axes]
+        names = worth_saying(self._phrases, row, task, asked, is_booked, is_brief)
+        return self._phrases.row(row, names, task=task)
+
+    def _is_listed(self, name: str) -> bool:
+        """Whether a user must choose among a column's values, and so is told them."""
+        profile = self._wording.profiles[name]
+        return (
+            bool(self._domain.diary)
+            and profile.slot.required
+            and profile.is_searchable
+            and not profile.is_ordered
+        )
 
     def _question(self, name: str) -> str:
         profile, label = self._wording.profiles[name], self._phrases.label(name)
         usual = first_question(self._phrases, profile)
+        if self._is_listed(name) and not profile.slot.ask:
+            wishes = [wish for wish in self._history.wishes or () if wish.slot in self._domain.searchable]
+            values = sorted(common_values(self._domain, name, wishes) or profile.values)
+            if 1 < len(values) <= _MOST_CHOICES:
+                return WORDS["questions"]["few"].format(label=label, values=joined(values, "or"))
+            usual = WORDS["questions"]["one_of"].format(label=label)
         if self._domain.task.finds:  # a topic's own question is about a wish
             own = self._wording.templates.get(f"ask_{profile.topic.name}")
             usual = own[0].format(label=label) if own and not profile.shares_topic else None
@@ -236,6 +307,8 @@ class _Reply:
         if act.value is None:
             return self._sentence("answer_empty", **fields)
         fields["value"] = phrases.value(act.slot, act.value)
+        if row and self._wording.profiles[act.slot].topic.name == "price" and (total := self._total(row)):
+            return self._sentence("answer", **fields) + total
         if act.about:
             members = [
                 one for one in items(spell(act.value), slot) if set(words(act.about)) <= set(words(one))
@@ -256,6 +329,13 @@ class _Reply:
     def _offer(self, offer: a.Offer) -> str:
         say, last, details = self._sentence, self._last, self._phrases.details(offer.values)
         task = self._task(offer.task)
+        if offer.instead_of:
+            old, new = self._whole(offer.instead_of), self._whole(offer.values)
+            return f"{self._total(offer.values)} {say('change_it', old=old, new=new)}".lstrip()
+        if self._domain.diary and self._is_proposed(offer.values):
+            return say("book_proposal", row=self._row(offer.values, task, is_brief=True), details=details)
+        if self._domain.diary:
+            return f"{self._proposal(offer.values, offer.free)} {say('book_it', details=details)}"
         if (
             isinstance(last, a.Offer)
             and (last.key, last.best) == (offer.key, offer.best)
@@ -279,6 +359,7 @@ class _Reply:
             lead = say("offer_next" if is_next else "offer", **fields)
         if offer.replaces:
             lead = f"{say('reopened', noun=self._phrases.noun(task))} {lead}"
+        lead += "" if offer.partial else self._total(offer.values)
         if others := [
             self._row(offer.values, each) for each in self._domain.tasks_in(offer.values) if each is not task
         ]:
@@ -288,7 +369,23 @@ class _Reply:
     def notice(self, notice: Notice) -> str:
         say, phrases, spec = self._sentence, self._phrases, self._domain.spec
         name, values = notice.slot or "", Constraint("", notice.value or ()).values
+        if (text := self._times.notice(notice)) is not None:
+            return text
         match notice.kind:
+            case "recall" | "recall_unknown" if notice.reference:
+                kind = "recall_stored" if notice.kind == "recall" else notice.kind
+                title = self._described(notice.title or "", notice.row or {})
+                return say(kind, reference=notice.reference, title=title)
+            case "cannot_change" if notice.reference:
+                return say("cannot_change_stored", reference=notice.reference)
+            case "what_to_change":
+                return say(notice.kind, title=self._whole(notice.row or {}))
+            case "contact":
+                return say(notice.kind, contact=notice.contact) + "." * str(notice.contact)[-1:].isalnum()
+            case "skipped":
+                return say(notice.kind, noun=phrases.noun(self._task(str(notice.value))))
+            case "booked_together" if not notice.count:
+                return say("not_alone")
             case "unusable_detail":
                 return say(notice.kind, label=phrases.label(name), needed=self._requirement(name))
             case "time_passed":
@@ -365,7 +462,7 @@ class _Reply:
             case "lowest" | "highest":
                 return say("no_comparison", label=phrases.label(name))
             case _:
-                return say(notice.kind)
+                return say(notice.kind, reference=notice.reference)
 
     def _guidance(self, wishes: Sequence[Constraint]) -> str:
         """What the bot has so far, and answers that it would understand now."""

@@ -103,6 +103,11 @@ class Profile:
         return kind if kind in ("time", "date") or has_digits else None
 
     @property
+    def needs_one_value(self) -> bool:
+        """A day or a time on a schedule is a detail that takes any wish."""
+        return self.is_detail and not (self.domain and self.name in self.domain.timed)
+
+    @property
     def is_searchable(self) -> bool:
         return self.slot.use == "search" and not self.is_detail
 

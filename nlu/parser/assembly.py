@@ -121,8 +121,7 @@ def _ends_a_question(words: Sequence[str], place: int) -> bool:
 def _about_a_row(act: a.UserAct, message: Message, lexicon: Lexicon) -> a.UserAct:
     if not (isinstance(act, a.Question) and message.about):
         return act
-    shown = message.move.values if isinstance(message.move, a.Offer | a.Book) else {}
-    names = [normal(spell(shown.get(task.name_column) or "")) for task in lexicon.domain.tasks]
+    names = [normal(spell(message.shown.get(task.name_column) or "")) for task in lexicon.domain.tasks]
     return act if normal(message.about) in names else replace(act, about=message.about)
 
 
@@ -137,14 +136,12 @@ def _about_a_slot(
     if kind in ("any", "unknown") and name != message.asked and chance < _UNASKED:
         return []
     if kind in ("any", "unknown"):
-        is_hesitant = profile.is_detail and isinstance(message.move, a.Confirm)
+        is_hesitant = profile.needs_one_value and isinstance(message.move, a.Confirm)
         return [a.Unsure() if is_hesitant else a.DontCare(name) if kind == "any" else a.DontKnow(name)]
     if kind in ("yes", "no"):
         return [a.Inform(name, kind, confidence=confidence)] * (profile.slot.type == "yes/no")
     direction: Direction = "low" if "low" in kind else "high"
-    offered = (
-        message.move.values.get(name) if isinstance(message.move, a.Offer) and kind.endswith("er") else None
-    )
+    offered = message.shown.get(name) if kind.endswith("er") else None
     if not profile.is_ordered:
         levels = _levels(profile, lexicon)[:: 1 if direction == "low" else -1]
         better = levels[: levels.index(offered)] if offered in levels else []
@@ -155,7 +152,7 @@ def _about_a_slot(
         )
     if offered is not None and not isinstance(lexicon.domain.meaning(name, offered), str):
         return [a.Inform(name, offered, "<" if direction == "low" else ">", confidence)]
-    if profile.is_detail:  # the agent explains what it needs
+    if profile.needs_one_value:  # the agent explains what it needs
         return [a.DontCare(name)]
     if kind.startswith("which") and message.listed:
         return [a.Compare(name, direction)]
@@ -219,13 +216,18 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
         first = acts[place]
         assert isinstance(first, a.Inform)
         values = tuple(dict.fromkeys(Constraint("", first.value).values + Constraint("", act.value).values))
-        if profile.is_detail:
+        if profile.needs_one_value:
             acts[place] = _one_detail(first, act, profile, is_one_of)
         elif values[1:]:
             op = "!=" if is_refused else "contains" if "contains" in (first.op, act.op) else "="
             op = (
                 "all"
-                if (is_list and op == "=" and not is_one_of and not isinstance(first.value, tuple))
+                if (
+                    (is_list or _is_a_service(profile))
+                    and op == "="
+                    and not is_one_of
+                    and not isinstance(first.value, tuple)
+                )
                 or first.op == "all"
                 else op
             )
@@ -233,6 +235,12 @@ def _merged(scan: Scan, found: Sequence[Heard], profiles: Mapping[str, Profile])
                 act.slot, values[: a.MAX_VALUES], op, min(first.confidence or 1, act.confidence or 1)
             )
     return acts
+
+
+def _is_a_service(profile: Profile) -> bool:
+    """On a schedule, "a cut and a colour" asks for both."""
+    domain = profile.domain
+    return bool(domain and domain.diary) and profile.slot.required and profile.topic.name == "name"
 
 
 def _one_detail(first: a.Inform, second: a.Inform, profile: Profile, is_a_choice: bool) -> a.Inform:
@@ -255,6 +263,8 @@ def _turning(scan: Scan, labels: set[str], acts: Sequence[a.UserAct], lexicon: L
         return []
     if "skip" in labels:
         return [a.Skip(task=named[0][1] if named else None)]
+    if "cancel" in labels and len({task for _, task in named}) > 1:
+        return []
     first = next((place for place, word in enumerate(scan.words) if word in WORDS["first"]), None)
     if first is not None:
         named.sort(key=lambda pair: abs(pair[0] - first))

@@ -1,13 +1,17 @@
-"""E-mail addresses and phone numbers are read by their form, in any turn. The agent then checks them."""
+"""E-mail addresses, phone numbers and references are read by their form, in any turn."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from ...agent import acts as a
+from ...agent.bookings import REFERENCE_FORM
 from ...kb.privacy.contacts import phones_in
 from ..ontology.lexicon import Scan
-from ..text.tokens import WORDS
+from ..text.tokens import WORDS, commonness
+from .labels import REFERENCE
 from .tagger import Span
 
+_RARE = 3.5  # on the Zipf scale
 _AT_SIGN = re.compile(
     r"(?<![^\s,;:<(\"])[^\s,;:<(\"]*[^\W\d][^\s,;:<(\"@]*@[^\s,;>)\"]*\w|\b\d+@[^\W\d]\S*\w"
 )
@@ -37,6 +41,25 @@ def with_contacts(scan: Scan, spans: Sequence[Span], kinds: dict[str, str], aske
         # Of a new one and the one that it replaces, the tagger marks the new.
         spans += [span for own, span in found if own] or [span for _, span in found]
     return sorted(spans)
+
+
+def with_reference(scan: Scan, spans: list[Span], move: a.AgentAct | None) -> list[Span]:
+    """Two words can have the form too, as "next-week" has, unless they hold a digit or are rare."""
+    for found in REFERENCE_FORM.finditer(scan.text):
+        places = [
+            n
+            for n, token in enumerate(scan.tokens)
+            if token.start < found.end() and found.start() < token.end
+        ]
+        halves = found[0][:4].lower(), found[0][-4:].lower()
+        is_a_code = not any(commonness(half) > _RARE for half in halves if half.isalpha()) or (
+            not "".join(halves).isalpha() and "-" in found[0]
+        )
+        is_expected = isinstance(move, a.RequestReference)
+        if places and is_a_code and (is_expected or ("-" in found[0] and not "".join(halves).isdecimal())):
+            others = [span for span in spans if span.stop <= places[0] or places[-1] < span.start]
+            spans = sorted([*others, Span(places[0], places[-1] + 1, "", 1, {REFERENCE: 1})])
+    return spans
 
 
 def written_out(address: str) -> str:

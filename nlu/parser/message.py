@@ -17,6 +17,8 @@ class Message:
     ) -> None:
         self.scan, self.tagging = scan, tagging
         self.move, self.listed = context[-1] if context else None, listed_rows(context)
+        self.shown: a.Row = getattr(self.move, "values", None) or getattr(self.move, "proposal", None) or {}
+        self.listed = self.listed or getattr(self.move, "free", ())
         self.asked = asked_slot(self.move)
         self.held = dict(held)  # by slot, the numbers that words such as "an hour later" count from
         self.hours: Interval | None = None  # a part of the day that it names, as "tonight" does

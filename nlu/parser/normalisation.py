@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
+from ...kb.schedule.slots import CHECK_IN, CHECK_OUT, TIME
 from ...kb.spec.schema import Op
 from ...kb.tables.values import CURRENCIES, Value
 from ..ontology.lexicon import Lexicon
@@ -32,6 +33,8 @@ class Normaliser:
     @cached_property
     def starts(self) -> dict[str, str]:
         """For a day, a time or a name that ends something, such as a check-out, the slot that starts it."""
+        if self._domain.diary:
+            return {CHECK_OUT: CHECK_IN} if CHECK_IN in self._domain.timed else {}
         found = {}
         for task, kind in product(self._domain.tasks, ("date", "time", "name")):
             slots = {name: self._domain.slots.get(name) for name in task.slots | task.details}
@@ -52,6 +55,13 @@ class Normaliser:
                     found[own[lateness.argmax()]] = own[lateness.argmin()]
         return found
 
+    @cached_property
+    def _hours(self) -> Interval | None:
+        """The first and the last start of any day, by which "at 3" is in the afternoon."""
+        periods = self._domain.current().index.calendar.periods
+        lasts = periods["minute"] + periods["stop"] - periods["start"] - 1
+        return Interval(int(periods["minute"].min()), int(lasts.max())) if len(periods) else None
+
     def read(self, message: Message, start: int, stop: int, profile: Profile) -> Reading | None:
         """An owner's synonym counts as the amount that it stands for."""
         named = self._linker.whole(message.scan, start, stop, profile) if profile.is_ordered else None
@@ -63,6 +73,8 @@ class Normaliser:
         slot, link = profile.slot, self._domain.bounds.get(profile.name)
         numbers = (self._profiles[link.right.slot] if link else profile).numbers
         usual = Interval(numbers[0], numbers[-1]) if numbers else None
+        if self._domain.diary and profile.name == TIME:
+            usual = self._hours
         frame = Frame(
             now=self._domain.spec.now().replace(second=0, microsecond=0, tzinfo=None),
             held=held.get(profile.name, held.get(link.right.slot) if link else None),
@@ -120,7 +132,7 @@ class Normaliser:
         low, high = min(found).low, max(found).high
         if role == "!=" and kind == "date" and high - low < 62:
             return [Link(tuple(spelt(day, profile) for day in range(int(low), int(high) + 1)), op="!=")]
-        if profile.is_detail or role == "!=":
+        if profile.needs_one_value or role == "!=":
             return []
         if role in _BOUNDS:
             return [Link(spelt(high if role in ("<=", ">") else low, profile), op=cast(Op, role))]
@@ -130,6 +142,8 @@ class Normaliser:
 
     def _at_a_point(self, number: float, role: str, profile: Profile, is_asked: bool) -> list[Link]:
         op, kind = cast(Op, role if role in (*_BOUNDS, "!=") else "="), profile.slot.type
+        if profile.is_detail and not profile.needs_one_value:  # the nearest free times cover "about"
+            return [Link(spelt(number, profile), op=op)]
         if profile.is_detail:  # "up to four" is four, and "by 7:30" is 7:30
             return [
                 Link(

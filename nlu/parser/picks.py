@@ -33,7 +33,7 @@ def _place(message: Message, span: Span, lexicon: Lexicon) -> int | None:
         count = len(message.move.readings if isinstance(message.move, a.Choose) else rows)
         return read_place(said, count) if count else None
     profile = lexicon.profiles.get(span.slot)
-    if span.role or len(message.tagging.spans) > 1:
+    if span.role or len(message.tagging.spans) > 1 or span.slot in lexicon.domain.timed:
         return None
     entries = (entry for m in message.scan.mentions if m[:2] == span[:2] for entry in m.entries)
     is_a_kind = profile and not profile.is_ordered and profile.topic.name != "name"

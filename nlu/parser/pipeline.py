@@ -14,7 +14,7 @@ from ..ontology.lexicon import Lexicon, Scan
 from ..text.tokens import is_noise
 from .assembly import PLAIN_ACTS, assembled
 from .choosing import after_choice
-from .contact_details import with_contacts
+from .contact_details import with_contacts, with_reference
 from .formulas import Formulas
 from .intents import IntentReader
 from .labels import asked_slot, prompt_of
@@ -88,9 +88,10 @@ class Parser:
     def _heard(self, scan: Scan, context: Sequence[a.AgentAct], held: dict[str, float]) -> list[a.UserAct]:
         tagging = self._tagger.tag(scan, prompt_of(context))
         message = Message(scan, tagging, context, held)
+        marked = with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
         spans = [
             span
-            for span in with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
+            for span in with_reference(scan, marked, message.move)
             if span.role == "about"
             or not any(start <= span.start < stop for start, stop in tagging.questions)
         ]
@@ -108,7 +109,9 @@ class Parser:
         move = context[-1] if context else None
         wishes = [*held, *getattr(move, "heard", ()), *getattr(move, "constraints", ())]
         values = {wish.slot: wish.values[0] for wish in wishes if wish.op == "="}
-        values |= getattr(move, "echo", {}) | getattr(move, "values", {})
+        values |= (
+            getattr(move, "echo", {}) | getattr(move, "values", {}) | (getattr(move, "proposal", None) or {})
+        )
         values |= {move.slot: move.value} if isinstance(move, a.Confirm) else {}
         known = {
             name: value

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ...agent.core.featuriser import sizes, view_facts
 from ...agent.core.records import REQUEST, SLOT_MOVES, TASK_MOVES
 from ...agent.observation import DIALOGUE_FACTS, SLOT_FACTS, TASK_FACTS, SlotFact
 from ...kb.domain import Domain
@@ -45,16 +46,15 @@ class Backend(NamedTuple):
     join: Callable[[list[Tensor], int], Tensor]
 
 
-def _view_facts(tasks: int) -> int:
-    return DIALOGUE_FACTS + TASK_FACTS * (tasks > 1)
-
-
-def weight_shapes(slot_width: int, context_width: int, tasks: int = 1) -> dict[str, tuple[int, ...]]:
+def weight_shapes(
+    slot_width: int, context_width: int, facts: int = DIALOGUE_FACTS
+) -> dict[str, tuple[int, ...]]:
+    """`facts` are those of a view that are about no slot."""
     return {
         "slot_in": (SLOT_FACTS, slot_width),
-        "dialogue_to_slot": (_view_facts(tasks), slot_width),
+        "dialogue_to_slot": (facts, slot_width),
         "slot_in_bias": (slot_width,),
-        "context_in": (slot_width + _view_facts(tasks), context_width),
+        "context_in": (slot_width + facts, context_width),
         "context_in_bias": (context_width,),
         "slot_hidden": (slot_width, slot_width),
         "context_to_slot": (context_width, slot_width),
@@ -68,11 +68,13 @@ def weight_shapes(slot_width: int, context_width: int, tasks: int = 1) -> dict[s
     }
 
 
-def flat_shapes(width: int, slots: int, tasks: int = 1) -> dict[str, tuple[int, ...]]:
+def flat_shapes(
+    width: int, slots: int, tasks: int = 1, facts: int = DIALOGUE_FACTS
+) -> dict[str, tuple[int, ...]]:
     """The rows of `slots_in` and the columns of `slot_out` lie slot by slot. `slots` counts every view's."""
     return {
         "slots_in": (slots * SLOT_FACTS, width),
-        "dialogue_in": (tasks * _view_facts(tasks), width),
+        "dialogue_in": (tasks * facts, width),
         "in_bias": (width,),
         "hidden": (width, width),
         "hidden_bias": (width,),
@@ -107,11 +109,11 @@ def grown(weights: Weights, places: Sequence[int]) -> Weights:
     return {name: moved(name, array) for name, array in weights.items()}
 
 
-def for_tasks(weights: Weights, tasks: int) -> Weights:
-    """Slot-shared weights with or without the inputs for task facts, as a domain needs. New ones are 0."""
+def for_domain(weights: Weights, domain: Domain) -> Weights:
+    """Slot-shared weights with or without inputs for facts on tasks or a calendar. New ones are 0."""
     if "dialogue_to_slot" not in weights:
         return weights
-    change = _view_facts(tasks) - len(weights["dialogue_to_slot"])
+    change = view_facts(*sizes(domain.index)) - len(weights["dialogue_to_slot"])
 
     def resized(name: str, array: NDArray[np.float32]) -> NDArray[np.float32]:
         if not name.removesuffix(SPREAD).endswith(("dialogue_to_slot", "context_in")):
@@ -202,12 +204,14 @@ class NetworkPolicy:
     @classmethod
     def fitted(cls, weights: Weights, domain: Domain) -> Self:
         """Raises ValueError unless these are a network's weights, for this domain."""
-        tasks = len(domain.tasks)
+        tasks, facts = len(domain.tasks), view_facts(*sizes(domain.index))
         if is_flat(weights):
-            shapes = flat_shapes(len(weights.get("in_bias", ())), tasks * max(map(len, domain.views)), tasks)
+            shapes = flat_shapes(
+                len(weights.get("in_bias", ())), tasks * max(map(len, domain.views)), tasks, facts
+            )
         else:
             slot_width, context_width = (len(weights.get(n, ())) for n in ("slot_in_bias", "context_in_bias"))
-            shapes = weight_shapes(slot_width, context_width, tasks)
+            shapes = weight_shapes(slot_width, context_width, facts)
         if {name: array.shape for name, array in means(weights).items()} != shapes:
             raise ValueError("its arrays are for another network, or for other slots")
         return cls(weights)

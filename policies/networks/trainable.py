@@ -13,7 +13,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ...agent.core.featuriser import task_count
+from ...agent.core.featuriser import task_count, view_facts
 from ...agent.core.records import SLOT_MOVES, TASK_MOVES
 from .network import Backend, Packed, Weights, flat_shapes, forward, is_flat, weight_shapes
 
@@ -71,11 +71,11 @@ def random_weights(shapes: Mapping[str, tuple[int, ...]], random: np.random.Gene
 def first_weights(settings: NetworkSettings, env: VectorEnv, random: np.random.Generator) -> Weights:
     """Random weights of the network that the settings describe."""
     facts, actions = flatdim(env.single_observation_space), flatdim(env.single_action_space)
-    tasks = task_count(facts, actions)
+    tasks, general = task_count(facts, actions), view_facts(facts, actions)
     if settings.network == "shared":
-        return random_weights(weight_shapes(settings.slot_width, settings.context_width, tasks), random)
+        return random_weights(weight_shapes(settings.slot_width, settings.context_width, general), random)
     return random_weights(
-        flat_shapes(settings.flat_width, (actions - tasks * TASK_MOVES) // SLOT_MOVES, tasks), random
+        flat_shapes(settings.flat_width, (actions - tasks * TASK_MOVES) // SLOT_MOVES, tasks, general), random
     )
 
 

@@ -146,6 +146,7 @@ class Channels:
                     return {"type": "rated", "id": given_id, "rating": message.stars}
                 if is_early and message.text and message.seen is None:
                     message = msgspec.structs.replace(message, seen=-1)
+                message = msgspec.structs.replace(message, address=address)
                 return {"type": "reply", "id": given_id, **await session.send(message)}
         except Refusal as refusal:
             await asyncio.sleep(0)  # a flood of refusals waits for nothing, and would hold up everyone

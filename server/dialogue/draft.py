@@ -5,15 +5,15 @@ import copy
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
 from ...agent import Agent, BookingResult, Reply, State
 from ...agent import acts as a
-from ...agent.replies import Decision, History
-from ...nlu.consent.guard import Question
-from ...nlu.language import English
+from ...agent.bookings import Booked, StoreView
+from ...agent.replies import Decision, History, Notice
+from ...nlu.nlg.wordbook import WORDS, language_file
 from ...policies.exploring import Exploring
 from ...store.conversations import Turn, finish_turn
 from ...store.live import Step
@@ -22,12 +22,13 @@ from ..protocol import Message
 from ..runs.bot import Bot
 from ..runs.buttons import Button
 from ..service import Service
-from . import sentences
 
 Result = TypeVar("Result")
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
 _SHORT_MESSAGE = 80  # characters
 _VERDICTS = a.Affirm | a.Deny | a.Pick
+_STATUSES = {"reference": "done", "unknown_reference": "unknown"}  # of the booking that such a notice is on
+_STATUSES |= dict.fromkeys(["booking_cancelled", "cancelled_by_owner", "nothing_to_cancel"], "cancelled")
 
 
 async def in_step() -> None:
@@ -43,8 +44,6 @@ async def off_the_loop(work: Callable[..., Result], *arguments: Any) -> Result:
 class SessionState(Struct, omit_defaults=True):
     """The server's share of a conversation's state."""
 
-    asked: str | None = None  # its own question, if that is what the user is answering
-    about: str | None = None  # the booking that it asked about
     pending: str | None = None  # the booking that an action is carrying out
     characters: int = 0  # that the user has sent, which bounds the size of the state
     settled: int = 0  # bookings made or cancelled so far
@@ -80,9 +79,9 @@ class Draft:
         changing = ("session", "lines", "notices", "buttons", "extras", "steps", "afterwards")
         return replace(self, **{name: copy.copy(getattr(self, name)) for name in changing})
 
-    async def understood(self, state: State) -> list[a.UserAct]:
+    async def understood(self) -> list[a.UserAct]:
         """The message's acts. Its yes, no or pick counts only if its sender had seen the question."""
-        understand, said = self.agent.understand, self.message.said
+        understand, said, state = self.agent.understand, self.message.said, self.state
         is_short = not isinstance(said, str) and self.message.size <= _SHORT_MESSAGE  # text needs the network
         heard = understand(state, said) if is_short else await off_the_loop(understand, state, said)
         if not (self.is_crossed and a.has(heard, _VERDICTS)):
@@ -91,20 +90,12 @@ class Draft:
             self.tell("crossed")
         return [act for act in heard if not isinstance(act, _VERDICTS)] or [a.Repeat()]
 
-    async def plain_answer(self, question: Question, about: a.Row | None = None) -> a.UserAct | None:
-        """Affirm, Deny or Unsure, if the message answers the server's own question and does nothing else."""
-        text, guard = self.message.text, cast(English, self.agent.language).guard
-        if text is not None and guard:
-            answer = guard.answer(text, question, self.state.is_alone, about)
-            return a.Unsure() if answer and self.is_crossed else answer
-        heard = await self.understood(self.at_a_question())
-        passing = a.Thanks | a.Bye | a.Cancel if a.has(heard, a.Affirm) else a.Thanks | a.Bye
-        answers = [act for act in heard if not isinstance(act, passing)]
-        return answers[0] if answers in ([a.Affirm()], [a.Deny()]) else None
-
-    def at_a_question(self) -> State:
-        """As after an offer, where a parser takes a yes for an answer and never for a value."""
-        return replace(self.state, last_acts=(a.Offer({}, 1, ""),))
+    @property
+    def powers(self) -> StoreView:
+        """An owner's system that made a booking must hear of what becomes of it."""
+        settings = self.service.settings
+        is_told = not settings.book_action or bool(settings.webhook)
+        return StoreView((), is_told or bool(settings.cancel_action), is_told or bool(settings.change_action))
 
     @property
     def is_crossed(self) -> bool:
@@ -114,14 +105,17 @@ class Draft:
     def hear(self, acts: Sequence[a.UserAct]) -> None:
         self.take(*self.agent.turn(self.state, acts))
 
-    def settle(self, result: BookingResult) -> None:
-        self.take(*self.agent.settle(self.state, result))
+    def settle(self, result: BookingResult, task: str | None = None, booked: Booked | None = None) -> None:
+        self.take(*self.agent.settle(self.state, result, task, booked, self.powers))
 
     def take(self, state: State, reply: Reply) -> None:
         """Let the agent speak."""
         self.state, self.acts, self.done, self.decision = state, reply.acts, reply.done, reply.decision
         self.lines.append(reply.text)
         self.notices += reply.notices
+        for notice in reply.notices:
+            if notice.reference and (status := _STATUSES.get(notice.kind)):
+                self.extras["booking"] = {"reference": notice.reference, "status": status}
 
     def carry_on(self) -> None:
         """Have the agent ask its question again, so that the next yes is to what the user sees."""
@@ -130,35 +124,11 @@ class Draft:
         anew = self.agent.language.say(reply.acts, (), history)  # not "another is"
         self.take(state.unstalled(), structs.replace(reply, text=anew))
 
-    def start_afresh(self) -> None:
-        """Forget a booking that is no more, but not a search that has begun since."""
-        if self.state.is_booked:
-            self.state = self.blank_state()
-            self.hear([a.Restart()])
-        else:
-            self.carry_on()
-
-    def blank_state(self) -> State:
-        return replace(self.agent.start(), sentences=self.state.sentences)
-
     def tell(self, kind: str, **fields: Any) -> None:
-        self.lines.append(sentences.notice(self.bot.domain, kind, fields))
+        """Say something that the agent does not know of."""
+        noun = WORDS["bookings"][self.bot.domain.spec.language.booking]
+        self.lines.append(language_file("server")["notices"][kind].format(booking=noun, **fields))
         self.notices.append({"kind": kind, **fields})
-
-    def give_contact(self) -> None:
-        if contact := self.bot.domain.spec.contact:
-            self.tell("contact", contact=contact)
-
-    def offer_a_person(self) -> None:
-        self.give_contact()
-        self.ask("offer_message")
-
-    def ask(self, question: str, **fields: Any) -> None:
-        """Put a question of the server's own in place of the agent's."""
-        sentence, self.buttons = sentences.question(self.bot.domain, question, fields)
-        self.session.asked, self.acts, self.done = question, [{"act": question, **fields}], False
-        self.state = replace(self.state, is_alone=True)
-        self.lines.append(sentence)
 
     async def commit(self) -> "Draft":
         """Raises Conflict, Unavailable, or the error of a step."""
@@ -180,7 +150,8 @@ class Draft:
     def _turn(self) -> Turn:
         settings, rewards = self.service.settings, self.bot.run.manifest.simulator
         is_booking = bool(self.acts) and isinstance(self.acts[-1], a.Book)
-        is_served = "booking" in self.extras or {"kind": "message_taken"} in self.notices
+        is_served = "booking" in self.extras or Notice("message_taken") in self.notices
+        asked = self.state.aftersales.asked
         is_over = self.done or self.state.is_booked or is_served
         is_full = self.number >= settings.max_turns and not self.sender
         turn = Turn(
@@ -194,7 +165,7 @@ class Draft:
             reply=None if self.session.pending else self._reply(settings.explain),
             run=self.bot.id,
             reward=rewards.success_reward if is_booking else rewards.turn_reward,
-            override=self.session.asked,
+            override=asked and str(asked.__struct_config__.tag),
             status="limit" if is_full else "closed" if is_over else "open",
             state={"agent": self.state.to_json(), "desk": self.session},
         )
@@ -212,7 +183,7 @@ class Draft:
         return float(policy.chances(decision.observation[None], decision.mask[None])[0, decision.action])
 
     def _reply(self, explained: bool) -> dict[str, Any]:
-        offered = [] if self.session.asked else self.bot.buttons.after(self.state)
+        offered = self.bot.buttons.after(self.state)
         reply = {
             "turn": self.number,
             "acts": self.acts,

@@ -12,7 +12,8 @@ import msgspec
 import sqlalchemy as sa
 
 from ...agent import State
-from ...agent.acts import user_acts
+from ...agent import acts as a
+from ...agent.bookings import Booked
 from ...agent.core.records import MAX_BELIEFS
 from ...agent.json_lines import for_users
 from ...store import bookings, conversations
@@ -107,7 +108,8 @@ class Session:
 
     async def _reply_to(self, message: Message) -> dict[str, Any]:
         # A collision would come too late to stop a cancelling action, and a refusal commits nothing.
-        if not self._is_current or self._session.about or self._objection(message):
+        may_cancel = self._state and isinstance(self._state.aftersales.asked, a.ConfirmCancel)
+        if not self._is_current or may_cancel or self._objection(message):
             # A socket may have stayed open and silent until its empty conversation was cleared away.
             await self._refresh(may_start=bool(self._sender) or not (self._turns or self.assigned))
         if number := self._numbers.get(message.key):
@@ -156,6 +158,7 @@ class Session:
             conversation, turns = found
             saved = conversation.state or {"agent": None, "desk": {}}
             self._state = saved["agent"] and self.bot.agent.resume(saved["agent"])
+            self._state = self._state and _with_question(self._state, saved["desk"])
             self._session = msgspec.convert(saved["desk"], SessionState)
             self._numbers = {turn.message_id: turn.number for turn in turns}
             self._turns = conversation.turns
@@ -176,9 +179,20 @@ class Session:
             await asyncio.sleep(0.2)
             return
         draft = self._draft(turn.number, Message(turn.message_id, turn.said if turn.typed else [], turn.said))
-        draft.heard, draft.is_claimed = user_acts(turn.heard), True
+        draft.heard, draft.is_claimed = a.user_acts(turn.heard), True
         with suppress(Conflict):
             await recover(draft, booking)
+
+
+def _with_question(state: State, desk: dict[str, Any]) -> State:
+    """Before 0.5, the server kept the questions that interrupt the task."""
+    if desk.get("asked") == "confirm_cancel":
+        subject = Booked(desk["about"], "done", "", "", {})
+        return state.with_aftersales(asked=a.ConfirmCancel(desk["about"], ""), subject=subject)
+    asked = {"offer_message": a.OfferMessage(), "request_message": a.RequestMessage()}.get(
+        desk.get("asked", "")
+    )
+    return state.with_aftersales(asked=asked) if asked else state
 
 
 def _gone() -> Refusal:

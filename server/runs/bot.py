@@ -10,18 +10,19 @@ import msgspec
 import numpy as np
 
 from ...agent import State
-from ...agent.acts import Hello, ReqMore
+from ...agent.acts import Hello, Offer, ReqMore
 from ...agent.insight import explain, move_names
 from ...agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from ...agent.replies import Decision, History
-from ...agent.stages import nearest
+from ...agent.stages import calendar, nearest
+from ...kb.schedule.slots import TOTAL
 from ...kb.search import matching_rows
 from ...kb.spec.keys import keys_in
 from ...nlu.language import English
-from ...nlu.nlg.wordbook import language_file
+from ...nlu.nlg.wordbook import WORDS, language_file
 from ...training import Run
 from .buttons import Buttons
-from .ledger import Ledger
+from .ledger import Ledger, Revision
 
 
 class Bot:
@@ -37,17 +38,20 @@ class Bot:
         self.id = hashlib.sha256(msgspec.json.encode([run.manifest, self.features])).hexdigest()[:16]
         wording = cast(English, run.agent.language)
         self.labels = {name: wording.label(name) for name in run.domain.names}
+        self.labels.setdefault(TOTAL, WORDS["total"])
         self.buttons = Buttons(wording)
         self._opening = replace(self.agent.start(), last_acts=(Hello(), ReqMore(opening=True)))
         self._hello, self.layout = wording.say(self._opening.last_acts, (), History()), self._layout()
         self.buttons.after(self._opening)  # found now, and not for the first user
         self._sold_out, self._is_emptied = np.zeros(len(run.domain.rows), bool), False
-        self.ledger = Ledger(run.domain) if run.domain.task.stock else None
+        self.ledger = Ledger(run.domain) if run.domain.task.stock or run.domain.diary else None
+        self.revision: int | None = None  # of the bookings, as far as the agent's calendar has them
         # Load the parser and the compiled code now, and not in some user's turn.
         wording.warm_up()
         self.agent.turn(self.agent.resume(self.agent.start().to_json()), [Hello()])
         matching_rows(self.domain, ())
         nearest.warm_up(self.agent.start().terms)
+        calendar.warm_up(self.agent.start())
 
     def insight(self, state: State, decision: Decision | None) -> dict[str, Any]:
         return explain(state, decision, self.agent.policy) | {"rows": len(self.domain.rows)}
@@ -70,14 +74,16 @@ class Bot:
             "tasks": tasks,
             "labels": self.labels,
             "types": kinds,
-            "details": self.domain.details,
+            "details": [*self.domain.details, *[TOTAL] * (TOTAL not in self.domain.slots)],
             "stamp": language_file("server")["stamps"][self.domain.spec.language.booking],
         }
 
-    def obstacle(self, key: str) -> Literal["row_changed", "sold_out"] | None:
+    def obstacle(self, offer: Offer) -> Literal["row_changed", "sold_out"] | None:
         """Why the rows of an offer can no longer be booked."""
-        rows = list(map(self.domain.rows.find, keys_in(key, self.domain.task.name)))
-        return "row_changed" if min(rows) < 0 else "sold_out" if self._sold_out[rows].any() else None
+        rows = list(map(self.domain.rows.find, keys_in(offer.key, self.domain.task.name)))
+        if min(rows) < 0:
+            return "row_changed"
+        return "sold_out" if self._sold_out[rows].any() and not offer.changes else None  # it may be their own
 
     def stock(self, key: str) -> dict[str, int]:
         """How many may be booked in all, for each row of a booking."""
@@ -97,6 +103,17 @@ class Bot:
         if not self._is_emptied:
             self._withdraw(sold_out)
 
+    def follow(self, revision: Revision) -> None:
+        """Take in what has been booked, changed and cancelled on a schedule."""
+        diary = self.domain.diary
+        assert diary
+        if self.revision is None or revision.number > self.revision:
+            known, self.agent = self.agent.domain, copy.copy(self.agent)
+            dropped = revision.dropped if self.revision is not None else ()
+            earlier = known.index.calendar.claims[: 0 if self.revision is None else None]
+            self.agent.domain = known.with_claims(diary.claims(earlier, dropped, revision.claims))
+            self.revision = revision.number
+
     def emptied(self) -> "Bot":
         """The same bot with nothing to offer, for while its table has no row that may be booked."""
         twin = copy.copy(self)
@@ -108,4 +125,4 @@ class Bot:
         if not np.array_equal(sold_out, self._sold_out):
             # An agent looks a conversation's rows up again when it finds that the domain is another.
             self._sold_out, self.agent = sold_out, copy.copy(self.agent)
-            self.agent.domain = self.domain.without(sold_out)
+            self.agent.domain = self.agent.domain.without(sold_out)

@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import msgspec
+from babel.dates import format_date
 
 from ...agent import State
 from ...agent import acts as a
@@ -14,10 +16,11 @@ from ...agent.stages.non_task_acts import listed_rows
 from ...kb.constraints import Constraint
 from ...kb.domain import Domain
 from ...kb.errors import InputError
+from ...kb.schedule.slots import DAY, TIME
 from ...kb.search import common_values
 from ...kb.tables.values import spell
 from ...nlu.nlg.templates import TemplateNLG
-from ...nlu.nlg.wordbook import language_file
+from ...nlu.nlg.wordbook import WORDS, language_file
 
 Button: TypeAlias = dict[str, Any]  # a title, with the acts or the text to send
 _MOST_VALUES = 6
@@ -35,11 +38,26 @@ class Buttons:
     def __init__(self, wording: TemplateNLG) -> None:
         self._domain, self._wording = wording.domain, wording
         kind = wording.domain.spec.language.booking
-        self._book, self._cancel = _TITLES["book"][kind], _TITLES["cancel"][kind]
+        self._book, self._change, self._cancel = (
+            _TITLES[name][kind] for name in ("book", "change", "cancel")
+        )
         self._found = lru_cache(2048)(self._find_answers)
 
     def after(self, state: State) -> list[Button]:
+        if asked := state.aftersales.asked:
+            answers = language_file("server")["answers"][asked.__struct_config__.tag]
+            return [button(title, act) for act, title in answers.items()]
         match move := state.last_acts[-1]:
+            case a.Request(slot=slot) if slot in self._domain.timed or move.proposal:
+                soonest = [button(_TITLES["earliest"], "prefer", slot=slot, value="low")] * (slot == DAY)
+                return [*(self._time(one, TIME if move.proposal else slot) for one in move.free), *soonest]
+            case a.Offer(changes=str()):
+                return [button(_TITLES["make_the_change"], "affirm"), button(_TITLES["keep"], "deny")]
+            case a.Offer() if move.free:
+                return [button(self._book, "affirm"), *(self._time(one, TIME) for one in move.free)]
+            case a.NoMatch(alternatives=(first, *_)) if first.keys() & self._domain.timed:
+                titles = [self._opening(row, move.alternatives) for row in move.alternatives]
+                return [*(button(title, "pick", index=n) for n, title in enumerate(titles, 1)), START_OVER]
             case a.Request(slot=slot):
                 others = (
                     w for w in state.constraints if w.slot != slot and w.slot not in self._domain.details
@@ -67,7 +85,9 @@ class Buttons:
                 return [*picks, button(_TITLES["more"], "alternatives") if has_more else START_OVER]
             case a.Choose():
                 return [self._reading(reading) for reading in move.readings]
-            case a.ReqMore() if state.is_booked:
+            case a.ReqMore() if state.aftersales.stage == "changing":
+                return [button(_TITLES["keep"], "deny")]
+            case a.ReqMore() if state.is_booked or state.aftersales.stage == "served":
                 return [button(_TITLES["finished"], "thanks"), button(_TITLES["new_search"], "restart")]
             case a.ReqMore(opening=True):
                 care, titles = self._domain.care, [task.name_column for task in self._domain.tasks]
@@ -76,8 +96,22 @@ class Buttons:
             case a.ReqMore():
                 return [button(_TITLES["nothing_else"], "deny")]
             case a.Book():
-                return [button(_TITLES["new_search"], "restart"), button(self._cancel, "cancel")]
+                others = [button(self._change, "change"), button(self._cancel, "cancel")]
+                return [button(_TITLES["new_search"], "restart"), *others]
         return [START_OVER]
+
+    def _time(self, opening: a.Row, slot: str) -> Button:
+        """A time goes with its day, which the user may not have named."""
+        names = (DAY, TIME) if slot == TIME else (slot,)
+        acts = [{"act": "inform", "slot": name, "value": opening[name], "button": True} for name in names]
+        return {"title": opening[TIME] if slot == TIME else _short_day(opening[slot]), "acts": acts}
+
+    def _opening(self, row: a.Row, listed: Sequence[a.Row]) -> str:
+        """When it is, and whatever else tells it from one at the same time."""
+        domain, day = self._domain, self._domain.timed[0]
+        twins = [one for one in listed if (one[day], one.get(TIME)) == (row[day], row.get(TIME))]
+        names = [n for n in (domain.task.name_column, *domain.axes) if len({one.get(n) for one in twins}) > 1]
+        return " ".join([_short_day(row[day]), *(spell(row[n] or "") for n in (TIME, *names) if n in row)])
 
     def _reading(self, reading: a.Inform | a.Prefer) -> Button:
         if isinstance(reading, a.Prefer):
@@ -94,7 +128,7 @@ class Buttons:
         return button(title, "inform", slot=reading.slot, value=reading.value, op=reading.op, button=True)
 
     def _answers(self, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
-        return self._found(self._domain.current(), name, wishes)
+        return self._found(self._domain if self._domain.diary else self._domain.current(), name, wishes)
 
     def _find_answers(self, domain: Domain, name: str, wishes: tuple[Constraint, ...]) -> list[Button]:
         slot = domain.slots[name]
@@ -125,6 +159,10 @@ class Buttons:
         return answers if name in domain.details else [*answers, button(*way_out, slot=name)]
 
 
+def _short_day(day: Any) -> str:
+    return format_date(date.fromisoformat(day), WORDS["short_day"], WORDS["locale"])
+
+
 def _order(value: float | str) -> tuple[bool, float | str]:
     return isinstance(value, str), value
 
@@ -133,6 +171,10 @@ def to_payload(pressed: Button) -> str:
     """A button in Rasa's notation, such as `/pick{"index":2}`."""
     if "text" in pressed:
         return pressed["text"]
+    if pressed["acts"][1:]:
+        return (
+            f"/inform{msgspec.json.encode({act['slot']: act['value'] for act in pressed['acts']}).decode()}"
+        )
     fields = dict(pressed["acts"][0])
     return f"/{fields.pop('act')}{msgspec.json.encode(fields).decode() if fields else ''}"
 

@@ -2,7 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,15 +12,26 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from ...kb.domain import Domain
+from ...kb.index.calendar import DAY_MINUTES, NEVER
+from ...kb.index.exact_lookup import NO_ROW
 from ...kb.linkage.editions import Edition, Sighting
 from ...kb.linkage.linker import MANY, RecordLinker
 from ...kb.linkage.tracing import Place, traced
+from ...kb.schedule.diary import Claim
+from ...kb.schedule.slots import NIGHTS, spelt_moment
 from ...kb.spec.keys import keys_in
+from ...kb.tables.values import normal
 from ...store import bookings, stock
 from ...store.bookings import Booking
 from ...store.database import lock, writing
 from ...store.stock import Hold, SoldOut
 from ..monitoring import log
+
+
+class Revision(NamedTuple):
+    number: int
+    dropped: set[str]  # the bookings whose earlier claims no longer count
+    claims: list[tuple[str, Claim]]
 
 
 class Ledger:
@@ -63,28 +76,75 @@ class Ledger:
         return self._count(connection, None if key is None else self._rows(key).values())
 
     def book(self, connection: sa.Connection, booking: Booking, limits: Mapping[str, int]) -> None:
-        """Add a booking. Raises SoldOut if it would take a row past its limit, which is under its key."""
+        """Add a booking. Raises SoldOut if it would take a row past its limit, which is under its key.
+
+        On a schedule, it does so unless the time is free.
+        """
         lock(connection, "stock")
         self._catch_up(connection)
         rows, quantities = self._rows(booking.row_key), self._domain.quantities(booking.values)
-        held, sightings, holds = self._count(connection, rows.values()), {}, []
-        for (key, row), linker, quantity in zip(rows.items(), self._linkers, quantities, strict=True):
-            if (left := limits[key] - held[row]) < quantity:
-                raise SoldOut(key, left)
+        held, sightings, holds = (
+            self._count(connection, rows.values(), booking.changes) if limits else {},
+            {},
+            [],
+        )
+        for key, row in rows.items():
+            linker = self._linkers[task := self._domain.rows.task_of(row)]
             seen = linker.sighting(row - linker.start)
             sightings[lot := _lot_of(seen)] = [seen]
-            holds.append(Hold(booking.reference, lot, quantity))
+            if self._domain.diary:
+                claim = self._claim(connection, booking, row)
+                holds.append(
+                    Hold(booking.reference, lot, claim.people, claim.member, claim.start, claim.stop)
+                )
+            elif (left := limits[key] - held[row]) < quantities[task]:
+                raise SoldOut(key, left)
+            else:
+                holds.append(Hold(booking.reference, lot, quantities[task]))
         bookings.add(connection, booking)
         stock.note_sightings(connection, msgspec.to_builtins(sightings))
         stock.add(connection, holds)
 
+    def claims(self, connection: sa.Connection, after: int | None) -> Revision:
+        """What has changed in the calendar since a revision, or all that is to come. Not within a write."""
+        if after is None:
+            number, today = stock.last_revision(connection), self._domain.spec.today().toordinal()
+            dropped, holds = set[str](), stock.held_between(connection, (today - 2) * DAY_MINUTES, NEVER)
+        else:
+            number, dropped, holds = stock.revised(connection, after)
+        if any(hold.lot not in self._places for hold in holds):
+            last = stock.last_hold(connection)
+            self._catch_up(connection)
+            self._last_hold = last
+        return Revision(number, dropped, list(self._claims(holds)))
+
+    def _claims(self, holds: Iterable[Hold]) -> Iterator[tuple[str, Claim]]:
+        """A member stays busy though the row has left the table."""
+        for booking, lot, people, member, start, stop in holds:
+            rows = _bookable(self._places.get(lot, ()))
+            for row in (rows or [NO_ROW])[: 1 if member else None]:
+                yield booking, Claim(row, member, start or 0, stop or 0, people)
+
+    def _claim(self, connection: sa.Connection, booking: Booking, row: int) -> Claim:
+        """By the database, since the calendar in memory may be a second behind."""
+        diary = self._domain.diary
+        assert diary
+        _, _, start, stop, *_ = diary.opening(row, booking.values)
+        rivals = self._claims(stock.held_between(connection, start - diary.gap, stop + diary.gap))
+        world = self._domain.with_claims(diary.claims(self._domain.index.calendar.claims, (), rivals))
+        if not (claim := diary.claim(world.current().index, row, booking.values, booking.changes)):
+            raise SoldOut(booking.row_key, 0)
+        return claim
+
     def _rows(self, key: str) -> dict[str, int]:
         return {part: self._domain.rows.find(part) for part in keys_in(key, self._domain.task.name)}
 
-    def _count(self, connection: sa.Connection, rows: Iterable[int] | None) -> Counter[int]:
+    def _count(
+        self, connection: sa.Connection, rows: Iterable[int] | None, but: str | None = None
+    ) -> Counter[int]:
         if rows is not None:
             lots = {row: set(self._lots.get(row, ())) for row in rows if row >= 0}
-            totals = stock.taken(connection, set[str]().union(*lots.values()))
+            totals = stock.taken(connection, set[str]().union(*lots.values()), but)
             return Counter({row: sum(totals.get(lot, 0) for lot in own) for row, own in lots.items()})
         held = Counter[int]()
         for lot, total in stock.taken(connection).items():
@@ -163,8 +223,27 @@ class Ledger:
                     for now in self._sightings(places, [seen]):
                         lots.append(lot := _lot_of(now))
                         sightings.setdefault(lot, [now])
-            holds += [Hold(reference, lot, quantity) for lot in known[task, key, title]]
+            holds += [
+                Hold(reference, lot, quantity, *self._time_of(key, values)) for lot in known[task, key, title]
+            ]
         return holds
+
+    def _time_of(self, key: str, values: Mapping[str, Any]) -> tuple[str | None, int | None, int | None]:
+        """Of a booking from before there was a schedule, if its details have the schedule's names."""
+        domain = self._domain
+        with suppress(KeyError, TypeError, ValueError):
+            if diary := domain.diary:
+                meanings = {
+                    name: domain.meaning(name, values[name]) for name in domain.timed if name != NIGHTS
+                }
+                plain = {name: spelt_moment(name, float(number)) for name, number in meanings.items()}
+                _, resource, start, stop, *_ = diary.opening(domain.rows.find(key), {**values, **plain})
+                return (
+                    normal(diary.members[resource]) if diary.members and resource >= 0 else None,
+                    start,
+                    stop,
+                )
+        return None, None, None
 
 
 def _lot_of(seen: Sighting) -> str:

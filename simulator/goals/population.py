@@ -16,7 +16,8 @@ from ...kb.errors import InputError, suggest
 from ...kb.index.exact_lookup import NO_SLOT, workspace
 from ...kb.queries.terms import Terms
 from ..dialogue_loop import mark_satisfiable
-from ..records import EVIDENCE, GOAL, MAX_QUESTIONS, MAX_WANTS
+from ..records import EVIDENCE, GOAL, MAX_QUESTIONS, MAX_WANTS, NO_MOMENTS
+from .appointments import AppointmentMaker, with_busy_calendar
 from .itineraries import ItineraryMaker
 from .sampling import GoalMaker
 
@@ -29,10 +30,9 @@ class GoalPool:
 
     def __init__(self, domain: Domain, split: Split, goals: Sequence[Goal] = ()) -> None:
         """`goals`, if given, take the place of the split's."""
-        self.terms = Terms(domain)
-        maker = (ItineraryMaker if domain.is_composite else GoalMaker)(
-            domain, seed=get_args(Split).index(split)
-        )
+        domain = with_busy_calendar(domain) if domain.diary else domain
+        self.terms, kind = Terms(domain), ItineraryMaker if domain.is_composite else GoalMaker
+        maker = (AppointmentMaker if domain.diary else kind)(domain, seed=get_args(Split).index(split))
         self.goals = [maker.completed(goal) for goal in goals] or _goals_of(domain, split, maker)
         self.records = np.zeros(len(self.goals), GOAL)
         for record, goal in zip(self.records, self.goals, strict=True):
@@ -43,6 +43,9 @@ class GoalPool:
         self.confusions = np.array(
             [[[self.terms.token(wish) for wish in pool] for pool in ops] for ops in pools]
         )
+        self.moments = NO_MOMENTS.copy()
+        for axis, number, wish in maker.moments() if isinstance(maker, AppointmentMaker) else ():
+            self.moments[axis, number % self.moments.shape[1]] = self.terms.token(wish)
 
     def with_own_terms(self) -> "GoalPool":
         twin = copy.copy(self)

@@ -5,10 +5,12 @@ from its top.
 """
 
 from ...agent.core import records as r
+from ...agent.core.availability import is_timed
 from ...agent.core.tasks import first_task
 from ...kb.compiled import Array, Record, routine
 from ...kb.index.arrays import ALL, NOT, Index
 from ...kb.index.exact_lookup import NO_SLOT, row_meets
+from ...kb.schedule.free_times import number_on, opening_meets
 from ..chance import below, happens
 from ..records import START, World
 from .agenda import append_act, has_more, pop, say, strike, volunteer
@@ -17,6 +19,7 @@ from .steering import ANY_ORDER, attend_to, steers, swap_want, take_a_stand
 _ONLY_GREETS = 0.1
 _SAYS_DONT_KNOW = 0.15
 _PICKS_A_NEAR_MISS = 0.3
+_BENDS = 0.3  # on time, on top of the chance of giving up a wish
 _CARE_WHEN_ASKED = 4  # a direct question is overlooked this many times less often
 
 
@@ -131,7 +134,7 @@ def is_met(index: Index, token: int, reply: Record) -> bool:
         for task in range(len(index.task_rows)):
             if reply["covers"] >> task & 1 and not row_meets(index, token, reply["standing"][task]):
                 return False
-        return True
+        return not reply["proposes"] or opening_meets(index, token, reply["proposal"])
     shown = not index.plan[0]["owners"][term["slot"]] & reply["covers"]
     for place in range(reply["token_count"]):
         shown |= index.terms[reply["tokens"][place]]["meaning"] == term["meaning"]
@@ -235,13 +238,38 @@ def _is_negotiable(reply: Record, index: Index) -> bool:
 
 
 @routine
-def _answer_nomatch(simulation: Record, index: Index) -> None:
-    """Correct a mistake, or else fall back, take a near miss, drop a constraint or leave."""
+def _bend(simulation: Record, world: World, index: Index) -> None:
+    """Take one of the nearest free times, and from now on want just that."""
+    user, reply, terms = simulation["user"], simulation["dialogue"]["reply"], index.terms
+    goal, listed, place = user["goal"], below(simulation, reply["row_count"]), 0
+    opening = reply["nearest"][listed]
+    while place < goal["want_count"]:
+        token, place = goal["wants"][place], place + 1
+        slot, axis = terms[token]["slot"], terms[token]["axis"]
+        is_of_a_row = index.slots[slot]["detail"] or row_meets(index, token, opening["row"])
+        if not (is_of_a_row and opening_meets(index, token, opening)):
+            _give_up(user, terms, slot)
+            if is_timed(axis):
+                number = number_on(index, opening, axis) % world.moments.shape[1]
+                goal["wants"][goal["want_count"]] = world.moments[axis, number]
+                goal["want_count"] += 1
+            place = user["answered"][slot] = 0
+            _tell(simulation, terms, slot)
+
+
+@routine
+def _answer_nomatch(simulation: Record, world: World, index: Index) -> None:
+    """Correct a mistake, or else fall back, bend on time, take a near miss, drop a constraint or leave."""
     user, reply = simulation["user"], simulation["dialogue"]["reply"]
     goal, terms = user["goal"], index.terms
     if _correct_statements(simulation, terms) or _falls_back(simulation, terms):
         return
-    if not (_is_negotiable(reply, index) and happens(simulation, user["traits"]["relaxing"])):
+    if reply["lists_times"]:
+        if happens(simulation, _BENDS + user["traits"]["relaxing"]):
+            _bend(simulation, world, index)
+        if not simulation["said"]["count"]:
+            say(simulation, r.BYE)
+    elif not (_is_negotiable(reply, index) and happens(simulation, user["traits"]["relaxing"])):
         say(simulation, r.BYE)
     elif goal["prefer_slot"] == NO_SLOT and happens(simulation, _PICKS_A_NEAR_MISS):
         listed, place = below(simulation, reply["row_count"]), 0
@@ -303,7 +331,7 @@ def _open_dialogue(simulation: Record, index: Index) -> None:
 
 
 @routine
-def _respond(simulation: Record, index: Index) -> None:
+def _respond(simulation: Record, world: World, index: Index) -> None:
     """Answer the agent's move, unless the user steers, changes their mind or has run out of patience."""
     user, said, kind = simulation["user"], simulation["said"], simulation["dialogue"]["reply"]["kind"]
     said["count"] = 0
@@ -323,7 +351,7 @@ def _respond(simulation: Record, index: Index) -> None:
     elif kind == r.RESULTS:
         _answer_results(simulation, index)
     elif kind == r.NOMATCH:
-        _answer_nomatch(simulation, index)
+        _answer_nomatch(simulation, world, index)
     accepts = kind == r.OFFER and said["acts"][0]["kind"] == r.AFFIRM
     if simulation["turns"] >= user["traits"]["patience"] and not accepts:
         user["fed_up"] = said["acts"][0]["kind"] != r.BYE
@@ -335,7 +363,7 @@ def _respond(simulation: Record, index: Index) -> None:
 def speak(simulation: Record, world: World, index: Index) -> None:
     """Put the user's first words, or their reaction to the agent's reply, in `said`."""
     if simulation["duty"] != START:
-        _respond(simulation, index)
+        _respond(simulation, world, index)
         return
     if len(index.task_rows) > 1:
         take_a_stand(simulation, index, world.settings[0]["user_type"])

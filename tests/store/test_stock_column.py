@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from helpers import YES, Chat, act, agent_for, inform, make_domain
-from rejoinder.agent.memory_stock import MemoryStock
 from rejoinder.kb.errors import InputError
 
 TABLE = 'name,kind,seats\nAda,film,3\nBix,film,0\nCo,play,"1,200"\n'
@@ -59,11 +58,11 @@ def test_a_row_with_no_stock_is_not_offered_without_a_server(tmp_path):
 
 def test_one_chat_process_does_not_oversell(tmp_path):
     details = {"people": {"type": "number"}}
-    till = MemoryStock(agent_for(make_domain(tmp_path, TABLE, SLOTS, stock="seats", details=details)))
+    till = MemoryStore(agent_for(make_domain(tmp_path, TABLE, SLOTS, stock="seats", details=details)))
 
     def moves(people):
         conversation, wishes = (
-            till.conversation(),
+            Conversation(till.agent, store=till),
             [inform("name", "Ada", button=True), inform("people", people)],
         )
         return [conversation.send(acts).to_json()["acts"][-1]["act"] for acts in (wishes, [YES])]

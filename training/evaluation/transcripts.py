@@ -71,7 +71,7 @@ def transcript(evaluator: Evaluator, policy: Policy, number: int) -> Transcript:
     exchanges = [exchange([])]
     while simulation["outcome"] == Outcome.RUNNING:
         observations, _, _ = env.play(policy.act(observations, env.action_masks()))
-        acts = read_reply(simulation["dialogue"]["reply"], terms)
+        acts = read_reply(simulation["dialogue"], terms)
         if isinstance(booking := acts[-1], Book):  # it has taken the place of the offer, whose values it has
             exchanges += [
                 exchange([Offer(booking.values, booking.matches, booking.key)]),

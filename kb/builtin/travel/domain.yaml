@@ -5,6 +5,8 @@ tasks:
     table: flights.csv
     name_column: airline
     noun: flight
+    optional: true
+    total: [fare, passengers]
     expires: never  # the timetable is invented, so it does not go out of date
     order: {slot: fare, first: low}
     slots:
@@ -22,6 +24,8 @@ tasks:
     table: hotels.csv
     name_column: hotel
     noun: hotel
+    optional: true
+    total: [rate, nights]
     order: {slot: stars, first: high}
     slots:
       hotel: {type: text, care: 0.06, ask: "Do you have a hotel in mind?"}

@@ -2,6 +2,16 @@
 # A `pattern` is a regular expression, and of several the first that is found counts.
 locale: en
 day: EEEE d MMMM y
+near_day: EEEE d MMMM
+short_day: EEE d MMM
+start: "on {day} at {time}"
+day_from: "{day} from {time}"
+stay: from {first} to {last} ({nights})
+stay_ends: {check_in: "{from} {value}", check_out: "{until} {value}"}
+on_day: "on {}"
+night_counts: [1 night, "{} nights"]
+bookings: {booking: booking, request: request}
+total: total
 past_day: d MMMM y
 near_days: [today, tomorrow]
 tonight: tonight
@@ -35,7 +45,7 @@ patterns:
   countable: ^(?!no |an? |the |not )([a-z]+ |\dd )?(bed|screen|view|pool|gym|garden|balcony|terrace|spa|bar|sauna|lift|kitchen|ensuite|bath|shower|fireplace|dishwasher|sunroof|tub)$
   clause: \b(is|are|can|do|does|you|for|to|of|in|on|at)\b|\?
   # A fact that can follow a noun as it is.
-  linked: "^(at|by|for|from|in|on|to|with|without|under|over|before|after|between|not|no (later|earlier)|rated|known|leaving|arriving|checking|sleeping) "
+  linked: "^(at|by|for|from|in|on|to|until|with|without|under|over|before|after|between|not|no (later|earlier)|rated|known|leaving|arriving|checking|sleeping) "
   # A form that several columns can share without a muddle.
   plain_form: ^(\{|in |for |with )
   naming: "^(from|to|in|on|at) "
@@ -111,6 +121,8 @@ questions:
   detail_numbers: How many {label}?
   detail_texts: Any {label}?
 column_questions:
+  check-in: Which day will you arrive?
+  check-out: Which day will you leave?
   sleeps: How many should it sleep?
   capacity: How many should it hold?
 

@@ -3,6 +3,9 @@ bye_booked: ["Thank you, and goodbye!", All the best!]
 book_it: ["Shall I send a request for it{details}?", "Would you like me to request it{details}?", "Should I request this one{details}?"]
 book_this: ["Shall I send a request for {name}{details}?", "Would you like me to request {name}{details}?"]
 chosen: ["Good, that's the {noun}. I will send one request at the end.", "That settles the {noun}. Nothing is sent yet."]
+book_proposal: ["Shall I send a request for {row}{details}?"]
+change_it: ["Shall I ask to change your request from {old} to {new}?"]
+changed: ["Your request is now for {new}. It is not confirmed yet."]
 book_together: ["Shall I request it together with {others}{details}?", "Should I send a request for this and {others}{details}?"]
 booked:
   - I have sent your request for {row}{details}. It is not confirmed yet.
@@ -21,6 +24,6 @@ booking_unknown: [I do not know whether the request went through. Please check b
 recall: ["I have sent your request for {row}{details}."]
 nothing_booked: [I see no request in this conversation.]
 booked_earlier: ["Your earlier request stands, but I can't look it up or change it here."]
-cannot_change: ["Sorry, I can't change a request yet, so it stands as it is. You could have it withdrawn and send another, or ask for a person."]
+cannot_change: ["Sorry, I can't change a request here, so it stands as it is. You could have it withdrawn and send another, or ask for a person."]
 nothing_to_change: ["I see no request in this conversation, so I have changed nothing."]
 booked_together: ["Sorry, I can only request the {nouns} together."]

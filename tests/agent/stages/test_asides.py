@@ -2,9 +2,8 @@ from typing import get_args
 
 import pytest
 from helpers import YES, act, inform, make_domain
-from rejoinder.agent import Agent, Conversation
+from rejoinder.agent import Agent, Conversation, MemoryStore
 from rejoinder.agent import acts as a
-from rejoinder.agent.memory_stock import MemoryStock
 from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
@@ -64,7 +63,7 @@ def test_one_of_several_tasks_cannot_be_skipped():
 
 def test_it_recalls_a_booking_that_took_the_last_of_the_stock(tmp_path):
     domain = make_domain(tmp_path, "name,area\nLotus,north\nNonna,south\n", {"name": {}, "area": {}}, stock=1)
-    talk = MemoryStock(Agent(domain, RulePolicy(), English(domain))).conversation()
+    talk = Conversation(agent := Agent(domain, RulePolicy(), English(domain)), store=MemoryStore(agent))
     talk.send([inform("name", "Lotus", button=True)]), talk.send([YES])
     assert "Lotus" in talk.send([a.Recall()]).text
     assert "booking" in talk.send([a.Recall()]).text

@@ -55,7 +55,7 @@ class Script:
     def step(self, action):
         assert self.env.action_masks()[0, action]
         self.observations, self.reward, self.outcome = self.env.play([action])
-        self.reply = read_reply(self.simulation["dialogue"]["reply"], self.terms)[-1]
+        self.reply = read_reply(self.simulation["dialogue"], self.terms)[-1]
         return read_turn(self.simulation["said"], self.terms)
 
     def request(self, slot):
