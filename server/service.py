@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
+from ..agent.stages.timing import start_slots
 from ..kb.errors import InputError
 from ..store import bookings, conversations, runs
 from ..store.database import cause, open_database
@@ -78,7 +79,15 @@ class Service:
         self.traffic.withdrawn = withdrawn
 
     async def _install(self, served: Served, bot: Bot) -> None:
-        features = bot.features | {"kinds": bot.domain.kinds}  # for masking and erasing without the run
+        domain = bot.domain
+        features = bot.features | {  # for listing, masking and erasing without the run
+            "kinds": domain.kinds,
+            "when": {
+                name: {"type": domain.slots[name].type, "dates": domain.slots[name].dates}
+                for name in start_slots(domain)
+            },
+            "resource": domain.diary and domain.diary.schedule.resource,
+        }
         facts = {"policy": bot.run.manifest.policy, "features": features, "share": served.share}
         await self.store.write(runs.add, bot.id, facts | {"name": served.watch.folder.resolve().name})
         if bot.ledger:

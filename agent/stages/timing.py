@@ -108,19 +108,21 @@ def _has_expired(state: State) -> bool:
     return any(map(domain.has_passed, rows)) or bool(_passed_days(domain, offer.values))
 
 
+def start_slots(domain: Domain) -> list[str]:
+    """Those that may say on which day and at what time a booking starts, the likeliest first."""
+    details = [
+        name for name, slot in domain.task.details.items() if slot.type in ("date", "time") and not slot.past
+    ]
+    return list(dict.fromkeys([*domain.day_columns, *details, *start_times(domain.task)]))
+
+
 def minutes_until(domain: Domain, values: a.Row) -> float | None:
     """To a booking's start by the wall clock, if it has a day. A day with no time starts at midnight."""
-    days = [*(name for name in domain.details if domain.slots[name].type == "date"), *domain.day_columns]
-    times = [
-        *(name for name in domain.details if domain.slots[name].type == "time"),
-        *start_times(domain.task),
-    ]
 
-    def first(names: list[str]) -> float | None:
-        numbers = (
-            domain.meaning(n, values[n] or "") for n in names if n in values and not domain.slots[n].past
-        )
+    def first(kind: str) -> float | None:
+        names = (name for name in start_slots(domain) if domain.slots[name].type == kind)
+        numbers = (domain.meaning(name, values.get(name) or "") for name in names)
         return next((number for number in numbers if isinstance(number, float)), None)
 
-    day = first(sorted(days, key=lambda name: name not in (*domain.timed, *domain.day_columns)))
-    return day and (day - moment_of(domain.spec.now())) / MINUTE + (0 if day % 1 else first(times) or 0)
+    day, now = first("date"), moment_of(domain.spec.now())
+    return day and (day - now) / MINUTE + (0 if day % 1 else first("time") or 0)

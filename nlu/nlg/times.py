@@ -76,7 +76,7 @@ class TimeWording:
             case "party_too_large":
                 return self._say(notice.kind, count=values[0])
             case "one_at_a_time":
-                return self._say(notice.kind, first=values[0], others=joined(list(map(str, values[1:]))))
+                return self._say(notice.kind, one=values[0], others=joined(list(map(str, values[1:]))))
             case "stay_too_short":
                 return self._say(notice.kind, least=values[0], most=values[1])
         return None

@@ -75,6 +75,7 @@ class Bot:
             "labels": self.labels,
             "types": kinds,
             "details": [*self.domain.details, *[TOTAL] * (TOTAL not in self.domain.slots)],
+            "timed": self.domain.timed,
             "stamp": language_file("server")["stamps"][self.domain.spec.language.booking],
         }
 

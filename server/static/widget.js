@@ -365,7 +365,7 @@
         const button = buttons.find(({ index }) => index === place + 1);
         return element("button", { class: "pick", onclick: onclick(button) }, this.summary(row, rows, place + 1));
       });
-      const [lead, question] = this.aroundCards(reply.text, move.values, rows);
+      const [lead, question] = this.aroundCards(reply.text, !move.instead_of && move.values, rows);
       const images = (reply.attachments ?? []).filter(({ image }) => image?.startsWith("https://"));
       this.log.append(
         element(
@@ -388,7 +388,7 @@
       );
       this.showRating(reply.done);
       this.holdBack();
-      if (reply.booking) this.restamp(reply.booking);
+      if (reply.booking) this.restamp(reply.booking, move.act === "book" && move.changes);
       script.dispatchEvent(new CustomEvent("rejoinder:reply", { bubbles: true, detail: reply }));
     }
 
@@ -420,6 +420,13 @@
       return Object.hasOwn(this.table.labels, name) ? this.table.labels[name] : name;
     }
 
+    /** A day on a schedule comes as 2027-01-08. */
+    cell(values, name) {
+      if (!(this.table.timed.includes(name) && this.table.types[name] === "date")) return values[name];
+      const parts = { weekday: "short", day: "numeric", month: "short", timeZone: "UTC" };
+      return new Date(values[name]).toLocaleDateString(WORDS.lang, parts);
+    }
+
     /** One card, with a part for each task's row and one for the details. */
     card(values, booking) {
       const facts = (names, look) =>
@@ -427,7 +434,7 @@
         element(
           "dl",
           { class: look },
-          names.map((name) => element("div", {}, element("dt", {}, this.label(name)), element("dd", { dir: "auto" }, values[name]))),
+          names.map((name) => element("div", {}, element("dt", {}, this.label(name)), element("dd", { dir: "auto" }, this.cell(values, name)))),
         );
       const rows = this.tasksIn(values).flatMap((task) => [
         element("h3", { dir: "auto" }, values[task.name_column] ?? WORDS.no_name),
@@ -442,13 +449,14 @@
       );
     }
 
-    /** A booking's card says so once it is cancelled, whoever did that. */
-    restamp({ reference, status }) {
-      for (const card of status === "cancelled" ? this.log.querySelectorAll(".booked") : []) {
+    /** A booking's card says so once it is cancelled, whoever did that, or once a newer card has replaced it. */
+    restamp({ reference, status }, isChanged = false) {
+      const cards = [...this.log.querySelectorAll(".booked")];
+      for (const card of isChanged ? cards.slice(0, -1) : status === "cancelled" ? cards : []) {
         const stamp = card.querySelector(".stamp");
         if (stamp.lastChild.textContent !== reference) continue;
         card.classList.replace("booked", "cancelled");
-        stamp.replaceChildren(icon("close"), `${WORDS.cancelled} `, stamp.lastChild);
+        stamp.replaceChildren(icon("close"), `${isChanged ? WORDS.changed : WORDS.cancelled} `, stamp.lastChild);
       }
     }
 
@@ -457,9 +465,10 @@
       const isShared = (name) => rows.every((other) => other[name] === row[name]);
       const [task] = this.tasksIn(row);
       const names = this.columns(row, task).sort((one, other) => isShared(one) - isShared(other));
+      names.unshift(...this.table.timed.filter((name) => Object.hasOwn(row, name)));
       const facts = names.slice(0, 4).map((name) => {
-        const speaksForItself = ["text", "list"].includes(this.table.types[name]);
-        return speaksForItself ? row[name] : `${this.label(name)} ${row[name]}`;
+        const speaksForItself = ["text", "list"].includes(this.table.types[name]) || this.table.timed.includes(name);
+        return speaksForItself && name !== "nights" ? this.cell(row, name) : `${this.label(name)} ${row[name]}`;
       });
       const name = element("b", { dir: "auto" }, row[task.name_column] ?? WORDS.no_name);
       return [element("span", { class: "number" }, number), element("span", {}, name, " ", element("small", {}, facts.join(" · ")))];

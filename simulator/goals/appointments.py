@@ -72,7 +72,6 @@ class AppointmentMaker(GoalMaker):
         periods = calendar.periods[calendar.periods["stop"] > plan["earliest"]]
         self._today = int(periods["day"].min(initial=plan["last_day"]))
         self._periods = periods[periods["day"] <= min(self._today + _DAYS, plan["last_day"])].tolist()
-        self._ordered = [name for name in self._ordered if domain.care[name] > 0.02]
 
     def completed(self, goal: Goal) -> Goal:
         """A goal that has a day keeps its days and times."""

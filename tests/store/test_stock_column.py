@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from helpers import YES, Chat, act, agent_for, inform, make_domain
+from rejoinder.agent import Conversation, MemoryStore
 from rejoinder.kb.errors import InputError
 
 TABLE = 'name,kind,seats\nAda,film,3\nBix,film,0\nCo,play,"1,200"\n'

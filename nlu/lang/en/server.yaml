@@ -69,6 +69,7 @@ widget:
   user: "You:"
   agent: "Assistant:"
   cancelled: "Cancelled"
+  changed: Changed
   wrong_site: This chat is not set up for this site. Its owner must serve it with --origin {}
   most_characters: A message holds at most {} characters.
   not_sent: "That was not sent: {}."
