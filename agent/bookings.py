@@ -35,7 +35,6 @@ class StoreView(Struct, frozen=True):
     bookings: tuple[Booked, ...] = ()
     can_cancel: bool = True
     can_change: bool = True
-    takes_messages: bool = True
 
 
 class Aftersales(Struct, frozen=True, omit_defaults=True):

@@ -51,6 +51,7 @@ class Conversation:
         heard = agent.understand(self.state, said)
         view = store.view(self._own, agent.references(self.state, heard) or ())
         state, reply = agent.turn(self.state, heard, view, isinstance(said, str))
+        store.messages += [] if reply.message is None else [reply.message]
         if reply.cancellation:
             store.cancel(reply.cancellation.reference)
             state, settled = agent.settle(state, "done", store=view)

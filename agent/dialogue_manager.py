@@ -107,7 +107,7 @@ class Agent:
         if state.terms.domain is not self.domain.current():
             state = self.resume(state.to_json())
         if state.aftersales.stage == "cancelling":
-            return self._settle_cancellation(state, result, store or StoreView())
+            return self._settle_cancellation(state, result)
         if not state.dialogues["accepted"][0]:
             raise InputError("no booking is waiting for a result; call settle() only when a reply has one")
         booking, state = _booking(state), state.copy().unstalled()
@@ -134,9 +134,7 @@ class Agent:
             Moved(detour.state, [*answers, booking if result == "done" else a.Bye()], detour.notices)
         )
 
-    def _settle_cancellation(
-        self, state: State, result: BookingResult, store: StoreView
-    ) -> tuple[State, Reply]:
+    def _settle_cancellation(self, state: State, result: BookingResult) -> tuple[State, Reply]:
         detour, booking = Detour(state, []), state.aftersales.subject
         if result == "done":
             detour.tell("booking_cancelled", booking)
@@ -144,7 +142,7 @@ class Agent:
         else:
             detour.tell("cancel_unknown" if result == "unknown" else "cancel_failed", booking)
             detour.set_stage("", booking)
-            detour.offer_a_person(store)
+            detour.offer_a_person()
         return self._go_on(detour)
 
     def _detour(self, state: State, heard: list[a.UserAct], store: StoreView) -> Detour:
@@ -172,7 +170,7 @@ class Agent:
                 return moved.state, Reply(booking=_booking(moved.state))
             detour.state = moved.state
             if store:
-                hand_over(detour, store, is_typed)
+                hand_over(detour, is_typed)
             if not detour.question:
                 return self._reply(moved._replace(notices=[*detour.notices, *moved.notices]))
             state = self._reply(moved._replace(state=detour.state))[0]

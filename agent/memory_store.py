@@ -13,11 +13,12 @@ from .dialogue_manager import Agent
 
 
 class MemoryStore:
-    """Its `agent` knows what has been booked. Nobody would read a message, so it takes none."""
+    """Its `agent` knows what has been booked."""
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self._domain = copy.copy(agent), agent.domain
         self._bookings: dict[str, Booked] = {}
+        self.messages: list[str] = []  # for the owner
         self._left = None if (stock := agent.domain.rows.stock) is None else stock.copy()
 
     def view(self, own: Sequence[str], references: Sequence[str]) -> StoreView:
@@ -28,9 +29,7 @@ class MemoryStore:
             if one in self._bookings and one not in own
         )
         public = (replace(one, values=without_contacts(self._domain, one.values)) for one in others)
-        return StoreView(
-            (*(self._bookings[one] for one in own if one in self._bookings), *public), takes_messages=False
-        )
+        return StoreView((*(self._bookings[one] for one in own if one in self._bookings), *public))
 
     def book(self, request: Book) -> Booked | None:
         """Make or change a booking. None if it cannot be had, and then nothing has changed."""

@@ -7,7 +7,7 @@ import pytest
 from helpers import examples, page
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from rejoinder.cli import main
-from rejoinder.kb.spec.schema import LanguageSpec, QuestionsSpec, Slot, Task, read_spec
+from rejoinder.kb.spec.schema import LanguageSpec, QuestionsSpec, Schedule, Slot, Task, read_spec
 from rejoinder.simulator.settings import NLUErrorModel, Seekers, Settings, Traits, read_settings
 from rejoinder.training import load
 
@@ -18,15 +18,15 @@ PAGES = ["README.md", "CHANGELOG.md", *(f"docs/{path.name}" for path in sorted(R
 def test_the_tutorial_leads_to_a_bot_that_passes_its_script(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    for name, kind in (("restaurants.csv", "csv"), ("talks.txt", "text")):
+    for name, kind in (("services.csv", "csv"), ("talks.txt", "text")):
         Path(name).write_text(*examples("docs/tutorial.md", kind))
     init, train, *others = (
         shlex.split(n)[1:] for n in "".join(examples("docs/tutorial.md", "sh")).splitlines()
     )
     assert main(init) == 0
-    assert re.search(r"phone +text +show.*\ncost_price +number \(\$\) +hidden", capsys.readouterr().out)
-    domain, (details,) = Path("bistro/domain.yaml"), examples("docs/tutorial.md", "yaml")
-    domain.write_text(domain.read_text().replace("details:\n", f"details:\n{details}"))
+    assert re.search(r"Product cost +number \(£\) +hidden", capsys.readouterr().out)
+    domain, (hours,) = Path("salon/domain.yaml"), examples("docs/tutorial.md", "yaml")
+    domain.write_text(domain.read_text().replace("schedule:\n", f"schedule:\n{hours}"))
     assert [main(command) for command in ([*train, "--effort=0.03"], *others)] == [0, 0, 0]
 
 
@@ -67,6 +67,7 @@ def test_the_yaml_examples_load(tmp_path):
     ("name", "sections"),
     [
         ("domain", (Task, Slot, LanguageSpec, QuestionsSpec)),
+        ("schedules", (Schedule,)),
         ("python", (Settings, Traits, NLUErrorModel, Seekers)),
     ],
 )

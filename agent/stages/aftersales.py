@@ -53,10 +53,10 @@ class Detour:
         self.set_stage("served" if self.begins else "", subject)
         self.carry_on()
 
-    def offer_a_person(self, store: StoreView) -> None:
+    def offer_a_person(self) -> None:
         if contact := self.state.terms.domain.spec.contact:
             self.notices.append(Notice("contact", contact=contact))
-        self.question = a.OfferMessage() if store.takes_messages else None
+        self.question = a.OfferMessage()
         self.carry_on()
 
 
@@ -104,7 +104,7 @@ class BookingTalk:
             elif has(heard, a.Affirm | a.Repeat | a.Unsure) and not has(heard, _ON_THE_TASK | a.Reference):
                 return self._ask_for_the_reference(waiting)
             elif not has(heard, _ON_THE_TASK | a.Reference):  # they do not have it
-                return detour.offer_a_person(self._store)
+                return detour.offer_a_person()
         if has(heard, _ON_BOOKINGS) or (has(heard, a.Skip) and detour.state.is_booked):
             self._answer()
         else:
@@ -206,7 +206,7 @@ class BookingTalk:
             return True
         self._detour.tell("too_late" if is_able else refusal, booking)
         self._detour.finish(booking)
-        self._detour.offer_a_person(self._store)
+        self._detour.offer_a_person()
         return False
 
     def _ask_about(self, booking: Booked) -> None:
@@ -238,7 +238,7 @@ class BookingTalk:
             self._ask_for_the_reference(detour.heard)
         else:
             detour.tell("too_many_guesses")
-            detour.offer_a_person(self._store)
+            detour.offer_a_person()
 
     def _recall(self, bookings: Sequence[Booked], is_searching: bool) -> None:
         detour = self._detour

@@ -2,7 +2,6 @@
 
 from .. import acts as a
 from ..acts import has
-from ..bookings import StoreView
 from ..replies import Notice
 from .aftersales import Detour
 
@@ -27,15 +26,15 @@ def hear_message(detour: Detour, asked: a.OfferMessage | a.RequestMessage) -> bo
     return True
 
 
-def hand_over(detour: Detour, store: StoreView, is_typed: bool) -> None:
+def hand_over(detour: Detour, is_typed: bool) -> None:
     """After the task's turn: offer a person to whoever asks for one, complains or is stuck."""
     heard, is_complaint = detour.heard, a.SmallTalk("complaint") in detour.heard
     # A program that sends only the task's acts gets only the task's acts back.
     is_stuck = detour.state.needs_a_person and (is_typed or has(heard, a.Aside))
-    if store.takes_messages and (has(heard, a.Human) or is_complaint or is_stuck):
+    if has(heard, a.Human) or is_complaint or is_stuck:
         if is_complaint or not has(heard, a.Human):
             detour.notices.append(
                 Notice("smalltalk", value="complaint") if is_complaint else Notice("going_round")
             )
         detour.state = detour.state.unstalled()
-        detour.offer_a_person(store)
+        detour.offer_a_person()

@@ -103,7 +103,7 @@ booked_earlier: ["Your earlier booking stands, but I can't look it up or change 
 cannot_change: ["Sorry, I can't change a booking here, so it stands as it is. You could have it cancelled and book again, or ask for a person."]
 nothing_to_change: ["I see no booking in this conversation, so I have changed nothing."]
 booked_together: ["Sorry, I can only book the {nouns} together.", "The {nouns} are booked together, so I can't leave one out."]
-not_alone: ["That would leave nothing to book."]
+not_alone: ["That would leave nothing at all."]
 skipped: ["All right, no {noun}.", "Fine, without the {noun}."]
 total: ["That comes to {total} in all.", "The total is {total}."]
 unknown_row: ["I can't find “{text}”.", "I have nothing called “{text}”."]
