@@ -136,16 +136,3 @@ class Encoder:
     @cached_property
     def _session(self) -> Any:
         return session_of(graph_of(self.weights), self._threads)
-
-
-class Remembered:
-    """`Encoder.sentences` for texts that recur. It starts afresh when it holds `most`."""
-
-    def __init__(self, encoder: Encoder, most: int) -> None:
-        self._encoder, self._most, self._known = encoder, most, dict[str, Floats]()
-
-    def __call__(self, texts: Sequence[str]) -> Floats:
-        known = self._known = self._known if len(self._known) < self._most else {}
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._encoder.sentences(new), strict=True))
-        return np.array([known[text] for text in texts], np.float32).reshape(-1, self._encoder.width)

@@ -1,6 +1,7 @@
 """The shipped network at work. tools/make_parser.py trains it, and tools/parser/network.py defines it."""
 
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,11 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from ..models.encoder import Encoder, Floats, Remembered, session_of
+from ..models.encoder import Encoder, Floats, session_of
 from .features import PROMPT_FLAGS, WORD_FACTS, Inputs
 
 WEIGHTS = Path(__file__).with_name("weights")
-_MOST_PHRASES = 20_000
+_MOST_LISTS = 4096
 
 
 class Network(Encoder):
@@ -20,7 +21,11 @@ class Network(Encoder):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(safetensors.numpy.load_file(folder / "words.safetensors"))
-        self._folder, self.phrases = folder, Remembered(self, _MOST_PHRASES)
+        self._folder, self._sentences = folder, lru_cache(_MOST_LISTS)(self.sentences)
+
+    def phrases(self, texts: Sequence[str]) -> Floats:
+        """Remembered by the whole list, since 8-bit sums make each vector depend a little on the others."""
+        return self._sentences(tuple(texts))
 
     def states(self, ids: NDArray[np.int64], second: int | None = None) -> Floats:
         facts, prompt = np.zeros((1, 1, WORD_FACTS), "f"), np.zeros((1, PROMPT_FLAGS + self.width), "f")

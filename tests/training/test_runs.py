@@ -47,7 +47,7 @@ def test_training_with_your_own_user(bistro, tmp_path):
     assert run.manifest.measurements["dqn"].success > 0.95
 
 
-@pytest.mark.parametrize("stage", ["Learning the language", "Preparing", "Learning with"])
+@pytest.mark.parametrize("stage", ["Learning the table", "Preparing", "Learning with"])
 def test_stopping_early_leaves_a_usable_run(bistro, tmp_path, stage):
     stop = Event()
     train(
@@ -55,7 +55,7 @@ def test_stopping_early_leaves_a_usable_run(bistro, tmp_path, stage):
         tmp_path / "run",
         effort=0.2,
         stop=stop,
-        acts_only="language" not in stage,
+        acts_only="table" not in stage,
         report=lambda p: p.stage.startswith(stage) and stop.set(),
     )
     run = load(tmp_path / "run")

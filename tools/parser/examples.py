@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rejoinder.kb.errors import InputError
-from rejoinder.nlu.models.encoder import Encoder, Floats, Remembered
+from rejoinder.nlu.models.encoder import Encoder, Floats
 from rejoinder.nlu.ontology.lexicon import Lexicon, Scan
 from rejoinder.nlu.parser.features import Cue, Inputs, Schema
 from rejoinder.nlu.parser.labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
@@ -37,6 +37,19 @@ class Example(NamedTuple):
     slot_acts: np.ndarray  # [slots]
     spans: np.ndarray  # [spans, 4]: the first and last word, the role and the slot
     span_cues: Floats
+
+
+class Remembered:
+    """`Encoder.sentences` for texts that recur. It starts afresh when it holds `most`."""
+
+    def __init__(self, encoder: Encoder, most: int) -> None:
+        self._encoder, self._most, self._known = encoder, most, dict[str, Floats]()
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        known = self._known = self._known if len(self._known) < self._most else {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._encoder.sentences(new), strict=True))
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, self._encoder.width)
 
 
 def written_businesses() -> list[Business]:

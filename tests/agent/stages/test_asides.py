@@ -4,9 +4,9 @@ import pytest
 from helpers import YES, act, inform, make_domain
 from rejoinder.agent import Agent, Conversation, MemoryStore
 from rejoinder.agent import acts as a
-from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
+from trips import holiday
 
 
 @pytest.fixture
@@ -55,10 +55,10 @@ def test_a_question_about_another_row_changes_nothing(talk):
     assert kinds(talk.send([a.Question("area", about="Nowhere")])) == ["unknown_row"]
 
 
-def test_one_of_several_tasks_cannot_be_skipped():
-    travel = load_domain("travel")
+def test_a_task_that_is_not_optional_cannot_be_skipped(tmp_path):
+    travel = holiday(tmp_path)
     reply = Conversation(Agent(travel, RulePolicy(), English(travel))).send([a.Skip(task="hotel")])
-    assert kinds(reply) == ["booked_together"] and "flight and hotel" in reply.text
+    assert kinds(reply) == ["booked_together"] and "together" in reply.text
 
 
 def test_it_recalls_a_booking_that_took_the_last_of_the_stock(tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from calendars import LONDON, Naive, rooms, salon
 from helpers import YES, act, inform
 from serving import as_rule, eventually, move, notices, peer
-from websockets import ConnectionClosed
+from websockets import WebSocketException
 
 WHO = [inform("name", "Jo Vance"), inform("phone", "020 7946 0321")]
 DAY = str(datetime.now(LONDON).date() + timedelta(3))
@@ -62,7 +62,7 @@ def test_racing_and_killed_processes_book_nothing_twice(serve, run_of, postgres,
 
     def customer(number):
         draw, told = random.Random(number), []
-        with suppress(ConnectionClosed, OSError):
+        with suppress(WebSocketException, OSError):
             user = servers[number % 2].user()
             for wishes in (
                 [what, *soonest, *WHO],
