@@ -168,6 +168,8 @@ class Agent:
             moved = take_turn(state, detour.heard, is_said, self.policy, self.language)
             if not moved.acts:
                 return moved.state, Reply(booking=_booking(moved.state))
+            if detour.notices and detour.heard == [a.Repeat()]:  # it was the agent that asked again
+                moved = moved._replace(state=moved.state.unstalled())
             detour.state = moved.state
             if store:
                 hand_over(detour, is_typed)

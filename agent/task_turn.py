@@ -91,7 +91,9 @@ def take_turn(
             return Moved(state)
         notices += _unusable_details(turns[0], state)
         notices += [Notice("booking_stands")] * (_stands(before) and not state.is_booked)
-        notices += _choices(before, state)
+        notices += _choices(before, state) + (
+            calendar.answers_at_once(on_task, state) if domain.diary else []
+        )
         if doubt:
             encoded(doubt.readings, state)  # to check them
             state.dialogues["reply"]["kind"] = r.NO_MOVE  # a yes now is no yes to an earlier offer
@@ -110,7 +112,12 @@ def take_turn(
             acts, decision, notices = moved.acts, moved.decision, [*notices, *moved.notices]
         acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
     state, answers = answer_questions(heard, state, language)
-    notices = [*answers, *answer_asides(heard, before, state), *notices, *acknowledge(heard, acts, domain)]
+    notices = [
+        *answers,
+        *answer_asides(heard, before, state),
+        *notices,
+        *acknowledge(heard, acts, notices, domain),
+    ]
     state = replace(state, stalls=before.stalls + 1 if _is_stalled(before, state, acts, notices) else 0)
     if state.needs_a_hint:
         notices.append(Notice("stuck", wishes=tuple(state.constraints)))

@@ -134,14 +134,15 @@ def _list_other_times(dialogue: Record, index: Index, sets: Array) -> None:
 
 @routine
 def list_nearest_times(dialogue: Record, index: Index, sets: Array) -> bool:
-    """After `load_matches`, if a day or a time is in the conflict: the nearest openings, if there are any.
+    """After `load_matches`, if a day, a time or a member is in the conflict: list the nearest openings.
 
     First come those at the wished time that break one other wish, such as that for a stylist.
     """
     reply, is_taken = dialogue["reply"], False
     for wish in range(dialogue["wish_count"]):
         is_in_conflict = dialogue["beliefs"][dialogue["wish_beliefs"][wish]]["conflict"] > 0
-        is_taken |= is_in_conflict and is_timed(index.terms[dialogue["wishes"][wish]]["axis"])
+        axis = index.terms[dialogue["wishes"][wish]]["axis"]
+        is_taken |= is_in_conflict and (is_timed(axis) or axis == c.MEMBER)
     for wish in range(dialogue["wish_count"] * is_taken):
         belief = dialogue["beliefs"][dialogue["wish_beliefs"][wish]]
         slot = index.slots[belief["slot"]]

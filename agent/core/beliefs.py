@@ -8,7 +8,7 @@ from .records import BELIEF, CONFIRM, MAX_BELIEFS, NO_CONFIDENCE, PRESSED
 
 USUAL_CONFIDENCE = 0.7  # the weight of a value that came without one
 RIVAL_SHARE = 0.6  # of its weight, that a value keeps when another pushes it aside
-_LEAST_RIVAL_WEIGHT = 0.25
+_LEAST_RIVAL_WEIGHT, _SURE = 0.25, 0.88
 _BLANK = np.zeros(1, BELIEF)
 
 
@@ -16,6 +16,12 @@ _BLANK = np.zeros(1, BELIEF)
 def is_grounded(belief: Record) -> bool:
     """Whether the user stands by it, so that "nothing matches" may rest on it."""
     return bool(belief["affirmed"] or belief["repeated"])
+
+
+@routine
+def is_doubtful(belief: Record, index: Index) -> bool:
+    """Whether it is worth a check. On a schedule a proposal reads all back, so a sure hearing needs none."""
+    return not (belief["affirmed"] or (index.plan[0]["scheduled"] and belief["weight"] >= _SURE))
 
 
 @routine
@@ -174,7 +180,7 @@ def tally(dialogue: Record, index: Index) -> None:
         if belief["held"]:
             state = dialogue["slots"][belief["slot"]]
             state["held"] += 1
-            state["doubtful"] += not belief["affirmed"]
+            state["doubtful"] += is_doubtful(belief, index)
             if index.plan[0]["narrows"][belief["slot"]]:
                 dialogue["wishes"][count] = belief["token"]
                 dialogue["wish_beliefs"][count] = place

@@ -3,6 +3,7 @@
 from ...kb.compiled import Array, Record, routine
 from ...kb.index.arrays import Index
 from . import records as r
+from .beliefs import is_doubtful
 from .tasks import has_details, is_described, is_missing
 
 _MOST_REQUESTS = 3  # for one column; a detail is asked for until it is given
@@ -10,11 +11,13 @@ _MOST_REQMORES = 6
 
 
 @routine
-def _nothing_to_check(dialogue: Record) -> bool:
+def _nothing_to_check(dialogue: Record, index: Index) -> bool:
     """Whether the user has affirmed the whole conflict, or has been told of it and said nothing new."""
     heard, doubtful = dialogue["heard"], False
     for place in range(dialogue["belief_count"]):
-        doubtful |= dialogue["beliefs"][place]["conflict"] > dialogue["beliefs"][place]["affirmed"]
+        doubtful |= dialogue["beliefs"][place]["conflict"] > 0 and is_doubtful(
+            dialogue["beliefs"][place], index
+        )
     insists = heard[r.DENY] | heard[r.ALTERNATIVES] | heard[r.BROWSE]
     return not doubtful or (dialogue["reply"]["kind"] == r.NOMATCH and insists > heard[r.INFORM])
 
@@ -38,7 +41,7 @@ def write_mask(dialogue: Record, index: Index, number: int, mask: Array) -> None
         mask[on_task + r.FAREWELL] = True
     elif task["booked"]:
         mask[on_task + r.REQMORE] = True
-    elif task["impossible"] and _nothing_to_check(dialogue):
+    elif task["impossible"] and _nothing_to_check(dialogue, index):
         mask[on_task + r.NOMATCH] = True
     elif found and task["wants_list"]:
         mask[on_task + r.RESULTS] = True
@@ -58,7 +61,10 @@ def write_mask(dialogue: Record, index: Index, number: int, mask: Array) -> None
             may_ask_who &= not (missing and column["contact"])  # they are asked for in the owner's order
             # Bit operators, because branches on these are hard for the processor to predict.
             untouched = (state["held"] | state["dontcare"] | state["asked_about"] | state["kept"]) == 0
-            is_open = ((state["doubtful"] | state["lost"]) > 0) | (
+            is_lost = (
+                state["lost"] | state["doubtful"] * (not plan["scheduled"]) > 0
+            )  # there it only confirms
+            is_open = is_lost | (
                 (column["askable"] > column["detail"] | column["required"])
                 & untouched
                 & (may_ask if slot < index.ranks.shape[1] else may_ask_when)

@@ -37,7 +37,7 @@ class Detour:
 
     def carry_on(self) -> None:
         """Have the task's question asked again, so that the next yes is to what the user sees."""
-        self.heard = [a.Repeat()]
+        self.heard, self.state = [a.Repeat()], self.state.unstalled()
 
     def set_stage(self, stage: str, subject: Booked | None) -> None:
         """The state keeps no contact detail of a booking."""
@@ -99,8 +99,10 @@ class BookingTalk:
         if isinstance(asked, a.ConfirmCancel) and self._hear_verdict():
             return
         if isinstance(asked, a.RequestReference):
-            if has(heard, a.Reference) and not has(heard, a.Cancel | a.Change):
-                detour.heard = heard = [*heard, *waiting]
+            if has(heard, a.Reference) and waiting and not has(heard, a.Inform | a.Prefer):
+                detour.heard = heard = [*(act for act in heard if isinstance(act, a.Reference)), *waiting]
+            elif has(heard, a.Reference):
+                detour.heard = heard = [*waiting, *heard]
             elif has(heard, a.Affirm | a.Repeat | a.Unsure) and not has(heard, _ON_THE_TASK | a.Reference):
                 return self._ask_for_the_reference(waiting)
             elif not has(heard, _ON_THE_TASK | a.Reference):  # they do not have it
@@ -137,6 +139,8 @@ class BookingTalk:
             detour.state = state.with_aftersales(known=(*known, quoted.reference)[-_MOST_KNOWN:])
         is_searching = state.has_search and not state.is_booked and not is_changing
         booking = quoted or self._meant() or self._usual()
+        if quoted and not has(heard, a.Cancel | a.Change | a.Recall) and self._differs(quoted):
+            detour.heard = heard = [*heard, a.Change()]
         if not has(heard, a.Cancel | a.Change | a.Skip):
             self._recall([quoted] if quoted else self._store.bookings, is_searching)
         elif is_changing and not has(heard, a.Cancel) and booking == self._subject:
@@ -166,6 +170,14 @@ class BookingTalk:
             )
             detour.set_stage("changing", booking)
             detour.begins = True
+
+    def _differs(self, booking: Booked) -> bool:
+        """Whether the message gives a day, time or party that the booking has not."""
+        names = (*self._domain.timed, *self._party())
+        informs = (act for act in self._detour.heard if isinstance(act, a.Inform) and act.slot in names)
+        return not all(
+            _has(booking, Constraint(act.slot, act.value, act.op), self._domain) for act in informs
+        )
 
     def _is_about_the_search(self) -> bool:
         return has(self._detour.heard, a.Inform) and not self._meant()
@@ -282,7 +294,7 @@ class BookingTalk:
             self._ask_about(others[0])
         else:
             detour.tell("booking_kept" if booking.status == "done" else "nothing_cancelled")
-            detour.finish(booking)
+            detour.finish(self._standing[0])
         return True
 
 

@@ -15,6 +15,7 @@ from ...kb.index.calendar import NEVER
 from ...kb.index.exact_lookup import FIRST_TERM, MATCHES, load_term, workspace
 from ...kb.schedule import slots as s
 from ...kb.schedule.free_times import OPENING, add_term, clear_query, copy_opening, search
+from ...kb.search import matching_rows, offered_rows
 from ...kb.spec.schema import MAX_NIGHTS
 from .. import acts as a
 from ..core.availability import has_opening, search_next_day, search_same_day
@@ -30,16 +31,21 @@ def on_the_calendar(acts: Sequence[a.UserAct], state: State) -> tuple[list[a.Use
     """The acts with picks as days and times, a stay's ends in step, and one thing to book."""
     domain, notices, found = state.terms.domain, [], []
     held = {} if state.is_booked else exact_values(state.constraints, domain)
+    given = exact_values([act for act in acts if isinstance(act, a.Inform)], domain)
     for act in acts:
         match act:
+            case a.Inform(op="<" | "<=" | ">" | ">=") if act.slot in given:
+                pass  # "next weekend, the 16th"
             case a.Pick():
                 found += _picked(act, state)
             case a.Prefer() if act.slot in domain.timed and act.slot in held:
                 is_given = any(isinstance(one, a.Inform) and one.slot == act.slot for one in acts)
                 found += [a.DontCare(act.slot)] * (not is_given) + [act]
-            case a.Inform(op="all", value=(first, *others)) if act.slot == domain.task.name_column:
+            case a.Inform(op="all", value=tuple(named)) if act.slot == domain.task.name_column:
+                known = [one for one in named if len(matching_rows(domain, [Constraint(act.slot, one)]))]
+                first, *others = known or named[:1]
                 found.append(replace(act, value=first, op="="))
-                notices += [Notice("one_at_a_time", act.slot, act.value)] * bool(others)
+                notices += [Notice("one_at_a_time", act.slot, tuple(known))] * bool(others)
             case a.Affirm() if isinstance(state.move, a.Offer) and not has_opening(state.dialogues[0]):
                 notices.append(Notice("time_taken"))
             case _:
@@ -144,6 +150,20 @@ def _free(state: State, wishes: Sequence[Constraint], by_day: bool) -> tuple[a.R
     places = np.linspace(0, len(choices) - 1, min(len(choices), _MOST_SHOWN)).round().astype(int)
     shown = (domain.diary.values(choices[place]) for place in places)
     return tuple({name: one[name] for name in domain.timed if name != s.NIGHTS} for one in shown)
+
+
+def answers_at_once(acts: Sequence[a.UserAct], state: State) -> list[Notice]:
+    """Questions on a service need not wait for a time. It changes the state's record."""
+    domain, slots = state.terms.domain, state.dialogues["slots"][0]
+    asked = [act for act in acts if isinstance(act, a.Question) and act.slot in domain.task.slots]
+    if not asked or state.dialogues["tasks"]["row"][0, 0] >= 0:
+        return []
+    others = set(domain.searchable) - {act.slot for act in asked}
+    rows = offered_rows(domain, [wish for wish in state.constraints if wish.slot in others])
+    if len(rows) != 1:
+        return []
+    slots["unanswered"][[domain.number(act.slot) for act in asked]] = 0
+    return [Notice("cell", act.slot, act.value, row={**domain.rows.values(int(rows[0]))}) for act in asked]
 
 
 def reasons(move: a.AgentAct, state: State) -> list[Notice]:

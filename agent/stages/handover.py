@@ -30,7 +30,9 @@ def hand_over(detour: Detour, is_typed: bool) -> None:
     """After the task's turn: offer a person to whoever asks for one, complains or is stuck."""
     heard, is_complaint = detour.heard, a.SmallTalk("complaint") in detour.heard
     # A program that sends only the task's acts gets only the task's acts back.
-    is_stuck = detour.state.needs_a_person and (is_typed or has(heard, a.Aside))
+    is_stuck = detour.state.needs_a_person and (
+        is_typed or has((act for act in heard if act != a.Repeat()), a.Aside)
+    )
     if has(heard, a.Human) or is_complaint or is_stuck:
         if is_complaint or not has(heard, a.Human):
             detour.notices.append(

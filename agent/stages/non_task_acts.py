@@ -68,10 +68,13 @@ def answer_asides(acts: Sequence[a.UserAct], before: State, state: State) -> Ite
                 yield Notice("not_understood")
 
 
-def acknowledge(acts: Sequence[a.UserAct], reply: Sequence[a.AgentAct], domain: Domain) -> Iterator[Notice]:
+def acknowledge(
+    acts: Sequence[a.UserAct], reply: Sequence[a.AgentAct], told: Sequence[Notice], domain: Domain
+) -> Iterator[Notice]:
     """Own up to a preference or a question that the reply would otherwise pass over in silence."""
     if isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore | a.Choose | a.NoMatch):
         answered = {act.slot for act in reply if isinstance(act, a.Answer)}
+        answered |= {notice.slot for notice in told if notice.kind == "cell"}
         named = [
             (act, domain.names[domain.number(act.slot)])
             for act in acts

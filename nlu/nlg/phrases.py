@@ -205,7 +205,8 @@ class Phrases:
         """Such as "cheapest", or "one with the lowest mileage"."""
         profile = self.profiles[preference.slot]
         own = [one.most for one in profile.topic.adjectives if one.direction == preference.value]
-        if own and profile.topic.name in _PLAIN_BESTS and not profile.shares_topic:
+        is_plain = profile.topic.name in _PLAIN_BESTS and not profile.shares_topic
+        if own and (is_plain or profile.name in self.domain.timed):
             return own[0]
         most = own[0] if own and profile.slot.type != "number" else WORDS["ends"][preference.value]
         return WORDS["best"].format(most=most, label=self.label(preference.slot))

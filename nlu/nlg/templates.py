@@ -10,6 +10,7 @@ from ...agent.stages.non_task_acts import listed_rows
 from ...kb.constraints import Constraint, Preference
 from ...kb.domain import Domain
 from ...kb.errors import InputError, suggest
+from ...kb.schedule.slots import TIME
 from ...kb.search import common_values
 from ...kb.spec.schema import Task
 from ...kb.tables.values import items, spell, words
@@ -96,6 +97,7 @@ class _Reply:
     ) -> None:
         self._wording, self._domain, self._phrases = wording, wording.domain, wording.phrases
         self._acts, self._notices, self._history = acts, notices, history
+        self._own = wording.domain.spec.language.wording
         self._move, self._last = (
             acts[-1] if acts else None,
             history.last_acts[-1] if history.last_acts else None,
@@ -161,7 +163,8 @@ class _Reply:
                 if act.proposal and not self._is_proposed(act.proposal):
                     return f"{self._proposal(act.proposal, act.free)} {self._question(act.slot)}"
                 choices = "" if act.proposal else self._times.choices(act)
-                return self._echo(act.heard) + doubt + choices + self._question(act.slot)
+                heard = [wish for wish in act.heard if not (choices and wish.slot in self._domain.timed)]
+                return self._echo(heard) + doubt + choices + self._question(act.slot)
             case a.ConfirmCancel():
                 return say(
                     "confirm_cancel", reference=act.reference, title=self._described(act.title, act.values)
@@ -195,7 +198,9 @@ class _Reply:
                 rows = self._list(act.rows, [order.slot] if order else [])
                 listing = say(kind, shown=len(act.rows), matches=f"{act.matches:,}", rows=rows)
                 return f"{again}{listing}\n{say('which_one')}"
-            case a.NoMatch() if self._domain.diary and (text := self._times.nothing_free(act)):
+            case a.NoMatch() if self._domain.diary and (
+                text := self._times.nothing_free(act, self._history.wishes)
+            ):
                 return text
             case a.NoMatch(alternatives=()):
                 return say("nothing_left")
@@ -212,7 +217,8 @@ class _Reply:
             case a.ReqMore() if act.task and not act.opening:
                 return self._echo(act.heard) + say("anything_about", noun=phrases.noun(self._task(act.task)))
             case a.ReqMore():
-                return say("opening") if act.opening else self._echo(act.heard) + say("anything_else")
+                opening = "what_to_book" if self._domain.diary and "opening" not in self._own else "opening"
+                return say(opening) if act.opening else self._echo(act.heard) + say("anything_else")
             case _:
                 return say(
                     "hello"
@@ -246,8 +252,10 @@ class _Reply:
         return all(known.get(name) == values.get(name) for name in names)
 
     def _proposal(self, values: a.Row, others: Sequence[a.Row]) -> str:
-        best = self._move.best if isinstance(self._move, a.Offer) else None
-        end = best.value if best and best.slot in self._domain.timed else None
+        best = getattr(self._move, "best", None) or next(
+            (n for n in self._notices if n.kind == "preference"), None
+        )
+        end = str(best.value) if best and best.slot in self._domain.timed else None
         return self._times.opening(values, others, end) + self._total(values)
 
     def _row(self, row: a.Row, task: Task, is_booked: bool = False, is_brief: bool = False) -> str:
@@ -296,7 +304,10 @@ class _Reply:
     def _answer(self, act: a.Answer, named: a.Row | None = None) -> str:
         move, phrases, slot = self._move, self._phrases, self._domain.slots[act.slot]
         row = move.values if isinstance(move, a.Offer | a.Book) else getattr(self._last, "values", None)
-        row, task = named or row, self._domain.tasks[self._domain.owners[act.slot][0]]
+        row, task = (
+            named or getattr(move, "proposal", None) or row,
+            self._domain.tasks[self._domain.owners[act.slot][0]],
+        )
         is_named = self._wording.profiles[task.name_column].topic.name == "name"
         is_known = row and act.slot in row and row[act.slot] == act.value and (is_named or named)
         unnamed = WORDS["the"].format(phrases.noun(task)) if self._domain.is_composite else WORDS["that_one"]
@@ -331,11 +342,16 @@ class _Reply:
         task = self._task(offer.task)
         if offer.instead_of:
             old, new = self._whole(offer.instead_of), self._whole(offer.values)
-            return f"{self._total(offer.values)} {say('change_it', old=old, new=new)}".lstrip()
+            total = self._phrases.total(offer.values)
+            return say("change_it", old=old, new=WORDS["with_total"].format(new, total) if total else new)
         if self._domain.diary and self._is_proposed(offer.values):
             return say("book_proposal", row=self._row(offer.values, task, is_brief=True), details=details)
         if self._domain.diary:
-            return f"{self._proposal(offer.values, offer.free)} {say('book_it', details=details)}"
+            rest = self._phrases.details(
+                {n: v for n, v in offer.values.items() if n not in self._domain.timed}
+            )
+            when = f" {WORDS['at'].format(offer.values[TIME])}" if offer.free else ""
+            return f"{self._proposal(offer.values, offer.free)} {say('book_it', details=when + rest)}"
         if (
             isinstance(last, a.Offer)
             and (last.key, last.best) == (offer.key, offer.best)
@@ -399,6 +415,8 @@ class _Reply:
                 labels = [label for label in map(phrases.label, by_care) if not found("meaningless", label)]
                 columns = joined(labels[:6] + [WORDS["more"]] * (len(by_care) > len(labels[:6])))
                 return f"{say('help', thing=thing, columns=columns)} {self._guidance(notice.wishes)}"
+            case "preference" if name in self._domain.timed and getattr(self._move, "proposal", None):
+                return ""  # the proposal says it
             case "preference":
                 return say(
                     notice.kind,

@@ -6,6 +6,7 @@ from ...agent import acts as a
 from ...agent.replies import Notice
 from ...kb.constraints import Constraint
 from ...kb.schedule import slots as s
+from .echo import noun_phrase
 from .phrases import Phrases
 from .wordbook import WORDS, joined
 
@@ -46,12 +47,12 @@ class TimeWording:
         ]
         return self._say("free_days", days=joined(starts)) + " "
 
-    def nothing_free(self, move: a.NoMatch) -> str | None:
+    def nothing_free(self, move: a.NoMatch, held: Sequence[Constraint] | None) -> str | None:
         """None if rows are listed for their cells, and not for their times."""
         phrases, say, listed = self._phrases, self._say, move.alternatives
-        wishes = " ".join(
-            phrases.stated(sorted(move.constraints, key=lambda w: phrases.domain.number(w.slot)))
-        )
+        wishes = noun_phrase(
+            phrases, held or move.constraints
+        )  # more wishes than the conflict's keep it true
         if not listed:
             return (
                 say("smaller_party") if "party_too_large" in self._kinds else say("none_free", wishes=wishes)

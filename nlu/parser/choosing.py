@@ -25,7 +25,8 @@ def after_choice(
         return [*(a.scored(reading, 0.7) for reading in rest[:1]), *acts]  # "from Oslo" leaves only "to"
     others = [act for act in acts if isinstance(act, a.Inform | a.Prefer) and act.slot not in slots]
     said = set(map(stem, scan.words)) if len(scan.words) <= _LONGEST_ANSWER and not others else set()
-    scores = [_score(said, profiles.get(reading.slot)) for reading in readings]
+    squeezed = "".join(filter(str.isalpha, "".join(scan.words))) if said else ""
+    scores = [_score(said, squeezed, profiles.get(reading.slot)) for reading in readings]
     picks = [act.index - 1 for act in acts if isinstance(act, a.Pick) and act.index <= len(readings)]
     if max(scores) > 0 and scores.count(max(scores)) == 1 and set(WORDS["not"]).isdisjoint(scan.words):
         picks = [scores.index(max(scores))]
@@ -36,7 +37,7 @@ def after_choice(
     return acts
 
 
-def _score(said: set[str], profile: Profile | None) -> int:
+def _score(said: set[str], squeezed: str, profile: Profile | None) -> int:
     def shared(phrases: Iterable[str]) -> int:
         return len(
             said
@@ -49,6 +50,7 @@ def _score(said: set[str], profile: Profile | None) -> int:
     topic = profile.topic
     return (
         2 * shared(profile.own_names)
+        + 2 * ("".join(filter(str.isalpha, profile.label)) in squeezed)  # "check in" has no word of its own
         + shared([*topic.nouns, *topic.columns])
         + (topic.preposition in said - {""})
     )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...agent import acts as a
 from ...agent.bookings import REFERENCE_FORM
 from ...kb.privacy.contacts import phones_in
 from ..ontology.lexicon import Scan
@@ -11,6 +10,7 @@ from ..text.tokens import WORDS, commonness
 from .labels import REFERENCE
 from .tagger import Span
 
+USUAL_REFERENCE = "K7Q2-MX9D"
 _RARE = 3.5  # on the Zipf scale
 _AT_SIGN = re.compile(
     r"(?<![^\s,;:<(\"])[^\s,;:<(\"]*[^\W\d][^\s,;:<(\"@]*@[^\s,;>)\"]*\w|\b\d+@[^\W\d]\S*\w"
@@ -30,12 +30,12 @@ def with_contacts(scan: Scan, spans: Sequence[Span], kinds: dict[str, str], aske
         slots = sorted((name for name in kinds if kinds[name] == kind), key=lambda name: name != asked)
         found = []
         for start, stop in _found(kind, scan.text) if slots else ():
-            if places := [
-                n for n, token in enumerate(scan.tokens) if token.start < stop and start < token.end
-            ]:
+            if places := _places(scan, start, stop):
                 inside = [span for span in spans if span.start <= places[-1] and places[0] < span.stop]
                 own = next((span for span in inside if span.slot in slots), None)
                 spans = [span for span in spans if span not in inside]
+                names = (span for span in inside if kinds.get(span.slot) == "name" and span.start < places[0])
+                spans += [span._replace(stop=places[0]) for span in names]  # it ran on into the address
                 role, slot = (own.role, own.slot) if own else ("", slots[0])
                 found.append((own, Span(places[0], places[-1] + 1, role, 1, {slot: 1})))
         # Of a new one and the one that it replaces, the tagger marks the new.
@@ -43,23 +43,35 @@ def with_contacts(scan: Scan, spans: Sequence[Span], kinds: dict[str, str], aske
     return sorted(spans)
 
 
-def with_reference(scan: Scan, spans: list[Span], move: a.AgentAct | None) -> list[Span]:
-    """Two words can have the form too, as "next-week" has, unless they hold a digit or are rare."""
-    for found in REFERENCE_FORM.finditer(scan.text):
-        places = [
-            n
-            for n, token in enumerate(scan.tokens)
-            if token.start < found.end() and found.start() < token.end
-        ]
-        halves = found[0][:4].lower(), found[0][-4:].lower()
-        is_a_code = not any(commonness(half) > _RARE for half in halves if half.isalpha()) or (
-            not "".join(halves).isalpha() and "-" in found[0]
-        )
-        is_expected = isinstance(move, a.RequestReference)
-        if places and is_a_code and (is_expected or ("-" in found[0] and not "".join(halves).isdecimal())):
+def with_usual_reference(text: str, is_expected: bool) -> tuple[str, list[str]]:
+    """The text with one fixed reference for each, so that random letters cannot sway how the rest is read.
+
+    Two words can have the form too, as "next-week" has, unless they hold a digit or are rare.
+    """
+    references = []
+
+    def usual(found: re.Match[str]) -> str:
+        halves, has_hyphen = (found[0][:4].lower(), found[0][-4:].lower()), "-" in found[0]
+        has_a_word = any(commonness(half) > _RARE for half in halves if half.isalpha())
+        is_a_code = not has_a_word or (has_hyphen and not "".join(halves).isalpha())
+        if not (is_a_code and (is_expected or (has_hyphen and not "".join(halves).isdecimal()))):
+            return found[0]
+        references.append(found[0])
+        return USUAL_REFERENCE
+
+    return REFERENCE_FORM.sub(usual, text), references
+
+
+def with_reference(scan: Scan, spans: list[Span]) -> list[Span]:
+    for found in re.finditer(USUAL_REFERENCE, scan.text):
+        if places := _places(scan, *found.span()):
             others = [span for span in spans if span.stop <= places[0] or places[-1] < span.start]
             spans = sorted([*others, Span(places[0], places[-1] + 1, "", 1, {REFERENCE: 1})])
     return spans
+
+
+def _places(scan: Scan, start: int, stop: int) -> list[int]:
+    return [n for n, token in enumerate(scan.tokens) if token.start < stop and start < token.end]
 
 
 def written_out(address: str) -> str:

@@ -43,10 +43,16 @@ class Prompt(NamedTuple):
 
 
 def asked_slot(move: a.AgentAct | None) -> str | None:
+    """With nothing near to show, the agent asks for another value for the one wish that it cannot meet."""
+    if isinstance(move, a.NoMatch) and not move.alternatives and len(move.constraints) == 1:
+        return move.constraints[0].slot
     return move.slot if isinstance(move, a.Request | a.Confirm) else None
 
 
 def prompt_of(context: Sequence[a.AgentAct]) -> Prompt:
     if not context or (isinstance(move := context[-1], a.ReqMore) and move.opening):
         return Prompt()
-    return Prompt(_MOVES.get(type(move), "-"), asked_slot(move), move.task)
+    slot = asked_slot(move)
+    return Prompt(
+        "ask" if slot and isinstance(move, a.NoMatch) else _MOVES.get(type(move), "-"), slot, move.task
+    )

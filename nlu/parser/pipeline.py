@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from ...agent import acts as a
 from ...agent.acts import MAX_ACTS
 from ...kb.constraints import Constraint
@@ -14,7 +16,7 @@ from ..ontology.lexicon import Lexicon, Scan
 from ..text.tokens import is_noise
 from .assembly import PLAIN_ACTS, assembled
 from .choosing import after_choice
-from .contact_details import with_contacts, with_reference
+from .contact_details import USUAL_REFERENCE, with_contacts, with_reference, with_usual_reference
 from .formulas import Formulas
 from .intents import IntentReader
 from .labels import asked_slot, prompt_of
@@ -66,11 +68,13 @@ class Parser:
     ) -> list[a.UserAct]:
         """`held` are the wishes and details so far, which words such as "an hour later" count from."""
         formulas, rest = self._formulas.take_out(text)
+        rest, references = with_usual_reference(rest, a.has(context[-1:], a.RequestReference))
         scans, numbers = (
             [] if is_noise(rest) else self.lexicon.scan(rest).windows(),
             self._numbers(context, held),
         )
         acts = [act for scan in scans if scan.words for act in self._heard(scan, context, numbers)]
+        acts = [_as_typed(act, references[0]) for act in acts] if references else acts
         acts = list(dict.fromkeys([*acts, *formulas]))[:MAX_ACTS]
         if not (intent := self._intents and self._intents.read(text)):
             return acts
@@ -91,7 +95,7 @@ class Parser:
         marked = with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
         spans = [
             span
-            for span in with_reference(scan, marked, message.move)
+            for span in with_reference(scan, marked)
             if span.role == "about"
             or not any(start <= span.start < stop for start, stop in tagging.questions)
         ]
@@ -108,7 +112,8 @@ class Parser:
         """What each ordered slot stands at: in the agent's last move, or else in the user's wishes."""
         move = context[-1] if context else None
         wishes = [*held, *getattr(move, "heard", ()), *getattr(move, "constraints", ())]
-        values = {wish.slot: wish.values[0] for wish in wishes if wish.op == "="}
+        values = {w.slot: w.values[0] for w in wishes if w.op == ">=" and w.slot in self._domain.timed[:1]}
+        values |= {wish.slot: wish.values[0] for wish in wishes if wish.op == "="}
         values |= (
             getattr(move, "echo", {}) | getattr(move, "values", {}) | (getattr(move, "proposal", None) or {})
         )
@@ -120,6 +125,11 @@ class Parser:
         }
         meanings = {name: self._domain.meaning(name, value) for name, value in known.items()}
         return {name: number for name, number in meanings.items() if isinstance(number, float)}
+
+
+def _as_typed(act: a.UserAct, reference: str) -> a.UserAct:
+    is_quoting = isinstance(act, a.Reference | a.Ask | a.Unsearchable)
+    return replace(act, text=act.text.replace(USUAL_REFERENCE, reference)) if is_quoting else act
 
 
 def _only_answers(acts: Sequence[a.UserAct], move: a.AgentAct, text: str) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...agent import acts as a
 from ...kb.constraints import Constraint
+from ...kb.schedule.slots import CHECK_IN, CHECK_OUT, NIGHTS
 from ...kb.tables.values import spell
 from ..ontology.lexicon import Lexicon, Sense
 from ..ontology.slot_profiles import Profile
@@ -107,6 +108,8 @@ class ValueReader:
             if not profile.is_ordered:
                 link = self._linked(message, span, profile)
                 is_borne_out = link.is_listed and not profile.is_detail
+                if profile.slot.kind == "name" and self._is_no_name(message, span):
+                    chance, is_borne_out = chance * _UNREAD, chance > _UNSUPPORTED
                 if is_borne_out or chance > _UNSUPPORTED:
                     yield _Option(
                         chance * (link.confidence if link.is_listed else _UNLISTED), profile, [link]
@@ -125,8 +128,20 @@ class ValueReader:
             else:
                 yield _Option(chance * (1 if reading else _UNREAD))
 
+    def _is_no_name(self, message: Message, span: Span) -> bool:
+        """On a schedule a day or a time may come in place of a name. April and June may be either."""
+        said, is_sure = (
+            message.scan.quote(span.start, span.stop),
+            span.slots[span.slot] * span.certainty > 0.9,
+        )
+        timed = (self._profiles[name] for name in self._domain.timed[:2])
+        is_a_moment = any(self._normaliser.read(message, span.start, span.stop, one) for one in timed)
+        return is_a_moment and not (said.isalpha() and is_sure)
+
     def _chances(self, message: Message, span: Span) -> dict[str, float]:
         """The tagger leans one way even where a value stands alone, with no word to tell its slot."""
+        if (timed := self._listed_moment(message, span)) and span.slots.get(timed, 0) < _UNSUPPORTED:
+            return span.slots | {timed: _UNSUPPORTED}
         if any(map(stem, message.scan.words[: span.start] + message.scan.words[span.stop :])):
             return span.slots
         if message.asked in span.slots and isinstance(message.move, a.Request):
@@ -141,6 +156,16 @@ class ValueReader:
             if span.slot in holders
             else span.slots
         )
+
+    def _listed_moment(self, message: Message, span: Span) -> str | None:
+        """The slot, if the words can be a day or a time that the agent has just named as free."""
+        named = [*message.listed, message.shown]
+        for name in self._domain.timed[:2] if any(named) else ():
+            reading = self._normaliser.read(message, span.start, span.stop, self._profiles[name])
+            points = [low for low, high in (reading.days or reading.times if reading else ()) if low == high]
+            if any(self._domain.meaning(name, row.get(name) or "") in points for row in named):
+                return name
+        return None
 
     def _doubts(self, message: Message, options: Sequence[_Option], taken: set[str]) -> tuple[a.Inform, ...]:
         """Readings to ask about: two days for one date, or slots that the words suit about as well."""
@@ -230,6 +255,14 @@ class ValueReader:
             if found := reading.days if kind == "date" else reading.times:
                 message.held[profile.name] = found[0].low
         if kind == "date" and is_a_range(reading.times):
+            is_open_ended = not any(one.slot in (CHECK_OUT, NIGHTS) for one in spans) and len(acts) == 1
+            if (
+                profile.name == CHECK_IN
+                and self._domain.diary
+                and is_open_ended
+                and CHECK_OUT not in message.held
+            ):
+                return [*acts, a.Inform(NIGHTS, 1, confidence=confidence)]  # "a room tomorrow night"
             message.hours = reading.times[0]
         other = {"date": "time", "time": "date"}.get(kind)
         is_vague = other == "time" and any(high - low > _MOST_HOURS * 60 for low, high in reading.times)

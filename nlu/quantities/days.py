@@ -203,6 +203,8 @@ def resolve(frame: Frame, said: Date | Days) -> list[Days]:
         return _settle(said, start if frame.past or held < today else max(start, today), 1)
     if frame.past:
         return _settle(said, today, -1)
+    if held and held >= today + 7 and not (said.day or has_month or said.year):  # a weekday near the day held
+        return _settle(said, held - 3, 1)
     if usual and usual.low >= DAY and (said.day or has_month) and not usual.low - 180 <= today <= usual.high:
         low, high = int(usual.low), int(usual.high)
         rivals = [_settle(said, high, -1), _settle(said, low, 1)][:: 1 if high < today else -1]

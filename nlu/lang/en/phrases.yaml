@@ -8,6 +8,8 @@ start: "on {day} at {time}"
 day_from: "{day} from {time}"
 stay: from {first} to {last} ({nights})
 stay_ends: {check_in: "{from} {value}", check_out: "{until} {value}"}
+with_total: "{} ({} in all)"
+at: "at {}"
 on_day: "on {}"
 night_counts: [1 night, "{} nights"]
 bookings: {booking: booking, request: request}

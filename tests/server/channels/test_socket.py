@@ -83,9 +83,8 @@ def test_a_user_cancels_only_after_saying_yes_and_can_choose_which_booking(serve
             server.sql("SELECT status FROM bookings WHERE reference = :r", r=r)[0][0] for r in (older, newer)
         ]
 
-    assert user.say(act("cancel"))["acts"] == [
-        {"act": "confirm_cancel", "reference": newer, "title": "Nonna (for 2 people)"}
-    ]
+    (asked,) = user.say(act("cancel"))["acts"]
+    assert (asked["act"], asked["reference"], asked["title"]) == ("confirm_cancel", newer, "Nonna")
     assert user.say(act("cancel"))["acts"][0]["reference"] == newer  # saying it twice is no yes
     assert user.say(NO)["acts"][0]["reference"] == older
     assert notices(user.say(NO)) == ["booking_kept"] and statuses() == ["done", "done"]

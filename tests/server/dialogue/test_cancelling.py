@@ -70,15 +70,23 @@ def test_acts_beside_a_cancel_say_which_booking(server):
     assert about(user.say(act("cancel"), {"act": "reference", "text": newer})) == newer
 
 
-def test_it_recalls_every_booking_and_changes_none(server):
+def test_it_recalls_every_booking_and_another_conversations_by_its_reference(server):
     user = server.user()
-    assert notices(user.say(act("recall"))) == ["nothing_booked"]
+    assert move(user.say(act("recall"))) == "request_reference"
     references = [user.book(name)["booking"]["reference"] for name in ("Lotus", "Nonna")]
-    assert notices(user.say(act("change"), inform("people", 3)))[0] == "cannot_change"
     assert [notice["reference"] for notice in user.say(act("recall"))["notices"]] == references
-    assert notices(server.user().say({"act": "reference", "text": references[0]})) == ["nothing_booked"]
+    assert notices(server.user().say({"act": "reference", "text": references[0]})) == ["recall"]
 
 
 def test_a_complaint_gets_an_apology_and_a_person(server):
     reply = server.user().say({"act": "smalltalk", "kind": "complaint"})
     assert notices(reply) == ["smalltalk", "contact"] and move(reply) == "offer_message"
+
+
+def test_a_change_counts_the_stock_without_the_old_booking(serve):
+    server = serve()
+    reference = (user := server.user()).book("Basil", 3)["booking"]["reference"]
+    for people, is_free in ((2, True), (4, False)):
+        assert move(user.say(act("change"), inform("people", people))) == "offer"
+        assert (move(user.say(YES)) == "book") == is_free
+    assert server.sql("SELECT booking, quantity FROM holds") == [(reference, 2)]

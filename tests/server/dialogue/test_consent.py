@@ -69,9 +69,10 @@ def test_an_ok_that_is_sent_without_waiting_for_the_offer_books_nothing(server):
     assert move(user.send(text="yes")) == "book"
 
 
-def test_with_no_booking_in_the_conversation_it_says_so_and_offers_a_person(server):
-    reply = server.user().send(text="cancel my booking")
-    assert notices(reply) == ["no_booking", "contact"] and "cancelled" not in reply["text"]
+def test_with_no_booking_in_the_conversation_it_asks_for_the_reference_and_else_offers_a_person(server):
+    reply = (user := server.user()).send(text="cancel my booking")
+    assert move(reply) == "request_reference" and "cancelled" not in reply["text"]
+    assert notices(reply := user.say(act("deny"))) == ["contact"] and move(reply) == "offer_message"
 
 
 @pytest.mark.parametrize("text", ["something Italian", "thanks", "cancel"])
