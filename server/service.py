@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
+from ..agent.stages.timing import start_slots
 from ..kb.errors import InputError
 from ..store import bookings, conversations, runs
 from ..store.database import cause, open_database
@@ -59,13 +60,15 @@ class Service:
             await self.store.close()
 
     async def count_stock(self, only: str | None = None) -> None:
-        """Learn what has sold out. This only spares users a futile offer: a booking checks for itself."""
+        """Learn what has been taken. This only spares users a futile offer: a booking checks for itself."""
         with suppress(Unavailable):
             for served in self.traffic:
                 await self._count(served.bot, only)
 
     async def _count(self, bot: Bot, only: str | None = None) -> None:
-        if bot.ledger:
+        if bot.ledger and bot.domain.diary:
+            bot.follow(await self.store.read(bot.ledger.claims, bot.revision))
+        elif bot.ledger:
             bot.count(await self.store.read(bot.ledger.taken, only), only is None)
 
     async def _follow_roll_backs(self) -> None:
@@ -76,7 +79,15 @@ class Service:
         self.traffic.withdrawn = withdrawn
 
     async def _install(self, served: Served, bot: Bot) -> None:
-        features = bot.features | {"kinds": bot.domain.kinds}  # for masking and erasing without the run
+        domain = bot.domain
+        features = bot.features | {  # for listing, masking and erasing without the run
+            "kinds": domain.kinds,
+            "when": {
+                name: {"type": domain.slots[name].type, "dates": domain.slots[name].dates}
+                for name in start_slots(domain)
+            },
+            "resource": domain.diary and domain.diary.schedule.resource,
+        }
         facts = {"policy": bot.run.manifest.policy, "features": features, "share": served.share}
         await self.store.write(runs.add, bot.id, facts | {"name": served.watch.folder.resolve().name})
         if bot.ledger:

@@ -18,6 +18,7 @@ from .yaml_files import TextLoader, read_yaml, without_nulls
 FORMAT = 1
 MAX_SLOTS = 128
 MAX_TASKS = 4
+MAX_NIGHTS = 90
 NO_TIMEZONE = "Etc/UTC"  # UTC, told apart from the "UTC" that an owner chooses
 
 SlotType = Literal["text", "number", "date", "time", "yes/no", "list"]
@@ -54,6 +55,28 @@ class Slot(Section, frozen=True, kw_only=True):
     kind: DetailKind | None = None
     country: str | None = None
     past: bool = False
+    required: bool = False
+
+
+class Schedule(Section, frozen=True, kw_only=True):
+    """When a task's rows can be had. Most settings are a column's name, or one value for all rows."""
+
+    hours: str | tuple[str, ...] = ()
+    own_hours: dict[str, str] = {}
+    country: str | None = None
+    every: str = "30 min"
+    starts: str | tuple[str, ...] = ()
+    length: str | None = None
+    nights: bool = False
+    min_nights: Annotated[int, Meta(ge=1, le=MAX_NIGHTS)] = 1
+    resource: str | None = None
+    units: str | None = None
+    fits: str | None = None
+    places: str | None = None
+    price: str | None = None
+    notice: str = "0 min"
+    ahead: str = "365 days"
+    gap: str = "0 min"
 
 
 class Order(Section, frozen=True, kw_only=True):
@@ -85,6 +108,10 @@ class Task(Source, frozen=True, kw_only=True):
     takes: int | str | tuple[str, ...] | None = None
     expires: str | tuple[str, ...] | None = None
     bookable: tuple[str, ...] = ()
+    schedule: Schedule | None = None
+    deadline: str | None = None
+    optional: bool = False
+    total: tuple[str, ...] = ()
     order: Order | None = None
     goals: str | None = None
     lookup: Literal["exact", "soft"] = "exact"
@@ -192,6 +219,7 @@ def _checked(document: Any) -> Spec:
             for group in ("slots", "details"):
                 for name, slot in task[group].items() if isinstance(task.get(group), dict) else ():
                     _convert(slot, Slot, f"slot {name!r}")
+            _convert(task.get("schedule", {}), Schedule, "the schedule")
             _convert(task, Task, "the task")
     _convert(document.get("language", {}), LanguageSpec, "language")
     _convert(document.get("questions", {}), QuestionsSpec, "questions")
@@ -202,8 +230,10 @@ def _checked(document: Any) -> Spec:
         raise InputError("two tasks have the same name; rename one")
     for task in spec.tasks:
         _check_task(task)
-        if len(spec.tasks) > 1 and (task.goals or (task.lookup, task.ending) != ("exact", "booking")):
-            raise InputError(f"the task {task.name!r} is one of several; remove its goals, lookup and ending")
+        if len(spec.tasks) > 1 and (task.goals or task.schedule or task.finds):
+            raise InputError(
+                f"the task {task.name!r} is one of several; remove its goals, schedule, lookup and ending"
+            )
     if spec.timezone not in ("UTC", NO_TIMEZONE) and spec.timezone not in (zones := available_timezones()):
         raise InputError(f"there is no timezone {spec.timezone!r}; {suggest(spec.timezone, sorted(zones))}")
     if spec.currency and not re.fullmatch("[A-Z]{3}", spec.currency):
@@ -243,6 +273,11 @@ def _check_task(task: Task) -> None:
         raise InputError("`lookup: soft` and `ending: ranking` go together; set both, or neither")
     if task.finds and (task.details or task.stock or task.goals):
         raise InputError("a task that ends in a ranking takes no details, stock or goals; remove them")
+    numbers = [name for name, slot in (visible | task.details).items() if slot.type == "number"]
+    if stranger := next((name for name in task.total if name not in numbers), None):
+        raise InputError(f"total names no shown number {stranger!r}; {suggest(stranger, numbers)}")
+    if task.total and (task.schedule or "total" in task.slots | task.details):
+        raise InputError("`total` goes with neither a schedule, which has `price`, nor a slot of that name")
     if task.order and task.order.slot not in task.slots:
         raise InputError(f"order names no slot {task.order.slot!r}; {suggest(task.order.slot, task.slots)}")
     for name, slot in (visible | task.details).items():
@@ -258,6 +293,8 @@ def _check_task(task: Task) -> None:
             raise InputError(
                 f"slot {name!r} has kind, country or past, which only a detail takes; remove them"
             )
+        if slot.required and (slot.use != "search" or task.finds):
+            raise InputError(f"slot {name!r} is required, which takes `use: search` in a task that books")
         if slot.min is not None and slot.max is not None and slot.min > slot.max:
             raise InputError(f"detail {name!r} has its min above its max; swap them")
     for name, detail in task.details.items():
