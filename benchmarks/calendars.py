@@ -59,9 +59,20 @@ def fill(address: str, run: Path, count: int) -> None:
             "name": "Jo",
         }
         booking = Booking(
-            reference=str(number), conversation=None, turn=1, made_at=now, status="done", task="clinic", row_key=key,
-            title="Massage", quantity=1, values=values, idempotency_key="", due_at=now, announced=False,
-        )  # fmt: skip
+            reference=str(number),
+            conversation=None,
+            turn=1,
+            made_at=now,
+            status="done",
+            task="clinic",
+            row_key=key,
+            title="Massage",
+            quantity=1,
+            values=values,
+            idempotency_key="",
+            due_at=now,
+            announced=False,
+        )
         records.append(asdict(booking))
     with writing(open_database(address)) as connection:
         if records:

@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Literal
 
-from msgspec.structs import replace
-
 from ..booking.takes import COUNTING, PLACES, WHOLES, nouns
 from ..errors import InputError
 from ..schedule.hours import to_osm
+from ..schedule.spans import minutes_in, times_in
 from ..spec.schema import Slot
 from ..tables.columns import Table
-from ..tables.values import is_currency, items, meaning, name_words
+from ..tables.values import is_currency, name_words
 from . import headings
 from .schema_inference import sample_of
 
@@ -46,18 +45,13 @@ _STARTS = nouns("time start starting begins departs departure sitting session sl
 _ENDS = nouns("end ends finish finishes until to")
 _CLOSED = nouns("off closed holiday unavailable not except break lunch")
 _NOT_OPEN = _CLOSED | nouns("close closing check added created updated last")
-_MINUTES = Slot(type="number", unit="min")
 
 
-def minutes_in(text: str, slot: Slot = _MINUTES) -> float | None:
-    return found if isinstance(found := meaning(text, slot), float) and found > 0 else None
-
-
-def times_in(text: str) -> list[int]:
-    """Minutes from midnight, for a time or several with commas. Empty unless all are read."""
-    found = [meaning(part, Slot(type="time")) for part in items(text, Slot())]
-    times = [int(one) for one in found if isinstance(one, float) and one < 1440]
-    return times if len(times) == len(found) else []
+def length_in(text: str, unit: str | None = "min") -> int:
+    """In minutes, as the schedule will read it. Zero if it cannot."""
+    with suppress(InputError):
+        return minutes_in(text, "a length", unit)
+    return 0
 
 
 def hours_in(text: str) -> str:
@@ -105,13 +99,9 @@ class Candidates:
             name
             for name in self._headed(_LENGTHS, unless=headings.PRICES | nouns("age notice gap buffer max"))
             if nouns(name) & _LENGTHS != {"min"} or not nouns(name) & (_PARTY | _ASIDE)
-            if self._mostly(name, lambda text, name=name: self.minutes(name, text))
+            if self._mostly(name, length_in)
         ]
         return found or [name for name in self._numbers() if self.slots[name].unit in ("min", "mins")]
-
-    def minutes(self, name: str, text: str) -> float | None:
-        """A cell as a length of time, in minutes if it says its unit."""
-        return minutes_in(text, replace(_MINUTES, decimal="," if self.slots[name].decimal == "," else "."))
 
     def parties(self) -> list[str]:
         """How many people a row takes."""

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from ..booking.takes import nouns
 from ..errors import InputError
+from ..schedule.slots import AXES
 from ..spec.schema import Slot, Source, Task, listed
 from ..tables.columns import Table
 from ..tables.values import name_words, normal
 from .availability import with_statuses
-from .schedule_columns import SERVICES, STAFF, Candidates, ScheduledKind
+from .schedule_columns import SERVICES, STAFF, Candidates, ScheduledKind, length_in
 from .schedules import Plan, Timing
 from .schema_inference import infer_task
 
-_ADDED = ("day", "time", "check_in", "check_out", "nights", "people")  # the schedule's own slots
 _NOUNS = {"appointments": "appointment", "tables": "table", "classes": "class", "stays": "room"}
 # Values of `care`: how many customers have a wish for such a column.
 _NEVER_ASKED, _RARELY, _SELDOM, _SOMETIMES, _OFTEN = 0.01, 0.05, 0.1, 0.3, 0.4
@@ -28,7 +28,7 @@ def infer_scheduled_task(
     """The task, the settings of its schedule that are only guesses, and notes for the owner."""
     found = Candidates(table, infer_task(name, table, source, [])[0].slots, kind)
     timetable = {*found.days(), *found.hours(), *found.starts()}
-    clashing = {column for column in table.columns if normal(column) in _ADDED}
+    clashing = {column for column in table.columns if normal(column) in AXES}
     named = [column for column in found.names() if column not in timetable | clashing]
     public = {*named[:1], *found.staff(), *found.lengths(), *found.parties(), *found.units()}
     if not named:
@@ -129,7 +129,7 @@ def _length_unit(name: str, slot: Slot, found: Candidates) -> str | None:
     """Bare numbers are hours if the heading says so, or if they are too small for minutes."""
     if slot.unit or slot.type != "number":
         return slot.unit
-    are_small = all((found.minutes(name, text) or 0) < 10 for text in found.cells[name])
+    are_small = all(length_in(text) < 10 for text in found.cells[name])
     is_named = re.search(r"\b(hours?|hrs?|h)\b", name_words(name))
     return "h" if is_named or (are_small and "min" not in name_words(name)) else "min"
 

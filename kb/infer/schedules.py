@@ -8,12 +8,13 @@ from typing import Any
 from ..booking.takes import nouns
 from ..errors import InputError, brief
 from ..schedule.hours import to_osm
+from ..schedule.slots import ONE_FOR_ALL, TIME, spelt_moment
+from ..schedule.spans import times_in
 from ..spec.schema import Schedule, as_setting
 from ..tables.columns import Table
 from ..tables.values import name_words, spell
-from .schedule_columns import STAFF, VENUES, Candidates, ScheduledKind, hours_in, minutes_in, times_in
+from .schedule_columns import STAFF, VENUES, Candidates, ScheduledKind, hours_in, length_in
 
-ONE_PERSON = "all"  # the resource of a business that does one thing at a time
 _USUAL_HOURS = {"appointments": "Mon-Fri 9am-5pm", "tables": "daily 12pm-10pm", "classes": "daily 10am-4pm"}
 _USUAL_LENGTH = {"appointments": "60 min", "tables": "2 h", "classes": "60 min"}
 _USUAL_PLACES = "10"
@@ -40,13 +41,13 @@ class Timing:
             to_osm(self.hours)
             given["hours"] = self.hours
         if self.starts is not None:
-            if not (times := times_in(re.sub(r"\band\b|[&;]", ",", self.starts))):
+            if not (times := times_in(self.starts)):
                 raise InputError(
                     f"cannot read the starts {brief(self.starts)}; write them like '18:00, 8:30pm'"
                 )
-            given["starts"] = tuple(f"{time // 60:02}:{time % 60:02}" for time in sorted(set(times)))
+            given["starts"] = tuple(spelt_moment(TIME, time) for time in sorted(set(times)))
         if self.length is not None:
-            if not (minutes := minutes_in(self.length)) or not re.search("[hm]", self.length.lower()):
+            if not (minutes := length_in(self.length, None)):
                 raise InputError(
                     f"cannot read the length {brief(self.length)}; write it like '90 min' or '2 h'"
                 )
@@ -143,7 +144,7 @@ class Plan:
             return
         if column := self._pick("length", self._found.lengths()):
             self.settings["length"] = column
-            self._check_cells(column, lambda text: self._found.minutes(column, text), "45 min")
+            self._check_cells(column, length_in, "45 min")
         elif lengths := self._timetabled_lengths():
             # A start must fit in its hours, whereas a column of starts leaves the end free.
             self.settings["length"] = _span(max(lengths) if "starts" in self.settings else min(lengths))
@@ -178,7 +179,7 @@ class Plan:
             vague = re.compile(r"\b(any|anyone|all|everyone|either|both)\b|,.*(&|/| and )", re.IGNORECASE)
             self._check_cells(staff, lambda text: not vague.search(text), "Maya, Tom, Priya")
         elif not nouns(name) & (VENUES | STAFF) and not self._found.parties():
-            self.settings["resource"] = ONE_PERSON
+            self.settings["resource"] = ONE_FOR_ALL
             self.notes.append(
                 "No column names your staff, so no two bookings may overlap (`resource: all`). If several "
                 "people work at once, list them in a column and name it there. If each row is itself a "

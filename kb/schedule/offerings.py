@@ -15,7 +15,7 @@ from ..tables.rows import Rows
 from ..tables.values import items, meaning, normal
 from .hours import to_osm
 from .slots import ONE_FOR_ALL
-from .spans import minutes_in
+from .spans import minutes_in, times_in
 from .timetable import Timetable
 
 MAX_OFFERINGS = 20_000  # pairs of a row and a resource
@@ -133,7 +133,6 @@ class Offerings:
 
 
 def _starts(text: str, what: str) -> list[int]:
-    minutes = [meaning(one, Slot(type="time")) for one in re.split(r"[,;]| and ", text)]
-    if any(isinstance(minute, str) or minute >= 1440 for minute in minutes):
+    if not (minutes := times_in(text)):
         raise InputError(f"{what} is {brief(text)}; write times like 18:00 or 6pm")
-    return list(map(int, minutes))
+    return minutes

@@ -11,7 +11,7 @@ from ..spec.schema import MAX_NIGHTS, Schedule, Slot, Task
 DAY, TIME, CHECK_IN, CHECK_OUT, NIGHTS, PEOPLE = "day", "time", "check_in", "check_out", "nights", "people"
 TOTAL = "total"  # among the values of an offer, though no slot
 ONE_FOR_ALL = "all"  # as the resource: whatever is booked keeps the one person or place busy
-_AXES = {DAY: c.DAY, TIME: c.TIME, CHECK_IN: c.DAY, CHECK_OUT: c.DEPARTURE, NIGHTS: c.NIGHTS, PEOPLE: c.PARTY}
+AXES = {DAY: c.DAY, TIME: c.TIME, CHECK_IN: c.DAY, CHECK_OUT: c.DEPARTURE, NIGHTS: c.NIGHTS, PEOPLE: c.PARTY}
 
 
 def spelt_moment(name: str, number: float) -> str:
@@ -37,7 +37,7 @@ def axes_of(task: Task) -> dict[str, int]:
     if not (schedule := task.schedule):
         return {}
     members = {schedule.resource: c.MEMBER} if schedule.resource in task.slots and schedule.resource else {}
-    return {name: _AXES[name] for name in added_slots(schedule)} | members
+    return {name: AXES[name] for name in added_slots(schedule)} | members
 
 
 def with_schedule(task: Task) -> Task:
