@@ -21,9 +21,9 @@ from rejoinder.nlu.models.encoder import Encoded, Encoder
 from rejoinder.nlu.qa.answers import THRESHOLD, Faq, entry_pairs
 from rejoinder.nlu.qa.bm25 import Keywords, stems
 from rejoinder.nlu.qa.dual_encoder import DualEncoder, Pooling, unit
+from rejoinder.nlu.qa.question_corpus import read_subjects
 from rejoinder.nlu.qa.row_names import without_name
 from rejoinder.nlu.training.answer_training import fine_tune, usual_words
-from rejoinder.nlu.training.question_corpus import read_subjects
 from rejoinder.training import Run, load
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 

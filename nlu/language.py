@@ -19,6 +19,7 @@ from .nlg.templates import TemplateNLG
 if TYPE_CHECKING:
     from .parser.pipeline import Parser
     from .qa.answers import Answers
+    from .qa.opening_hours import OpeningHours
     from .qa.side_questions import SideQuestions
 
 _PARSER = ("parser", "parse")
@@ -62,7 +63,8 @@ class English(TemplateNLG):
         return None if self.domain.spec.language.parser else Guard(self.domain)
 
     def answer(self, question: str, rows: Sequence[str]) -> Notice:
-        return self._answers.answer(question, rows) if self._answers else Notice("no_answer", value=question)
+        found = self._answers.answer(question, rows) if self._answers else Notice("no_answer", value=question)
+        return (found.kind == "no_answer" and self._hours and self._hours.answer(question)) or found
 
     def warm_up(self) -> None:
         """Load now what some user's turn would otherwise wait for. It takes a second or two."""
@@ -71,6 +73,8 @@ class English(TemplateNLG):
             self._built_in.warm_up()
         if self._answers:
             self._answers.warm_up()
+        if self._hours:
+            self._hours.answer("hello")
 
     def check(self) -> None:
         """Raise InputError now if the owner's parser cannot be found."""
@@ -101,6 +105,14 @@ class English(TemplateNLG):
         from .qa.answers import Answers
 
         return Answers(self.domain, model, self._built_in.encoder if self.guard else None)
+
+    @cached_property
+    def _hours(self) -> "OpeningHours | None":
+        if not (self.guard and self.domain.diary):
+            return None
+        from .qa.opening_hours import OpeningHours, stated_hours
+
+        return OpeningHours(self.domain, hours) if (hours := stated_hours(self.domain)) else None
 
     @cached_property
     def _built_in(self) -> "Parser":

@@ -2,9 +2,9 @@ import os
 import shutil
 from pathlib import Path
 
-os.environ.setdefault(
-    "NUMBA_BOUNDSCHECK", "1"
-)  # before Numba is imported; commands that tests start inherit it
+# Before Numba and torch are imported. Commands that tests start inherit both.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch's threads spin while another process has their core
 
 import pytest
 import safetensors.numpy

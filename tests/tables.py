@@ -2,7 +2,7 @@
 
 import random
 
-from helpers import examples, make_domain
+from helpers import make_domain
 from rejoinder.agent.shorthand import briefly
 
 _MODELS = {
@@ -80,11 +80,21 @@ def classes(folder):
     return make_domain(folder, rows, {n: {} for n in choices} | {"starts": {"type": "time"}}, name="classes")
 
 
-def tutorial(folder):
+def diners(folder):
+    table = """name,cuisine,area,price,rating
+Lotus,Thai,North,$20,4.5
+Orchid,Thai,Centre,$35,4.7
+Basil House,Thai,South,$14,3.9
+Trattoria Sole,Italian,North,$28,4.4
+Da Nina,Italian,Centre,$18,4.1
+Saffron,Indian,South,$22,4.6
+Chai Corner,Indian,Centre,$9,3.8
+El Patio,Mexican,North,$16,4.2
+"""
     slots = {name: {} for name in ("name", "cuisine", "area")} | {"rating": {"type": "number"}}
     slots["price"] = {"type": "number", "unit": "$"}
     details = {"people": {"type": "number", "max": 8}, "time": {"type": "time"}}
-    return make_domain(folder, *examples("docs/tutorial.md", "csv"), slots, details=details)
+    return make_domain(folder, table, slots, details=details)
 
 
 def odd_names(folder):

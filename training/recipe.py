@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-import safetensors.numpy
 
 from ..kb.domain import Domain
 from ..kb.errors import InputError, brief, suggest
 from ..kb.spec.yaml_files import parse_yaml
 from ..policies.learner import Learner
-from ..policies.networks.network import Weights, for_domain, is_flat
+from ..policies.networks.network import Weights, for_domain, is_flat, starter_for
 from .learners import ADOPTED, RULE, default_policy, find_learner
 from .run import Run
 
@@ -45,7 +44,7 @@ def recipe_for(
             raise InputError(f"the earlier run's network fixes {min(shaping)}; leave that setting out")
         start = _carried(name, learner, earlier.weights, earlier, domain)
     elif learner.starter and not (from_scratch or _SHAPING & set(changes)):
-        start = safetensors.numpy.load_file(learner.starter)
+        start = starter_for(domain, learner.starter)
     start = start and for_domain(start, domain)
     settings = learner.settings(start) if learner.settings else None
     if settings and earlier and earlier.weights:

@@ -74,6 +74,8 @@ class TimeWording:
                 return ""
             case "closed" | "too_far_ahead":
                 return self._say(notice.kind, day=self._phrases.value(notice.slot or "", values[0]))
+            case "opening_hours":
+                return self._say(notice.kind, hours="; ".join(map(str, values)))
             case "party_too_large":
                 return self._say(notice.kind, count=values[0])
             case "one_at_a_time":

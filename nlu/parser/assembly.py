@@ -53,6 +53,10 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         for act in _about_a_slot(kind, profiles[name], chance, message, lexicon)
         if not (isinstance(act, a.Inform) and name in given)
     ]
+    if sum(isinstance(act, a.DontCare) for act in about_slots) > 1 and message.asked in profiles:
+        # "Any time is fine" does not also leave open the name that was asked for.
+        is_needed = profiles[message.asked].needs_one_value
+        about_slots = [act for act in about_slots if not (is_needed and act == a.DontCare(message.asked))]
     # "Cheap" is no wish that fits no slot, if it was heard as one for the lowest price.
     said = {act.slot for act in about_slots if isinstance(act, a.Prefer | a.Inform | a.Question)}
     named = {m.start for m in message.scan.mentions if any(entry.slot in said for entry in m.entries)}

@@ -19,8 +19,8 @@ from ..qa.answers import both_views, entry_pairs
 from ..qa.bm25 import stems
 from ..qa.documents import sentence_pairs
 from ..qa.dual_encoder import Pair, Pooling, fingerprints
+from ..qa.question_corpus import Subject, all_nouns, read_subjects
 from .descent import descend
-from .question_corpus import Subject, all_nouns, read_subjects
 
 _LEAST_SCALE = 0.2  # of a word that is in every entry
 _MOST_PAIRS = 1500  # of the owner's, to fine-tune on

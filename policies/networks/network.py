@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 from ...agent.core.featuriser import sizes, view_facts
@@ -23,9 +24,8 @@ Tensor: TypeAlias = Any  # a NumPy array or a torch tensor
 Weights: TypeAlias = dict[str, NDArray[np.float32]]
 REWARD_SCALE = 0.1  # keeps values near 1, where the initial weights put them
 SPREAD = "_spread"  # ends the name of an array that holds the standard deviations of another
-STARTER = Path(__file__).with_name(
-    "starter.safetensors"
-)  # trained on made-up tables by tools/make_starter.py
+STARTER = Path(__file__).with_name("starter.safetensors")  # tools/make_starter.py trains both
+SCHEDULE_STARTER = STARTER.with_name("schedule_starter.safetensors")
 
 
 class Packed(NamedTuple):
@@ -107,6 +107,11 @@ def grown(weights: Weights, places: Sequence[int]) -> Weights:
         return padded.take((size * np.array(places)[:, None] + np.arange(size)).ravel(), axis)
 
     return {name: moved(name, array) for name, array in weights.items()}
+
+
+def starter_for(domain: Domain, usual: Path = STARTER) -> Weights:
+    """The weights that a learner starts from. The shipped ones have a twin that has met calendars."""
+    return safetensors.numpy.load_file(SCHEDULE_STARTER if domain.diary and usual == STARTER else usual)
 
 
 def for_domain(weights: Weights, domain: Domain) -> Weights:

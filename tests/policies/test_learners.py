@@ -2,9 +2,18 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
+from calendars import salon
 from rejoinder.agent.observation import DIALOGUE_FACTS, SLOT_FACTS
 from rejoinder.policies import dqn, reinforce
-from rejoinder.policies.networks.network import NUMPY, STARTER, NetworkPolicy, forward, pack, weight_shapes
+from rejoinder.policies.networks.network import (
+    NUMPY,
+    STARTER,
+    NetworkPolicy,
+    forward,
+    pack,
+    starter_for,
+    weight_shapes,
+)
 from rejoinder.policies.networks.trainable import Network, random_weights, to_torch
 from rejoinder.policies.qlearning import q_network
 from rejoinder.policies.qlearning.replay_buffer import Replay, Step, Transitions
@@ -105,3 +114,10 @@ def test_search_fits_the_rule_to_its_users(restaurants):
 def test_the_starter_still_fits_the_observation_and_the_moves(bistro):
     starter = NetworkPolicy(safetensors.numpy.load_file(STARTER))
     assert reward_of(starter, bistro) > reward_of(RulePolicy(), bistro) - 0.3  # a table that it has not seen
+
+
+def test_the_starter_for_schedules_beats_the_rule_on_one_that_it_has_not_seen(tmp_path):
+    domain = salon(tmp_path)
+    assert reward_of(NetworkPolicy.fitted(starter_for(domain), domain), domain) > reward_of(
+        RulePolicy(), domain
+    )

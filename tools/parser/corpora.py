@@ -13,8 +13,8 @@ from typing import Any
 from rejoinder.kb.domain import load_domain
 from rejoinder.nlu.models.encoder import Floats
 from rejoinder.nlu.parser.labels import ACTS, SMALL_TALK
+from rejoinder.nlu.qa.question_corpus import read_subjects
 from rejoinder.nlu.text.tokens import ENGLISH, FUNCTION_WORDS
-from rejoinder.nlu.training.question_corpus import read_subjects
 
 from .businesses import Business, Column, Mark, Message, read_business, read_message
 

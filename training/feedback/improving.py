@@ -7,13 +7,12 @@ from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import safetensors.numpy
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...kb.errors import InputError
 from ...policies.exploring import Exploring
-from ...policies.networks.network import STARTER, ValuePolicy, means
+from ...policies.networks.network import ValuePolicy, means, starter_for
 from ...simulator.settings import Settings
 from ..evaluation.evaluator import Evaluator
 from ..learners import RULE
@@ -142,7 +141,7 @@ class Improver:
             return Contender(policy, users, users.play(policy, self._judged, self.seed))
 
         policy, logged = self.run.policy, logged.with_care(users.care)
-        weights = policy.weights if isinstance(policy, ValuePolicy) else safetensors.numpy.load_file(STARTER)
+        weights = policy.weights if isinstance(policy, ValuePolicy) else starter_for(self.run.domain)
         loss = users.settings.success_reward - users.settings.wrong_booking_reward
         caution, found = 1.0, list[_Learned]()
         for stage in range(_STAGES):

@@ -12,6 +12,7 @@ nothing_free: ["Sorry, I can't offer {wishes}. The nearest that is free:{rows}",
 nearest_free: ["The nearest that I have:{rows}", "These are free:{rows}"]
 pick_a_time: ["Would one of those do?", "Does one of them suit you?"]
 none_free: ["Sorry, I can't offer {wishes}. Is there something that you could change?"]
+opening_hours: ["Our hours are {hours}."]
 closed: ["Sorry, we are not open for bookings on {day}."]
 too_far_ahead: ["Sorry, I can only book up to {day}."]
 party_too_large: ["Sorry, the most that I can take in one booking is {count}."]

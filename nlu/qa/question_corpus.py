@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...kb.domain import Domain
 from ..ontology.slot_profiles import row_nouns
-from ..qa.dual_encoder import Pair
 from ..text.tokens import ENGLISH
+from .dual_encoder import Pair
 
 
 class Subject(NamedTuple):
