@@ -180,6 +180,8 @@ class Augmenter:
         if "name" not in (column.kind for column in columns.values()) and self.chance(0.7):
             columns["#name"] = self.stranger(columns, messages, ("name",))._replace(task=0)
         columns = {name: self._with_cells(name, column, messages) for name, column in columns.items()}
+        if all(column.kind == "show" for column in columns.values()):
+            raise InputError("the variant has nothing left to search by")
         made = replace(business, columns=columns)
         made.messages = [self._mistyped(self._elsewhere(message, made)) for message in self._paired(messages)]
         return made
