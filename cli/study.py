@@ -10,7 +10,7 @@ from ..server import Settings
 from ..server.app import listen, serve
 from ..server.study import Results, create_study, create_study_app, load_study
 from ..server.study.design import SETTINGS
-from ..server.study.results import open_study_database
+from ..server.study.results import Payment, open_study_database
 from ..store.export import export
 from .output import columns, show
 from .records import guarded
@@ -72,6 +72,6 @@ def _report(options: Namespace) -> None:
 
 def _export(options: Namespace) -> None:
     payments = _results(options).payments()
-    export(payments, options.file)
+    export(map(dict, payments), options.file, columns=list(Payment.__annotations__))
     counts = [sum(payment["pay"] == verdict for payment in payments) for verdict in ("yes", "check", "no")]
     show("Wrote {}: {} to pay, {} flagged to check first, {} not finished.".format(options.file, *counts))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -17,10 +17,13 @@ from .reports import Record, Tabulation
 _FORMULA = re.compile(r"[;\t\r\n](?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def export(records: Iterable[Record], path: Path, as_table: Tabulation = iter) -> int:
+def export(
+    records: Iterable[Record], path: Path, as_table: Tabulation = iter, columns: Sequence[str] = ()
+) -> int:
     """Write a new .csv or .jsonl file, and return the number of records.
 
-    `as_table` gives the records for a spreadsheet, each with the fields of the first.
+    `as_table` gives the records for a spreadsheet, each with the fields of the first. With none, its
+    header is `columns`.
     """
     if path.suffix.lower() not in (".csv", ".jsonl"):
         raise InputError(f"{path} is not named as an export: end its name with .csv or .jsonl")
@@ -34,7 +37,7 @@ def export(records: Iterable[Record], path: Path, as_table: Tabulation = iter) -
         return count
     rows = as_table(records)
     first = list(islice(rows, 1))
-    names = list(first[0]) if first else []
+    names = list(first[0]) if first else columns
     with path.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
         writer = csv.writer(file)
         writer.writerow(map(_cell, names))

@@ -1,6 +1,6 @@
 """Personal details: masking them in a conversation's turns, and erasing all that one person has left."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ def detail_kinds(connection: sa.Connection) -> dict[str, str]:
     return dict(sorted(kinds, key=lambda pair: pair[1] in PERSONAL))  # personal in any run is personal
 
 
-def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
+def mask_for(said: Sequence[Any], kinds: Mapping[str, str], public_phones: Container[str] = ()) -> Mask:
     """The mask for one conversation, from its turns in order. Each has `said`, `heard` and `reply`."""
     known, asked = {}, False
     for turn in said:
@@ -45,7 +45,7 @@ def mask_for(said: Sequence[Any], kinds: Mapping[str, str]) -> Mask:
         )  # an action may set them
         asked = move.get("act") == "request" and kinds.get(move["slot"]) in PERSONAL
     acts = (act for turn in said for act in (*turn.heard, *((turn.reply or {}).get("acts") or ())))
-    return Mask(known, public_values(acts, kinds))
+    return Mask(known, public_values(acts, kinds), public_phones)
 
 
 def masked(said: Sequence[sa.Row], kinds: Mapping[str, str]) -> list[Any]:

@@ -48,7 +48,13 @@ class Mask:
     The words of `public` values are not guessed to be names.
     """
 
-    def __init__(self, known: Mapping[str, str] | None = None, public: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        known: Mapping[str, str] | None = None,
+        public: Iterable[str] = (),
+        public_phones: Container[str] = (),
+    ) -> None:
+        self._public_phones = public_phones
         self._public = {word for value in public for word in words(value)}
         known = {value.strip(): kind for value, kind in (known or {}).items() if value.strip()}
         names = (value for value, kind in known.items() if kind == "name")
@@ -77,7 +83,9 @@ class Mask:
     def _masked(self, text: str) -> str:
         text = EMAIL.sub("[email]", text) if "@" in text else text
         text = without_numbers(text)  # first, as an account would pass for a phone number
-        text = replaced(text, (run.span() for run in phones_in(text)), "phone")
+        text = replaced(
+            text, (run.span() for run in phones_in(text) if run[0] not in self._public_phones), "phone"
+        )
         if self._known:
             text = self._known.sub(lambda found: f"[{self._kinds[(found.lastindex or 1) - 1]}]", text)
         return without_names(without_addresses(text), self._public)

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import hashlib
 import hmac
+import math
 import secrets
 import tempfile
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ from .cards import draw_cards
 
 SETTINGS, DESIGN = "study.yaml", "design.json"
 _PROLIFIC_URL = "https://app.prolific.com/submissions/complete?cc={code}"
-_SIMULATED_DIALOGUES = 4000
+_SIMULATED_DIALOGUES, _LEAST_SPARE_PLACES = 4000, 20
 _CONSENT = (
     "You will chat with an automated assistant to make a pretend booking, and then answer a few questions. "
     "Nothing is really booked.\n"
@@ -41,6 +42,7 @@ _CONSENT = (
     "you, and is left out of our reports. Please type nothing personal.\n"
     "Taking part is your choice, and you can stop at any time by closing this page."
 )
+_NO_CONTACT_DETAILS = {"request_message": "Please type your message, with nothing personal in it."}
 _Name = Annotated[str, Meta(pattern=r"^[\w-]{1,100}$")]
 
 
@@ -95,6 +97,8 @@ class Study:
             return conversation_id("socket", self.token(worker, number))
 
         quota, dialogues = self.settings.participants, self.settings.dialogues
+        if self.settings.submission_parameter:  # the platform counts, and refills a place that is returned
+            quota += max(quota, _LEAST_SPARE_PLACES)
         return Plan(self.id, quota, dialogues, list(self.runs), len(self.design.cards), conversation)
 
     @property
@@ -136,7 +140,7 @@ def create_study(
     if len(named) < max(2, len(runs)):
         raise InputError("a study compares runs: give two or more, in folders of different names")
     _check_comparable(named)
-    named = {name: _without_stock(run) for name, run in named.items()}
+    named = {name: _for_pretending(run) for name, run in named.items()}
     given = {
         "participants": participants,
         "dialogues": min(len(named), 4) if dialogues is None else dialogues,
@@ -148,7 +152,8 @@ def create_study(
         settings = msgspec.convert(given | ({"return_url": return_url} if return_url else {}), StudySettings)
     except msgspec.ValidationError as error:
         raise InputError(f"{str(error).replace('$.', '')}; see docs/studies.md") from None
-    cards = draw_cards(next(iter(named.values())).domain, seed)
+    dealt = max(math.ceil(participants * settings.dialogues / len(named)), settings.dialogues)  # to each run
+    cards = draw_cards(next(iter(named.values())).domain, dealt, seed)
     simulated = {name: _simulate(run, cards) for name, run in named.items()}
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.resolve().parent) as staging:
@@ -181,12 +186,12 @@ def load_study(folder: str | PathLike[str]) -> Study:
         ) from None
 
 
-def _without_stock(run: Run) -> Run:
+def _for_pretending(run: Run) -> Run:
     """Pretend bookings neither sell out nor outlive the rows that later participants' cards ask for."""
-    domain = run.domain
-    if not (domain.task.stock or any(domain.expires)):
-        return run
-    spec = replace(domain.spec, tasks=(replace(domain.task, stock=None, expires=NEVER),))
+    domain, spec = run.domain, run.domain.spec
+    if domain.task.stock or any(domain.expires):
+        spec = replace(spec, tasks=(replace(domain.task, stock=None, expires=NEVER),))
+    spec = replace(spec, language=replace(spec.language, wording=_NO_CONTACT_DETAILS | spec.language.wording))
     return dataclasses.replace(run, domain=Domain(spec, domain.path))
 
 
@@ -196,9 +201,9 @@ def _check_comparable(runs: dict[str, Run]) -> None:
 
     (first, one), *_ = runs.items()
     for name, run in runs.items():
-        if run.domain.is_composite or run.domain.task.finds:
+        if run.domain.is_composite or run.domain.task.finds or run.domain.task.schedule:
             raise InputError(
-                f"a study's cards are for one task that ends in a booking, and {name} is not that"
+                f"a study's cards are for one task that books a row with no schedule, and {name} is not that"
             )
         if run.domain.task.is_live or follows_the_date(run.domain.task):
             raise InputError(

@@ -28,7 +28,7 @@ from ..monitoring import log
 from ..protocol import Refusal
 from ..service import Service
 from ..settings import Settings
-from . import cards
+from . import cards, judging
 from .design import Study
 from .rendering import render
 from .results import Results, open_study_database
@@ -117,14 +117,13 @@ class _Site:
     async def step(self, request: Request) -> Response:
         settings = self._study.settings
         if settings.worker_parameter not in request.query_params and not settings.completion_code:
-            return _redirect(
-                "?" + urlencode({settings.worker_parameter: secrets.token_hex(8)})
-            )  # a plain link
+            # With a bare link, the page's script looks for an id that this browser was given before.
+            return _redirect(f"?{settings.worker_parameter}={secrets.token_hex(8)}&assigned")
         worker, query = self._identity(request)
         if not (found := await self._store.read(studies.standing, worker)):
             if "declined" in request.query_params:
                 raise _Stop("declined", 200)
-            if await self._store.read(studies.is_full, settings.participants):
+            if await self._store.read(studies.is_full, self._study.plan.quota):
                 raise _Stop("full", 409)
             return self._page("consent", query=query)
         if not (found.trial or found.participant.finished_at):  # the owner has deleted its conversation
@@ -133,21 +132,22 @@ class _Site:
         if not (trial := found.trial):
             return self._page("done", code=self._study.code(worker), url=self._study.return_url(worker))
         wants_questions, goal = "questions" in request.query_params, self._study.design.cards[trial.card]
+        effort = await self._effort(trial) if wants_questions else None
         return self._page(
-            "questions" if wants_questions and await self._has_tried(trial) else "task",
+            "questions" if effort and effort.is_enough else "task",
             query=query,
             number=trial.number,
             token=self._study.token(worker, trial.number),
             noun=self._domain.task.noun,
             tiles=cards.tiles(goal, self._domain, trial.conversation),
-            requests=[self._domain.label(name) for name in goal.requests],
             too_soon=wants_questions,
-            least_tries=cards.LEAST_TRIES,
+            unsaid=effort and [self._domain.label(name) for name in effort.unsaid],
+            tries_left=effort and judging.LEAST_TRIES - effort.tries,
         )
 
     async def consent(self, request: Request) -> Response:
         worker, query = self._identity(request)
-        submission = request.query_params.get(self._study.settings.submission_parameter or "")
+        submission = request.query_params.get(self._study.settings.submission_parameter or "") or None
         scripted = (await _form(request)).get("client") != "browser"
         if not await self._store.write(studies.enrol, self._study.plan, worker, submission, scripted):
             raise _Stop("full", 409)
@@ -159,7 +159,7 @@ class _Site:
         trial = await self._trial(worker)
         if not trial or form.get("trial") != str(trial.number):
             return _redirect(query)
-        if not await self._has_tried(trial):
+        if not (await self._effort(trial)).is_enough:
             return _redirect(f"{query}&questions")
         try:
             answers = msgspec.to_builtins(msgspec.convert(form, Answers, strict=False))
@@ -187,7 +187,9 @@ class _Site:
     def _identity(self, request: Request) -> tuple[str, str]:
         """The worker's id, and the query that carries it from page to page in place of a cookie."""
         worker, submission = self._study.settings.worker_parameter, self._study.settings.submission_parameter
-        given = {name: value for name, value in request.query_params.items() if name in (worker, submission)}
+        given = {
+            name: value for name in (worker, submission or "") if (value := request.query_params.get(name))
+        }
         if worker not in given or not all(map(_ID.fullmatch, given.values())):
             raise _Stop("bad_link", 400)
         return given[worker], "?" + urlencode(given)
@@ -196,12 +198,13 @@ class _Site:
         found = await self._store.read(studies.standing, worker)
         return found.trial if found else None
 
-    async def _has_tried(self, trial: sa.Row) -> bool:
+    async def _effort(self, trial: sa.Row) -> judging.Effort:
         turns = await self._store.read(studies.said, trial.conversation)
-        return cards.has_tried(self._study.design.cards[trial.card], self._domain, turns)
+        return judging.effort(self._study.design.cards[trial.card], self._domain, turns)
 
     def _page(self, template: str, status: int = 200, **fields: Any) -> Response:
-        return HTMLResponse(render(template, study=self._study.settings, **fields), status, _HEADERS)
+        page = render(template, study=self._study.settings, study_id=self._study.id, **fields)
+        return HTMLResponse(page, status, _HEADERS)
 
 
 async def _form(request: Request) -> dict[str, str]:

@@ -54,6 +54,7 @@ class Comparison(Struct, frozen=True):
     runs: tuple[str, str]
     measure: str
     difference: Difference
+    participants: int
 
     @property
     def finding(self) -> str:
@@ -61,7 +62,7 @@ class Comparison(Struct, frozen=True):
         if found.p < ALPHA:
             return f"{first if (found.mean > 0) != (self.measure == 'turns') else second} is better"
         if found.more_dialogues is None:
-            return "no difference so far"
+            return "no difference so far" if self.participants > 1 else "too few participants to tell"
         return f"undecided; about {max(found.more_dialogues, 1):,} more dialogues are needed"
 
 
@@ -73,6 +74,8 @@ class Report(Struct, frozen=True):
     runs: dict[str, RunFigures]
     comparisons: list[Comparison]
     trials: list[Trial]
+    cards: int
+    cards_dealt: int
 
     @property
     def headline(self) -> str:
@@ -117,7 +120,7 @@ def summarise(
     samples = {run: _samples([trial for trial in trials if trial.run == run]) for run in study.runs}
     runs = {}
     for run, own in samples.items():
-        measures = {name: estimate(sample, name.endswith("success")) for name, sample in own.items()}
+        measures = {name: _possible(name, sample) for name, sample in own.items()}
         simulated = {name: getattr(study.design.simulated[run], name) for name in ("success", "turns")}
         gaps = {name: _less(measures[name], value) for name, value in simulated.items() if name in measures}
         runs[run] = RunFigures(sum(trial.run == run for trial in trials), measures, simulated, gaps)
@@ -126,9 +129,12 @@ def summarise(
         pairs = list(combinations([run for run in samples if name in samples[run]], 2))
         found = [difference(samples[one][name], samples[other][name]) for one, other in pairs]
         adjusted = zip(pairs, found, holm([one.p for one in found]), strict=True)
-        comparisons += [Comparison(pair, name, replace(one, p=p)) for pair, one, p in adjusted]
+        for pair, one, p in adjusted:
+            everyone = np.union1d(*(samples[run][name].participants for run in pair))
+            comparisons.append(Comparison(pair, name, replace(one, p=p), len(everyone)))
     counts = {"finished": 0, "under way": 0, "dropped out": 0} | Counter(statuses)
-    return Report(study.settings.title, scripted, counts, left_out, runs, comparisons, trials)
+    cards = len(study.design.cards), len({frozenset(trial.card) for trial in trials})
+    return Report(study.settings.title, scripted, counts, left_out, runs, comparisons, trials, *cards)
 
 
 def _samples(trials: list[Trial]) -> dict[str, Sample]:
@@ -139,6 +145,15 @@ def _samples(trials: list[Trial]) -> dict[str, Sample]:
             values = np.array([getattr(trial, name) for trial in known], float)
             samples[name] = Sample(values, np.array([trial.participant for trial in known]))
     return samples
+
+
+def _possible(name: str, sample: Sample) -> Estimate:
+    """With few participants, Student's interval reaches past the ends of a scale."""
+    found = estimate(sample, name.endswith("success"))
+    low, high = (1, 5) if name in ("rating", "understood") else (0, np.inf)
+    return replace(
+        found, interval=found.interval and (max(found.interval[0], low), min(found.interval[1], high))
+    )
 
 
 def _less(found: Estimate, value: float) -> Estimate:

@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
+from typing import Literal, TypedDict
 
 import numpy as np
 import sqlalchemy as sa
@@ -12,18 +14,31 @@ import sqlalchemy as sa
 from ...kb.constraints import Goal
 from ...kb.domain import Domain, load_domain
 from ...kb.errors import InputError
+from ...kb.privacy.contacts import digits, phones_in
 from ...simulator.records import is_success
 from ...store import studies
 from ...store.database import open_database
 from ...store.privacy import mask_for
-from ...store.reports import Record
 from ...store.tables import now
-from . import cards
+from . import cards, judging
 from .design import Study
 from .report import Report, Trial, summarise
 
 _LEAST_SECONDS = 1.0  # to read a reply and answer it
 _FASTEST_TYPING = 15  # characters a second
+
+
+class Payment(TypedDict):
+    worker: str
+    submission: str | None
+    participant: int
+    status: str
+    pay: Literal["yes", "check", "no"]
+    flags: str
+    dialogues: int
+    minutes: float
+    code: str | None
+    consented_at: datetime
 
 
 def open_study_database(study: Study, address: str | None = None, *, create: bool = False) -> sa.Engine:
@@ -71,14 +86,14 @@ class Results:
         trials = [trial for trial in self.trials if trial.participant in counted]
         return summarise(self.study, scripted, list(counted.values()), left_out, trials)
 
-    def payments(self) -> list[Record]:
+    def payments(self) -> list[Payment]:
         """The only records that hold workers' ids. Failing at the task never costs anyone their pay."""
         own = defaultdict(list)
         for trial in self.trials:
             own[trial.participant].append(trial)
         return [self._payment(person, own[person.number]) for person in self.people]
 
-    def _payment(self, person: sa.Row, trials: list[Trial]) -> Record:
+    def _payment(self, person: sa.Row, trials: list[Trial]) -> Payment:
         flags = ["scripted"] * person.scripted + sorted({flag for trial in trials for flag in trial.flags})
         seconds = (
             (person.finished_at or person.last_seen or person.consented_at) - person.consented_at
@@ -103,24 +118,20 @@ def _status(person: sa.Row) -> str:
 
 
 def _judged(row: sa.Row, person: sa.Row, goal: Goal, domain: Domain, turns: list[sa.Row]) -> Trial:
-    ids = [re.escape(own) for own in (person.worker, person.submission) if own and len(own) > 3]
-    mask = mask_for(turns, domain.kinds)
-
-    def anonymous(text: str) -> str:
-        """Workers often sign their comments."""
-        return mask(re.sub(rf"(?i)(?<!\w)(?:{'|'.join(ids)})(?!\w)", "[id]", text) if ids else text)
-
-    outcome, answers = cards.judge(goal, domain, turns), row.answers or {}
+    anonymous = _anonymiser(person, domain, turns)
+    outcome, answers = judging.judge(goal, domain, turns), row.answers or {}
     is_copied = any(turn.typed and cards.is_copied(goal, domain, turn.said) for turn in turns)
+    effort, success = judging.effort(goal, domain, turns), bool(is_success(outcome.value))
     flags = {"too fast": _is_too_fast(turns), "pasted": row.pasted, "copied the card": is_copied}
+    flags["ignored the card"] = bool(answers) and not success and len(effort.unsaid) > len(effort.said)
     return Trial(
         participant=row.participant,
         number=row.number,
         run=row.run,
         card=cards.tiles(goal, domain, row.conversation),
         outcome=outcome.name.lower(),
-        success=bool(is_success(outcome.value)),
-        turns=cards.count_turns(turns),
+        success=success,
+        turns=judging.count_turns(turns),
         said_success=answers["achieved"] == "yes" if answers else None,
         understood=answers.get("understood"),
         rating=answers.get("rating"),
@@ -128,6 +139,23 @@ def _judged(row: sa.Row, person: sa.Row, goal: Goal, domain: Domain, turns: list
         flags=[flag for flag, is_raised in flags.items() if is_raised],
         transcript=[(anonymous(turn.said), anonymous(turn.reply["text"])) for turn in turns],
     )
+
+
+def _anonymiser(person: sa.Row, domain: Domain, turns: list[sa.Row]) -> Callable[[str], str]:
+    """Workers often sign their comments, and a message for the team may hold anything."""
+    ids = [re.escape(own) for own in (person.worker, person.submission) if own and len(own) > 3]
+    left = {turn.said for turn in turns if any(act["act"] == "message" for act in turn.heard)}
+    # No action runs in a study, so a number that the bot gives and the participant did not is the business's.
+    typed = digits(" ".join(turn.said for turn in turns))
+    given = (run[0] for turn in turns for run in phones_in(turn.reply["text"]))
+    mask = mask_for(turns, domain.kinds, [phone for phone in given if digits(phone)[-6:] not in typed])
+
+    def anonymous(text: str) -> str:
+        if text in left:
+            return "[message]"
+        return mask(re.sub("|".join(ids), "[id]", text, flags=re.IGNORECASE) if ids else text)
+
+    return anonymous
 
 
 def _is_too_fast(turns: list[sa.Row]) -> bool:

@@ -3,16 +3,14 @@ import json
 import re
 import shutil
 from collections import Counter
-from types import SimpleNamespace
+from contextlib import closing
 
 import numpy as np
 import pytest
 from helpers import act, inform
 from rejoinder.cli import main
-from rejoinder.kb.constraints import Constraint, Goal, Preference
-from rejoinder.server.study import cards, load_study
+from rejoinder.server.study import load_study
 from rejoinder.server.study.statistics import Sample, difference, estimate, holm
-from rejoinder.simulator.records import Outcome
 from serving import HTTP, TOKEN, Server
 from studies import ANSWERS, copy_of
 
@@ -90,7 +88,7 @@ def test_a_study_is_balanced_fills_up_and_pays_the_right_people(site, study, tmp
     assert site.get("/?participant={{%PID%}}").status_code == 400
     cyd.chat().say(inform("cuisine", "Thai"))
     site.kill(), site.start()
-    codes = [ann.finish(comment="<b>Bye</b>, WORKER-ANN"), bob.finish(people=3)]
+    codes = [ann.finish(comment="<b>Bye</b>, PID_WORKER-ANN"), bob.finish(people=3, rating=2)]
     site.database = f"sqlite:///{study}/study.db"
     dealt = site.sql(
         "SELECT participant, trials.number, trials.run, runs.name FROM trials JOIN turns "
@@ -110,11 +108,12 @@ def test_a_study_is_balanced_fills_up_and_pays_the_right_people(site, study, tmp
     outcomes = ["right_booking"] * 2 + ["wrong_detail"] * 2 + ["user_left"]
     assert [trial["outcome"] for trial in found["trials"]] == outcomes
     assert [trial["flags"] for trial in found["trials"]] == [["too fast"]] * 4 + [[]]
+    assert all(run["measures"]["rating"]["interval"][1] <= 5 for run in found["runs"].values())
     assert len(report(study, capsys, "--without-flagged")["trials"]) == 1
 
     assert site.get("/report").status_code == 401
     page = site.get("/report", params={"token": TOKEN}).text
-    assert "&lt;b&gt;Bye&lt;/b&gt;, [id]" in page and "worker-" not in (page + json.dumps(found)).lower()
+    assert "&lt;b&gt;Bye&lt;/b&gt;, PID_[id]" in page and "worker-" not in (page + json.dumps(found)).lower()
     main(["study", "export", str(study), str(tmp_path / "pay.csv")])
     rows = list(csv.DictReader((tmp_path / "pay.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["worker"], row["status"], row["pay"], row["code"]) for row in rows[:3]] == [
@@ -125,6 +124,29 @@ def test_a_study_is_balanced_fills_up_and_pays_the_right_people(site, study, tmp
     assert (
         Worker(site, "late").status == 303 and cyd.finish() not in codes
     )  # past the quota, as she had begun
+
+
+def test_the_report_keeps_the_business_s_number_and_nothing_of_the_participant(site, study, capsys):
+    ann = Worker(site, "ann")
+    chat = ann.chat()
+    chat.say(act("human"))
+    assert "reach you" not in chat.say(act("affirm"))["text"]
+    chat.send(text="zuleika, behind the old mill")
+    chat.send(text="or ring 020 7946 0321")
+    ann.finish()
+    found = report(study, capsys)
+    said = json.dumps(found["trials"][0]["transcript"])
+    assert "555-0100" in said and "zuleika" not in said and "7946" not in said
+    main(["study", "report", str(study)])
+    assert "too few participants" in capsys.readouterr().out
+
+
+def test_a_platform_may_refill_a_returned_place(made_study, tmp_path):
+    study = copy_of(made_study, tmp_path, participants=1, submission_parameter="session")
+    with closing(Server(study, tmp_path, command="study serve")) as site:
+        main(["study", "export", str(study), str(tmp_path / "pay.csv")])
+        assert (tmp_path / "pay.csv").read_text("utf-8-sig").startswith("worker,submission,")
+        assert [Worker(site, name).status for name in ("ann&session=a", "bob&session=")] == [303, 303]
 
 
 def test_what_cannot_be_a_study_is_refused(study, shop, run_folder, server, tmp_path, capsys):
@@ -141,37 +163,6 @@ def test_what_cannot_be_a_study_is_refused(study, shop, run_folder, server, tmp_
     ):
         assert main(["study", *map(str, arguments)]) == 2 and cause in capsys.readouterr().err
     assert not (tmp_path / "new").exists() and load_study(study).settings.participants == 3
-
-
-def test_the_judge_reads_the_card_and_the_table(bistro):
-    thai = [Constraint("cuisine", "Thai")]
-
-    def verdict(*moves, wishes=thai, best=None):
-        turns = []
-        for move in moves:
-            row = next((r for r in range(len(bistro.rows)) if bistro.rows.values(r)["name"] == move), None)
-            reply = {"acts": [act(move)]}
-            if row is not None:
-                book = act("book", key=bistro.rows.key(row), values={"people": "2"})
-                reply = {"acts": [book], "booking": {"reference": move, "status": "done"}}
-            elif move == "cancel":
-                reply["booking"] = {"reference": moves[0], "status": "cancelled"}
-            turns.append(SimpleNamespace(reply=reply))
-        return cards.judge(Goal((*wishes, Constraint("people", 2)), (), best), bistro, turns)
-
-    cheapest, greek = Preference("price", "low"), [Constraint("cuisine", "Greek")]
-    assert verdict("Basil") == verdict("Lotus", best=cheapest) == Outcome.RIGHT_BOOKING
-    assert verdict("Basil", best=cheapest) == Outcome.NOT_THE_BEST
-    assert verdict("Roma", "Lotus") == verdict("nomatch", "Roma", wishes=greek) == Outcome.WRONG_ROW
-    assert verdict("Roma", "cancel", "Lotus") == Outcome.RIGHT_BOOKING
-    assert (verdict("nomatch"), verdict("nomatch", "offer")) == (Outcome.FALSE_NO_MATCH, Outcome.USER_LEFT)
-    assert verdict("nomatch", "bye", wishes=greek) == Outcome.HONEST_NO_MATCH
-
-
-def test_a_copied_card_is_told_from_ones_own_words(bistro):
-    goal = Goal((Constraint("cuisine", "Thai"), Constraint("price", "$30", "<="), Constraint("people", 2)))
-    assert cards.is_copied(goal, bistro, "price ≤ $30\ncuisine: Thai people 2")
-    assert not cards.is_copied(goal, bistro, "Thai cuisine for 2 people, price under $30")
 
 
 def test_intervals_and_tests_hold_when_participants_repeat():

@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -47,6 +48,7 @@ def test_a_participant_goes_from_the_platform_and_back(made_study, platform, vis
             assert "C0DE" not in page.content() and not page.get_by_label("New conversation").count()
             page.get_by_text("I have finished").click()
             expect(page.get_by_text("Not yet")).to_be_visible()
+            expect(page.get_by_text("You have not asked for: cuisine")).to_be_visible()
             field = page.get_by_label("Your message")
             if number == 2:
                 with page.expect_response("**/pasted*"):
@@ -59,11 +61,13 @@ def test_a_participant_goes_from_the_platform_and_back(made_study, platform, vis
             for turn, text in enumerate(("Thai food for 2 people", "show me all", "the first one", "yes"), 2):
                 field.fill(text), field.press("Enter")
                 expect(page.locator(".turn")).to_have_count(turn)
+                expect(page.get_by_text("Not yet")).to_have_count(0)
                 if turn == 3:
                     page.reload()
             page.get_by_text("I have finished").click()
             for label in ("Yes", "Mostly", "Fair"):
                 page.get_by_label(label, exact=True).check()
+            page.get_by_text("Back to the chat").click(), page.get_by_text("I have finished").click()
             page.get_by_role("button", name="Send my answers").click()
         expect(page.locator(".code")).to_have_text("C0DE")
         expect(page.get_by_text("Submitted")).to_be_visible()
@@ -77,3 +81,18 @@ def test_a_participant_goes_from_the_platform_and_back(made_study, platform, vis
         (True, 3, False),
         (True, 3, True),
     ]
+
+
+def test_a_bare_link_resumes_and_a_phone_shows_the_card_with_the_chat(made_study, visit, tmp_path):
+    study = copy_of(made_study, tmp_path, participants=2)
+    with closing(Server(study, tmp_path, command="study serve")) as server:
+        page = visit().new_page()
+        page.goto(server.url), page.get_by_role("button", name="I agree").click()
+        expect(page.locator(".turn")).to_have_count(1)
+        own = page.url
+        page.goto(server.url, wait_until="commit")
+        expect(page).to_have_url(own)
+        for width, height in ((390, 720), (375, 553)):
+            page.set_viewport_size({"width": width, "height": height})
+            for part in (page.get_by_label("Your card"), page.get_by_label("Your message")):
+                expect(part).to_be_in_viewport(ratio=1)
