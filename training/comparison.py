@@ -161,7 +161,7 @@ def _published(folder: Path, plan: Plan, domain: Domain, results: Sequence[Resul
         for noise, m in found.by_noise
     ]
     curves = [
-        [found.policy, found.seed, *msgspec.structs.astuple(point)]
+        [found.policy, found.seed, point.dialogues, point.success, point.turns, point.reward, point.failures]
         for found in summary.assessments
         for point in found.curve
     ]

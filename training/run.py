@@ -31,6 +31,7 @@ class CurvePoint(Struct, frozen=True):
     turns: float
     reward: float
     failures: int | None = None  # among those training dialogues
+    intervals: dict[str, tuple[float, float]] = {}  # as a measurement has them
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

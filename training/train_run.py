@@ -112,7 +112,8 @@ def _report(run: Run, users: Evaluator, dialogues: int) -> str:
         assess(name, policy, users, NOISE_LEVELS, dialogues, [] if name == RULE else run.manifest.curve)
         for name, policy in run.policies().items()
     ]
-    return html_report(run.domain.task.name, Summary(found))
+    note = "The figures that train prints differ, since its users are misheard as they are in training."
+    return html_report(run.domain.task.name, Summary(found), note)
 
 
 def adopt(model: Any, domain: str | PathLike[str] | Domain, out: str | PathLike[str], **options: Any) -> Run:

@@ -181,4 +181,4 @@ class Trainer:
         found = validation.play(
             policy, self.scaled(validation.affordable(_VALIDATION_DIALOGUES))
         ).measurement()
-        return CurvePoint(trained_on, found.success, found.turns, found.reward, failures)
+        return CurvePoint(trained_on, found.success, found.turns, found.reward, failures, found.intervals)

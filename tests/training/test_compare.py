@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import secrets
 import shutil
 import sqlite3
@@ -10,6 +11,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 from subprocess import PIPE
+from types import SimpleNamespace
 
 import platformdirs
 import pytest
@@ -23,7 +25,8 @@ from rejoinder.training import load
 from rejoinder.training.comparison import compare
 from rejoinder.training.evaluation.evaluator import Evaluator
 from rejoinder.training.experiments.benchmarks import benchmarks
-from rejoinder.training.reports.summary import over_seeds
+from rejoinder.training.reports.assessment import Assessment
+from rejoinder.training.reports.summary import Summary, over_seeds
 from serving import free_port
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -116,6 +119,17 @@ def test_a_change_to_a_databases_rows_is_refused(tmp_path):
     assert compare(tmp_path / "shop", tmp_path / "anew", **options).assessments
 
 
+@pytest.mark.parametrize(
+    ("rewards", "leader"), [([9, 9.1, 9.2], "dqn"), ([9, 4, 8], None), ([1, 2, 1], "rule")]
+)
+def test_a_policy_leads_only_if_chance_does_not_explain_it(rewards, leader):
+    def assessed(policy, rewards):
+        found = (SimpleNamespace(reward=reward, dialogues=10) for reward in rewards)
+        return [Assessment(policy, seed, [], [(0.3, one)], []) for seed, one in enumerate(found)]
+
+    assert Summary(assessed("rule", [5, 5, 5]) + assessed("dqn", rewards)).leader(0.3) == leader
+
+
 def test_the_report_stands_alone_in_a_browser_and_keeps_the_tables_text_as_text(compared):
     with sync_playwright() as playwright:
         page, fetched = playwright.chromium.launch(executable_path=CHROMIUM).new_page(), []
@@ -124,6 +138,7 @@ def test_the_report_stands_alone_in_a_browser_and_keeps_the_tables_text_as_text(
         assert fetched == [page.url]
         assert page.inner_text("h1") == MARKUP and MARKUP in page.inner_text("details[open]")
         assert not page.locator("img, script").count()
+        assert re.search("(has the highest reward|clearly ahead) at a noise of 0", page.inner_text("header"))
         assert page.locator("#noise polygon").count() == 4 and page.locator("#learning polygon").count() == 2
         assert page.locator("#learning polyline").first.bounding_box()["width"] > 50
         assert page.locator("#differences tbody tr").count() == 2 and page.locator("#failures .bar").count()

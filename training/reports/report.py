@@ -1,8 +1,9 @@
 """One HTML page about some policies. It holds its own charts and styles, and no script."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from .templating import templates_in
 
 _PAGES = templates_in(Path(__file__).with_name("templates"))
 _PAGES.filters["figure"] = format
+_USUAL = ("dqn", "rule", "bbqn", "hrl", "ppo", "reinforce", "rl-soft", "e2e")  # in the order of report.css
 
 
 class Axis:
@@ -40,13 +42,26 @@ class Chart(NamedTuple):
 
 
 def _chart(title: str, across: str, lines: Mapping[str, Sequence[tuple[float, Estimate]]]) -> Chart:
-    """The scale fits the means, so that one wide interval does not flatten them."""
+    """The scale holds every band, so that a wobble within them does not look like a trend."""
     xs, estimates = zip(*(point for line in lines.values() for point in line), strict=True)
-    means = [estimate.mean for estimate in estimates]
-    margin = (max(means) - min(means)) / 20
-    ys = [min(means) - margin if min(means) else 0, max(means) + margin]
+    ys = [value for estimate in estimates for value in estimate if value is not None]
     most = 1 if title.startswith("Success") else math.inf
     return Chart(title, across, Axis([0, *xs], 52, 462), Axis(ys, 250, 12, most), lines)
+
+
+def _colours(policies: Collection[str]) -> dict[str, str]:
+    """The usual policies keep theirs from report to report, and any other takes one that is free."""
+    usual = {name: _USUAL.index(name) for name in policies if name in _USUAL}
+    free = cycle([place for place in reversed(range(len(_USUAL))) if place not in usual.values()] or [0])
+    return {name: f"c{usual[name] if name in usual else next(free)}" for name in policies}
+
+
+def _verdicts(summary: Summary) -> dict[str | None, list[float]]:
+    """The levels of noise at which each policy leads, and under None those where none does."""
+    found: dict[str | None, list[float]] = {}
+    for noise in summary.levels if summary.pairs else ():
+        found.setdefault(summary.leader(noise), []).append(noise)
+    return found
 
 
 def html_report(title: str, summary: Summary, note: str = "") -> str:
@@ -77,7 +92,8 @@ def html_report(title: str, summary: Summary, note: str = "") -> str:
         release=version("rejoinder"),
         summary=summary,
         figures=FIGURES,
-        colours={policy: f"c{place % 8}" for place, policy in enumerate(policies)},
+        colours=_colours(policies),
+        verdicts=_verdicts(summary),
         by_noise=by_noise,
         learning=learning,
         failures=failures,

@@ -81,11 +81,25 @@ class Summary:
         pairs = zip(self._measurements(policy, noise), self._measurements(other, noise), strict=True)
         return over_seeds([getattr(first, name) - getattr(second, name) for first, second in pairs])
 
+    def leader(self, noise: float) -> str | None:
+        """The policy whose reward is clearly above every other's, if there is one."""
+        rewards = {policy: self.figure(policy, noise, "reward") for policy in self.policies}
+        best = max(rewards, key=lambda policy: rewards[policy].mean)
+
+        def is_behind(other: str) -> bool:
+            if self.seeds > 1:
+                return self.difference(best, other, noise, "reward").is_clear
+            return (rewards[other].high or 0) < (rewards[best].low or 0)
+
+        return best if all(map(is_behind, rewards.keys() - {best})) else None
+
     def curve(self, policy: str, name: str) -> list[tuple[float, Estimate]]:
         """At the first seed's checkpoints. The other seeds' curves are interpolated there."""
         curves = [found.curve for found in self.policies[policy]]
         if not all(curves):
             return []
+        if len(curves) == 1:
+            return [(p.dialogues, Estimate(getattr(p, name), *p.intervals.get(name, ()))) for p in curves[0]]
         marks = [point.dialogues for point in curves[0]]
         values = [np.interp(marks, [p.dialogues for p in c], [getattr(p, name) for p in c]) for c in curves]
         return [
