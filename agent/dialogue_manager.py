@@ -189,9 +189,19 @@ class Agent:
         if booking := changing.moving(sales):
             changing.take_up(booking, state)
             kept = changing.kept_values(booking, detour.heard, state.terms.domain)
+            detour.heard = [new for act in detour.heard for new in self._read_again(act, kept)]
             apply(step.HEAR, state, turns=encoded(kept, state))
             state.dialogues["turn"], state.dialogues["reply"]["kind"] = 1, r.NO_MOVE
         return state
+
+    def _read_again(self, act: a.UserAct, kept: Sequence[a.Inform]) -> Sequence[a.UserAct]:
+        """Words such as "a week later" could not be read before the booking had been looked up."""
+        if not (isinstance(act, a.Inform) and str(act.value).startswith("“")):
+            return [act]
+        held = [Constraint(one.slot, one.value) for one in kept]
+        again = self.parse(str(act.value).strip("“”"), [a.Request(act.slot, echo={})], held=held)
+        informs = [one for one in again if isinstance(one, a.Inform)]
+        return informs if any(one.slot == act.slot for one in informs) else [act]
 
     def _reply(self, moved: Moved) -> tuple[State, Reply]:
         state, acts, notices, decision = moved

@@ -18,7 +18,7 @@ NoticeKind = Literal[
     "preference", "question_kept", "chosen", "answer", "no_answer", "depends_on_row",
     "booking_refused", "booking_unknown", "booking_stands", "no_booking", "time_passed", "offer_passed",
     "smalltalk", "recall", "nothing_booked", "cannot_change", "nothing_to_change", "booked_together",
-    "cell", "unknown_row", "skipped", "one_at_a_time", "opening_hours",
+    "cell", "cells", "unknown_row", "skipped", "one_at_a_time", "opening_hours",
     "free_times", "closed", "too_far_ahead", "party_too_large", "time_taken", "stay_too_short",
     "reference", "unknown_reference", "other_reference", "too_many_guesses", "recall_unknown", "too_late",
     "booking_cancelled", "booking_kept", "nothing_cancelled", "nothing_to_cancel", "cancelled_by_owner",
@@ -42,6 +42,7 @@ class Notice(Struct, frozen=True, omit_defaults=True):
     reference: str | None = None  # of a booking
     title: str | None = None
     contact: str | None = None
+    rows: tuple[Row, ...] = ()  # that were asked about
 
 
 class Decision(Struct, frozen=True):

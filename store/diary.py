@@ -33,7 +33,7 @@ def entries(connection: sa.Connection) -> Iterator[Entry]:
         day, minute = (_first(values, types, kind) for kind in ("date", "time"))
         extras = [spell(value) for name, value in values.items() if name in members]
         extras += [
-            f"{values[name]} {name}" for name in values if kinds.get(name) == "party" or name == NIGHTS
+            f"{name}: {values[name]}" for name in values if kinds.get(name) == "party" or name == NIGHTS
         ]
         extras += [f"a change of {booking['changes']}"] * bool(booking["changes"])
         yield Entry(

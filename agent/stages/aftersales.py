@@ -64,6 +64,7 @@ def references(state: State, heard: Sequence[a.UserAct]) -> list[str] | None:
     """Those of other conversations' bookings that the turn may be about. None if it is about no booking."""
     sales = state.aftersales
     is_open = sales.stage == "changing" or isinstance(sales.asked, a.ConfirmCancel | a.RequestReference)
+    is_open |= bool(sales.subject) and has(heard, a.Question)
     if not (is_open or state.is_booked or has(heard, _ON_BOOKINGS | a.Skip)):
         return None
     given = _given(heard)
@@ -119,6 +120,9 @@ class BookingTalk:
             detour.tell("cancelled_by_owner", latest)
             detour.set_stage("", None)
             detour.begins, detour.heard = True, [act for act in detour.heard if act != a.Affirm()]
+        elif latest and not state.has_search and (cells := _cells(detour.heard, latest, self._domain)):
+            detour.notices += cells
+            detour.finish(latest)
         elif stage == "changing" and latest:
             is_a_no = a.Deny() in detour.heard and not has(detour.heard, a.Inform | a.Prefer | a.Alternatives)
             if has(detour.heard, a.Restart | a.Bye) or (is_a_no and not isinstance(state.move, a.Confirm)):
@@ -166,10 +170,20 @@ class BookingTalk:
             detour.heard = (
                 [part]
                 if part
-                else [one for one in heard if not isinstance(one, _ON_BOOKINGS | a.Affirm | a.Deny)]
+                else self._news(
+                    [one for one in heard if not isinstance(one, _ON_BOOKINGS | a.Affirm | a.Deny)]
+                )
             )
             detour.set_stage("changing", booking)
             detour.begins = True
+
+    def _news(self, acts: list[a.UserAct]) -> list[a.UserAct]:
+        """In "it's Jo, can I come on Friday?" the name says who is asking, and is no new one."""
+        names = [
+            one for one in acts if isinstance(one, a.Inform) and self._domain.kinds.get(one.slot) == "name"
+        ]
+        others = [act for act in acts if act not in names]
+        return others if has(others, a.Inform | a.Prefer) else acts
 
     def _differs(self, booking: Booked) -> bool:
         """Whether the message gives a day, time or party that the booking has not."""
@@ -265,6 +279,7 @@ class BookingTalk:
             Notice(kinds[one.status], row=one.values, reference=one.shown_reference, title=one.title)
             for one in reversed(bookings)
         ] or [Notice("nothing_booked")]
+        detour.notices += _cells(detour.heard, bookings[0], self._domain) if len(bookings) == 1 else []
         if is_searching or detour.state.aftersales.stage == "changing":
             detour.carry_on()
         else:
@@ -296,6 +311,16 @@ class BookingTalk:
             detour.tell("booking_kept" if booking.status == "done" else "nothing_cancelled")
             detour.finish(self._standing[0])
         return True
+
+
+def _cells(heard: Sequence[a.UserAct], booking: Booked, domain: Domain) -> list[Notice]:
+    """Answers about the booked row, unless the message names another."""
+    row, title = without_contacts(domain, booking.values), domain.task.name_column
+    asked = [act for act in heard if isinstance(act, a.Question) and not act.about]
+    if domain.is_composite or title not in row or any(getattr(act, "slot", None) == title for act in heard):
+        return []
+    shown = row.keys() & domain.task.slots.keys()
+    return [Notice("cell", act.slot, act.value, row=row) for act in asked if act.slot in shown]
 
 
 def _is_quoted(booking: Booked, given: str) -> bool:

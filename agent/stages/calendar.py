@@ -21,6 +21,7 @@ from .. import acts as a
 from ..core.availability import has_opening, search_next_day, search_same_day
 from ..replies import Notice
 from ..state import State
+from .other_rows import cells_of
 
 _MOST_SHOWN, _MOST_SOUGHT = 6, 100
 _NUDGE = 2  # days. A check-in that moves further takes the check-out with it.
@@ -50,8 +51,11 @@ def on_the_calendar(acts: Sequence[a.UserAct], state: State) -> tuple[list[a.Use
                 notices.append(Notice("time_taken"))
             case _:
                 found.append(act)
+    has_gone = getattr(state.move, "proposal", None) and not has_opening(state.dialogues[0])
+    if has_gone and all(getattr(act, "slot", None) in domain.kinds for act in acts):
+        notices.append(Notice("time_taken"))
     if s.CHECK_IN in domain.timed:
-        found, faults = _in_step(found, held, domain)
+        found, faults = _in_step(_with_its_length(found, held), held, state)
         notices += faults
     return found, notices
 
@@ -77,10 +81,35 @@ def _picked(pick: a.Pick, state: State) -> list[a.UserAct]:
     return [*informs, *[pick] * isinstance(move, a.NoMatch)]
 
 
+def _with_its_length(acts: list[a.UserAct], held: dict[str, int]) -> list[a.UserAct]:
+    """A stay that is moved to a stretch of days, such as another weekend, leaves its check-out behind."""
+    ops = {(act.slot, act.op) for act in acts if isinstance(act, a.Inform)}
+    slots = {slot for slot, _ in ops}
+    is_loosened = s.CHECK_IN in slots and (s.CHECK_IN, "=") not in ops and s.CHECK_OUT not in slots
+    if not (is_loosened and held.keys() >= {s.CHECK_IN, s.CHECK_OUT}):
+        return acts
+    nights = a.Inform(s.NIGHTS, held[s.CHECK_OUT] - held[s.CHECK_IN], button=True)
+    return [*acts, a.DontCare(s.CHECK_OUT), *[nights] * (s.NIGHTS not in slots)]
+
+
+def _shortest_stay(acts: Sequence[a.UserAct], state: State) -> int:
+    """Among the rows that the user may mean."""
+    domain = state.terms.domain
+    given = [Constraint(act.slot, act.value, act.op) for act in acts if isinstance(act, a.Inform)]
+    changed = {getattr(act, "slot", None) for act in acts}
+    wishes = [*given, *(wish for wish in state.constraints if wish.slot not in changed)]
+    rows = matching_rows(domain, [wish for wish in wishes if wish.slot in domain.searchable])
+    nights = domain.index.calendar.rows["nights"]
+    return int((nights[rows] if len(rows) else nights).min())
+
+
 def _in_step(
-    acts: list[a.UserAct], held: dict[str, int], domain: Domain
+    acts: list[a.UserAct], held: dict[str, int], state: State
 ) -> tuple[list[a.UserAct], list[Notice]]:
     """A check-out follows from the nights, and moves with a check-in that has clearly moved."""
+    domain = state.terms.domain
+    if a.DontCare(s.CHECK_OUT) in acts:
+        held = {}
     given = exact_values([act for act in acts if isinstance(act, a.Inform)], domain)
     first, last, nights = ((held | given).get(name) for name in (s.CHECK_IN, s.CHECK_OUT, s.NIGHTS))
     if s.CHECK_OUT in given:
@@ -94,8 +123,7 @@ def _in_step(
             return acts, []
         last = first + (nights or held[s.CHECK_OUT] - held[s.CHECK_IN])
         acts = [*acts, a.Inform(s.CHECK_OUT, _day(last), button=True)]
-    least = int(domain.index.plan["least_nights"][0])
-    if not (given and first and last) or least <= last - first <= MAX_NIGHTS:
+    if not (given and first and last) or (least := _shortest_stay(acts, state)) <= last - first <= MAX_NIGHTS:
         return acts, []
     ends = (s.CHECK_OUT, s.NIGHTS)
     others = [act for act in acts if getattr(act, "slot", None) not in ends and act != a.Affirm()]
@@ -159,11 +187,10 @@ def answers_at_once(acts: Sequence[a.UserAct], state: State) -> list[Notice]:
     if not asked or state.dialogues["tasks"]["row"][0, 0] >= 0:
         return []
     others = set(domain.searchable) - {act.slot for act in asked}
-    rows = offered_rows(domain, [wish for wish in state.constraints if wish.slot in others])
-    if len(rows) != 1:
+    if not len(rows := offered_rows(domain, [wish for wish in state.constraints if wish.slot in others])):
         return []
     slots["unanswered"][[domain.number(act.slot) for act in asked]] = 0
-    return [Notice("cell", act.slot, act.value, row={**domain.rows.values(int(rows[0]))}) for act in asked]
+    return [cells_of(rows, act, domain) for act in asked]
 
 
 def reasons(move: a.AgentAct, state: State) -> list[Notice]:

@@ -74,7 +74,7 @@ def acknowledge(
     """Own up to a preference or a question that the reply would otherwise pass over in silence."""
     if isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore | a.Choose | a.NoMatch):
         answered = {act.slot for act in reply if isinstance(act, a.Answer)}
-        answered |= {notice.slot for notice in told if notice.kind == "cell"}
+        answered |= {notice.slot for notice in told if notice.kind in ("cell", "cells", "options", "span")}
         named = [
             (act, domain.names[domain.number(act.slot)])
             for act in acts

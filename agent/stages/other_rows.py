@@ -1,44 +1,72 @@
 """Questions about a row that the user names, which leave the search and the offer as they are."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...kb.constraints import Constraint
+from ...kb.domain import Domain
+from ...kb.queries.tallies import extremes
 from ...kb.search import matching_rows
 from ...kb.tables.values import normal, spell
 from .. import acts as a
 from ..replies import Notice
 from ..state import State
 
-_MOST_VALUES = 6
+_MOST_VALUES, _MOST_ROWS = 6, 12
 
 
 def answer_about(question: a.Question, state: State) -> Notice:
-    """The row's cell, or the values of all rows of that name if they differ."""
-    domain = state.terms.domain
+    """Rows that the user has just been shown come before others of the same name."""
+    domain, move, said = state.terms.domain, state.move, question.about or ""
     name = domain.names[domain.number(question.slot)]
     if name in domain.details:
         return Notice("unanswerable", value=domain.label(name))
     title = domain.tasks[domain.owners[name][0]].name_column
-    if not (rows := _named(question.about or "", title, name, state)):
+    shown = [*getattr(move, "rows", ()), *getattr(move, "alternatives", ())]
+    if seen := [row for row in shown if name in row and normal(spell(row.get(title) or "")) == normal(said)]:
+        return _told(seen, title, name, question)
+    if not len(rows := _named(said, title, domain)):
         return Notice("unknown_row", value=question.about)
+    return cells_of(rows, question, domain)
+
+
+def cells_of(rows: NDArray[np.intp], question: a.Question, domain: Domain) -> Notice:
+    """The answer for some rows: one cell, a cell for each name, or the range if there are many."""
+    name = domain.names[domain.number(question.slot)]
+    title = domain.tasks[domain.owners[name][0]].name_column
+    titles, cells = domain.rows.columns[title], domain.rows.columns[name]
+    _, firsts = np.unique([titles.codes[rows], cells.codes[rows]], axis=1, return_index=True)
+    if len(firsts) > _MOST_ROWS and name in domain.ordered and (ends := extremes(domain, name, rows)):
+        return Notice("span", name, ends, count=len(firsts))
+    found = [
+        {title: titles.cell(n) or None, name: cells.cell(n) or None} for n in np.sort(rows[firsts]).tolist()
+    ]
+    return _told(found, title, name, question)
+
+
+def _told(rows: Sequence[a.Row], title: str, name: str, question: a.Question) -> Notice:
+    filled = [row for row in rows if row[name] is not None]
     cells = tuple(dict.fromkeys(cell for row in rows if (cell := row[name]) is not None))
+    if len({row[title] for row in rows}) > 1 and filled:
+        return Notice("cells", name, rows=tuple(filled[:_MOST_ROWS]), count=len(filled))
     if len(cells) > 1:
-        wish = Constraint(title, rows[0][title] or "")
-        return Notice("options", name, cells[:_MOST_VALUES], (wish,), len(cells))
+        return Notice(
+            "options", name, cells[:_MOST_VALUES], (Constraint(title, rows[0][title] or ""),), len(cells)
+        )
     return Notice("cell", name, question.value, row={title: rows[0][title], name: next(iter(cells), None)})
 
 
-def _named(said: str, title: str, name: str, state: State) -> list[a.Row]:
-    """Rows that the user has just been shown come before others of the same name."""
-    domain, move = state.terms.domain, state.last_acts[-1] if state.last_acts else None
-    shown = [*getattr(move, "rows", ()), *getattr(move, "alternatives", ())]
-    if seen := [row for row in shown if name in row and normal(spell(row.get(title) or "")) == normal(said)]:
-        return seen
-    titles, cells = domain.rows.columns[title], domain.rows.columns[name]
+def _named(said: str, title: str, domain: Domain) -> NDArray[np.intp]:
+    """The rows of that name, or else of that kind, as "the hut" is."""
+    titles = domain.rows.columns[title]
     if title in domain.searchable:
         rows = matching_rows(domain, [Constraint(title, said)])
     else:
         codes = [code for code, one in enumerate(titles.spellings) if code and normal(one) == normal(said)]
         rows = np.flatnonzero(np.isin(titles.codes, codes))
-    _, firsts = np.unique(cells.codes[rows], return_index=True)
-    return [{title: titles.cell(row) or None, name: cells.cell(row) or None} for row in rows[firsts].tolist()]
+    kinds = (name for name in domain.searchable if domain.slots[name].type == "text")
+    while not len(rows) and (kind := next(kinds, None)):
+        rows = matching_rows(domain, [Constraint(kind, said)])
+    return rows

@@ -17,8 +17,12 @@ RESOURCE_SHIFT = 32  # claims are sorted by `resource << RESOURCE_SHIFT | moment
 PERIOD = np.dtype([(name, "i4") for name in ("start", "stop", "step", "closes", "day", "minute")])
 # A row as one resource gives it. `posting` is where that member's rows start in the postings.
 OFFERING = np.dtype([(name, "i4") for name in ("resource", "posting", "first_period", "stop_period")])
+# `nights` is the shortest stay.
 BOOKABLE = np.dtype(
-    [(name, "i4") for name in ("first_offering", "stop_offering", "length", "units", "fits", "places")]
+    [
+        (name, "i4")
+        for name in ("first_offering", "stop_offering", "length", "units", "fits", "places", "nights")
+    ]
 )
 # What a booking holds. `reach` is the latest `stop` up to this claim, so that it can be bisected.
 CLAIM = np.dtype(

@@ -33,7 +33,9 @@ _ROWS: dict[ScheduledKind, set[str]] = {
     "stays": WHOLES | nouns("accommodation property site pod yurt hut caravan chalet bungalow"),
 }
 _LABELS = nouns("name title type kind of the no number id")
-_WHO = re.compile(r"who|with|team(?: members?)?|(?:done|offered|performed|provided|available) (?:by|with)")
+_WHO = re.compile(
+    r"who(?: .*)?|with|team(?: members?)?|(?:done|offered|performed|provided|available) (?:by|with)"
+)
 _OF_STAFF = nouns("name member available assigned s")
 _PARTY = PLACES - {"bed"} | nouns("sleeps occupancy seating max maximum party group size fits")
 _OF_A_PARTY = COUNTING | nouns("per class session tour table room up to limit")
@@ -85,7 +87,9 @@ class Candidates:
 
     def noun(self, name_column: str) -> str | None:
         known = VENUES if self.kind == "appointments" else _ROWS[self.kind]
-        return min(nouns(name_column) & known, default=None)
+        return min(
+            nouns(name_column) & known - {"accommodation"}, default=None
+        )  # there is no "an accommodation"
 
     def staff(self) -> list[str]:
         def is_staff(name: str) -> bool:
@@ -107,7 +111,13 @@ class Candidates:
         """How many people a row takes."""
         found = [name for name in self._numbers() if nouns(name) <= _PARTY | _OF_A_PARTY]
         counts = [name for name in found if nouns(name) & _PARTY and not self._is_money(name)]
-        return [name for name in counts if nouns(name) != {"size"}] or counts
+        # "Max riders", in whatever word the trade has for its customers.
+        most = [name for name in self._numbers() if re.fullmatch(r"max(imum)? \w+ers", name_words(name))]
+        return [name for name in counts if nouns(name) != {"size"}] or counts or most
+
+    def shortest_stays(self) -> list[str]:
+        least, stay = nouns("min minimum shortest"), nouns("night stay")
+        return [name for name in self._numbers() if nouns(name) & least and nouns(name) & stay]
 
     def units(self) -> list[str]:
         things = _ROWS["stays"] | _ROWS["tables"]

@@ -38,7 +38,7 @@ def infer_scheduled_task(
     schedule = plan.schedule
     left_out = clashing | timetable & {*listed(schedule.hours), *listed(schedule.starts)}
     task, notes = infer_task(name, _without(table, left_out), source, [], {*public, named[0]} - left_out)
-    task = replace(task, name_column=named[0], noun=found.noun(named[0]) or _NOUNS[kind], order=None)
+    task = replace(task, name_column=named[0], noun=found.noun(named[0]) or _noun(named[0], kind), order=None)
     task = replace(task, schedule=schedule, details=_details(table, kind))
     task, statuses = with_statuses(task, table, today)
     task = replace(task, slots=_slots(task, table, found, plan))
@@ -46,6 +46,10 @@ def infer_scheduled_task(
     notes += [f"Left out {n!r}, since the schedule has a slot of that name." for n in sorted(clashing - used)]
     notes += _length_notes(task, table, found)
     return task, plan.assumed, notes + statuses + plan.notes
+
+
+def _noun(name_column: str, kind: ScheduledKind) -> str:
+    return "stay" if nouns(name_column) & {"accommodation"} else _NOUNS[kind]
 
 
 def _without(table: Table, names: set[str]) -> Table:
@@ -75,7 +79,9 @@ def _slots(task: Task, table: Table, found: Candidates, plan: Plan) -> dict[str,
             slots[name] = replace(slot, use="hidden")
         elif name == schedule.length:
             slots[name] = replace(slot, use="show", unit=_length_unit(name, slot, found))
-        elif name in (schedule.fits, schedule.places, *found.ends(), *found.starts()):
+            if not nouns(name) & nouns("duration length"):
+                slots[name] = replace(slots[name], label="length")  # and not "the mins"
+        elif name in (schedule.fits, schedule.places, schedule.min_nights, *found.ends(), *found.starts()):
             slots[name] = replace(slot, use="show")
         elif slot.use == "search":
             slots[name] = _wish(name, task, table, found, plan)

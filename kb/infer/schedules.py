@@ -69,6 +69,9 @@ class Plan:
         self._plan_hours()
         if self.kind == "stays":
             self.settings["nights"] = True
+            if least := self._pick("min_nights", found.shortest_stays()):
+                self.settings["min_nights"] = least
+                self._check_cells(least, str.strip, "2")
         else:
             self._plan_length()
         if self.kind == "appointments":

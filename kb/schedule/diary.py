@@ -64,7 +64,7 @@ class Diary:
     def bare(self, index: Index) -> Index:
         """The index with no time that can be had, as it is until there is a clock."""
         index.plan["scheduled"] = True
-        index.plan["least_nights"] = self.schedule.min_nights * self.schedule.nights
+        index.plan["least_nights"] = self._offerings.rows["nights"].min()
         offerings = np.zeros(len(self._offerings.pairs), c.OFFERING)
         return index._replace(calendar=c.Calendar(self._offerings.rows, offerings))
 

@@ -121,9 +121,9 @@ def _is_refused(query: Record, start: int) -> bool:
 
 
 @routine
-def _end_of_stay(query: Record, index: Index, day: int) -> int:
+def _end_of_stay(query: Record, index: Index, row: int, day: int) -> int:
     """The first check-out that the terms allow, or NEVER."""
-    nights = max(index.plan[0]["least_nights"], query["low"][c.NIGHTS], query["low"][c.DEPARTURE] - day)
+    nights = max(index.calendar.rows[row]["nights"], query["low"][c.NIGHTS], query["low"][c.DEPARTURE] - day)
     while nights <= MAX_NIGHTS and day + nights < query["high"][c.DEPARTURE]:
         if _allows(query, index, c.DEPARTURE, day + nights) and _allows(query, index, c.NIGHTS, nights):
             return (day + nights) * c.DAY_MINUTES
@@ -195,7 +195,7 @@ def _search_offering(
         while _allows(query, index, c.DAY, period["day"]):
             start += (period["start"] - start) % period["step"]
             stop = start + index.calendar.rows[row]["length"]
-            stop = _end_of_stay(query, index, period["day"]) if plan["least_nights"] else stop
+            stop = _end_of_stay(query, index, row, period["day"]) if plan["least_nights"] else stop
             if start >= last or stop > period["closes"]:
                 break
             wait = 1

@@ -37,6 +37,7 @@ class Offerings:
         self.rows["units"] = self._counts("units", s.units, 1, least=0) * (1 if s.resource else rows.copies)
         self.rows["places"] = self._counts("places", s.places, 0)
         self.rows["fits"] = np.minimum(*(self._counts(n, getattr(s, n), NEVER) for n in ("fits", "places")))
+        self.rows["nights"] = self._counts("min_nights", str(s.min_nights), 1) * s.nights
         if s.places:
             self.rows["units"] = 1
         if s.price and (s.price not in task.slots or task.slots[s.price].type != "number"):

@@ -25,10 +25,11 @@ def added_slots(schedule: Schedule) -> dict[str, Slot]:
     party = {PEOPLE: Slot(type="number", kind="party")} if schedule.fits or schedule.places else {}
     if not schedule.nights:
         return party | {DAY: Slot(type="date", care=0.95, required=True), TIME: Slot(type="time", care=0.85)}
+    least = schedule.min_nights if isinstance(schedule.min_nights, int) else 1
     return party | {
         CHECK_IN: Slot(type="date", label="check-in", care=1, required=True),
         CHECK_OUT: Slot(type="date", label="check-out", care=1, required=True),
-        NIGHTS: Slot(type="number", whole=True, min=schedule.min_nights, max=MAX_NIGHTS, care=0),
+        NIGHTS: Slot(type="number", whole=True, min=least, max=MAX_NIGHTS, care=0),
     }
 
 
@@ -69,7 +70,7 @@ def _check(task: Task, schedule: Schedule) -> None:
         (task.stock or task.takes or task.expires, "remove the task's stock, takes and expires"),
         (task.finds or task.goals, "remove the task's goals, lookup and ending"),
         (s.nights and (s.length or s.starts or s.places), "a stay has no length, starts or places"),
-        (not s.nights and s.min_nights > 1, "min_nights goes with `nights: true`"),
+        (not s.nights and s.min_nights != 1, "min_nights goes with `nights: true`"),
         (not (s.nights or s.hours or s.starts), "give it `hours` or `starts`, or `nights: true`"),
         (not (s.nights or s.length), "give it a `length`, such as 45 min or a column's name"),
         (s.units and (s.resource or s.places), "`units` does not go with `resource` or `places`"),

@@ -68,7 +68,7 @@ class Schedule(Section, frozen=True, kw_only=True):
     starts: str | tuple[str, ...] = ()
     length: str | None = None
     nights: bool = False
-    min_nights: Annotated[int, Meta(ge=1, le=MAX_NIGHTS)] = 1
+    min_nights: Annotated[int, Meta(ge=1, le=MAX_NIGHTS)] | str = 1
     resource: str | None = None
     units: str | None = None
     fits: str | None = None

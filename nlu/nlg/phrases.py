@@ -233,7 +233,7 @@ class Phrases:
         shown = (
             name
             for name in names
-            if name != task.name_column and name in self.profiles and name in task.slots
+            if row.get(name) != row.get(task.name_column) and name in self.profiles and name in task.slots
         )
         facts = [self._cell(task, name, cell) for name in shown if (cell := row.get(name)) is not None][:most]
         return self.name(row, task) + (

@@ -85,7 +85,8 @@ class TemplateNLG:
         leading = [one for one in notices if one.kind not in _AFTERWORDS]
         parts = [*map(reply.act, first), *map(reply.notice, leading), *map(reply.act, acts[len(first) : -1])]
         parts += [reply.turning(), *map(reply.act, acts[-1:])]
-        lines = [" ".join(filter(None, parts)), *(reply.notice(one) for one in notices if one not in leading)]
+        joint = "".join(part + " " * (part[-1] != "\n") for part in parts if part).rstrip()
+        lines = [joint, *(reply.notice(one) for one in notices if one not in leading)]
         return "\n".join(lines)
 
 
@@ -451,6 +452,12 @@ class _Reply:
             case "cell" if notice.row:
                 about = str(notice.value) if notice.value else None
                 return self._answer(a.Answer(name, notice.row[name], about), notice.row)
+            case "cells":
+                title, left = self._domain.tasks[self._domain.owners[name][0]].name_column, notice.count
+                lines = [f"{row[title]}: {phrases.value(name, row[name] or '')}" for row in notice.rows]
+                lines += [WORDS["count_more"].format(f"{left - len(lines):,}")] * (left > len(lines))
+                rows = "".join(f"\n  - {line}" for line in lines)
+                return say(notice.kind, label=phrases.label(name), rows=rows) + "\n"
             case "booked_together":
                 return say(notice.kind, nouns=joined([phrases.noun(task) for task in self._domain.tasks]))
             case "intent":

@@ -220,7 +220,7 @@ def profiles(domain: Domain) -> dict[str, Profile]:
 @lru_cache(maxsize=1024)
 def column_label(name: str) -> str:
     """A column's name as words: "start time" for starttime, start_time or startTime."""
-    parts = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name).split()
+    parts = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.?]", " ", name).split()
     return (
         " ".join(part if part.isupper() and len(part) <= 4 else _unglued(part.lower()) for part in parts)
         or name

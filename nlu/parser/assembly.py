@@ -64,6 +64,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         h for h in found if not isinstance(h.act, a.Unsearchable) or named.isdisjoint(range(*h.span[:2]))
     ]
     questions = [a.Ask(text, message.about) for text in _questions(message)]
+    if a.has(about_slots, a.Question) and len(questions) == 1 and _is_all_asked(message):
+        questions = []  # the one question is the slot's
     # Whoever opens with a question on a row's cell has come for that row. Any other question changes nothing.
     is_opening = message.move is None or (isinstance(message.move, a.ReqMore) and message.move.opening)
     if questions or (not is_opening and a.has([*about_slots, *(heard.act for heard in found)], a.Question)):
@@ -116,6 +118,12 @@ def _questions(message: Message) -> Iterator[str]:
         for first, last in pairwise([start, *cuts, stop]):
             if sum(map(str.isalpha, scan.words[first:last])) >= min(2, sum(map(str.isalpha, scan.words))) > 0:
                 yield scan.quote(first, last)
+
+
+def _is_all_asked(message: Message) -> bool:
+    """Whether the side question leaves too few words to ask anything else."""
+    (start, stop), words = message.tagging.questions[0], message.scan.words
+    return sum(map(str.isalpha, words[:start] + words[stop:])) < 2 and set(WORDS["and"]).isdisjoint(words)
 
 
 def _ends_a_question(words: Sequence[str], place: int) -> bool:

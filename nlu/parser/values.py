@@ -1,6 +1,7 @@
 """What each span asks for, as acts with confidences."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import date
 from typing import NamedTuple
 
@@ -92,10 +93,30 @@ class ValueReader:
         if doubts := self._doubts(message, options, {other.slot for other in spans if other is not span}):
             return [a.Ambiguous(said, doubts)]
         chance = span.certainty * weight / sum(option.weight for option in options)
+        start = self._starts.get(profile.name) if profile.is_detail and not span.role else None
+        if start and reading and self._has_two_ends(message, span, profile, reading):
+            whole = span._replace(slots={start: 1.0}, certainty=chance)  # it is the stay, and not its end
+            return self._acts(message, whole, spans)
+        if reading and self._counts_from_a_booking(message, span, profile, spans):
+            return [_informed(profile, Link(f"“{said}”"), chance)]  # it is read once the booking is known
         acts = [_informed(profile, link, chance) for link in links]
         if reading:
             return self._with_what_follows(message, span, profile, reading, spans, acts)
         return self._name_parts(acts[0]) if profile.slot.kind == "name" else acts
+
+    def _counts_from_a_booking(
+        self, message: Message, span: Span, profile: Profile, spans: Sequence[Span]
+    ) -> bool:
+        """Whether a change names its one day or time by that of a booking which is yet to be looked up."""
+        is_alone = sum(self._type(one) == profile.slot.type for one in spans) == 1
+        is_unknown = profile.name in self._domain.timed[:2] and not (message.held or span.role)
+        if not (is_alone and is_unknown and message.tagging.acts["change"] > 0.5):
+            return False
+        supposed = copy(message)
+        far_off = self._domain.spec.today().toordinal() + 100 if profile.slot.type == "date" else 600
+        supposed.held = {profile.name: far_off}
+        readings = {self._normaliser.read(one, *span[:2], profile) for one in (message, supposed)}
+        return len(readings) > 1
 
     def _options(self, message: Message, span: Span) -> Iterator[_Option]:
         """Each slot that could take the words, weighed by the tagger's chance and by how well they fit it."""

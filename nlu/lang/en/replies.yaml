@@ -106,6 +106,7 @@ booked_together: ["Sorry, I can only book the {nouns} together.", "The {nouns} a
 not_alone: ["That would leave nothing at all."]
 skipped: ["All right, no {noun}.", "Fine, without the {noun}."]
 total: ["That comes to {total} in all.", "The total is {total}."]
+cells: ["Here is the {label} for each:{rows}"]
 unknown_row: ["I can't find “{text}”.", "I have nothing called “{text}”."]
 smalltalk_bot: ["I'm a bot, not a person.", "I'm an automated assistant."]
 smalltalk_chat: ["I'm not much of a talker, but I'm glad to help.", "Happy to help."]

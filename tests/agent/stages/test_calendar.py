@@ -3,10 +3,11 @@ from datetime import datetime
 import pytest
 from calendars import rooms, salon
 from helpers import NO, YES, act, agent_for, inform, make_domain
-from rejoinder.agent import Conversation, MemoryStore
+from rejoinder.agent import Agent, Conversation, MemoryStore
 from rejoinder.kb.domain import load_domain
 from rejoinder.kb.errors import InputError
 from rejoinder.kb.spec.schema import clock_at
+from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
 
 WHO = [inform("name", "Jo Vance"), inform("phone", "020 7946 0321")]
@@ -108,6 +109,57 @@ def test_a_stay_cannot_end_before_it_starts_and_moves_as_a_whole(tmp_path):
     assert ann.say(*stay("2027-02-12", "2027-02-08"))["slot"] == "check_out" and "stay_too_short" in ann.told
     assert ann.say(inform("nights", 3), *WHO)["values"]["check_out"] == "2027-02-15"
     assert ann.say(inform("check_in", "2027-03-01"))["values"]["check_out"] == "2027-03-04"
+
+
+def test_each_row_keeps_its_own_shortest_stay(tmp_path):
+    store = store_of(rooms(tmp_path, nights=True, fits="size", min_nights="count"))
+    ann = Customer(store)
+    assert ann.say(inform("room", "Loft"), *stay("2027-02-12", "2027-02-13"))["slot"] == "check_out"
+    assert ann.told["stay_too_short"]["value"][0] == 2
+    assert Customer(store).say(*stay("2027-02-12", "2027-02-13", 4), *WHO)["act"] == "nomatch"
+    assert Customer(store).book(*stay("2027-02-12", "2027-02-14", 4)).values["room"] == "Loft"
+    assert Customer(store).book(*stay("2027-02-12", "2027-02-13")).values["nights"] == 1
+
+
+def test_a_stay_that_moves_to_a_stretch_of_days_keeps_its_room_and_its_length(tmp_path):
+    ann = Customer(store_of(rooms(tmp_path, nights=True, fits="size")))
+    ann.book(inform("room", "Loft"), *stay("2027-02-12", "2027-02-15"))
+    later = inform("check_in", "2027-02-20", ">="), inform("check_in", "2027-02-21", "<=")
+    moved = ann.say(act("change"), *later)["values"]
+    assert (moved["room"], moved["check_in"], moved["check_out"]) == ("Loft", "2027-02-20", "2027-02-23")
+
+
+def test_prices_are_told_before_anything_is_chosen(tmp_path):
+    ann = Customer(store_of(salon(tmp_path)))
+    ann.say(act("request", slot="price"))
+    prices = {row["service"]: row["price"] for row in ann.told["cells"]["rows"]}
+    assert prices == {"Trim": "20", "Tint": "60", "Wash": "15"}
+    assert "Tint: £60" in ann.reply["text"] and "question_kept" not in ann.told
+    ann.say(act("request", slot="minutes"), inform("staff", "Bo"))
+    assert {row["service"] for row in ann.told["cells"]["rows"]} == {"Trim", "Wash"}
+
+
+def test_a_booking_that_is_recalled_answers_questions(tmp_path):
+    ann = Customer(store := store_of(salon(tmp_path))).book(*tint())
+    (later := Customer(store)).say(ann.reference, act("request", slot="price"))
+    assert later.told["cell"]["row"]["price"] == "60"
+    later.say(act("request", slot="minutes"))
+    assert "90" in later.reply["text"] and "Vance" not in str(later.reply)
+
+
+def test_a_name_beside_a_change_is_who_is_asking_and_a_shift_counts_from_the_booking(tmp_path):
+    domain = salon(tmp_path)
+    ann = Customer(store := MemoryStore(Agent(domain, RulePolicy(HASTY), English(domain)))).book(*tint())
+    wishes = act("change"), inform("name", "jo"), inform("day", "“a week later”")
+    (later := Customer(store)).say(ann.reference, *wishes), later.say(YES)
+    ann.say(act("recall"))
+    assert (ann.told["recall"]["row"]["name"], ann.told["recall"]["row"]["day"]) == ("Jo Vance", "2027-01-14")
+
+
+def test_a_time_that_goes_while_a_name_is_typed_is_said_to_have_gone(tmp_path):
+    (ann := Customer(store := store_of(salon(tmp_path)))).say(*tint())
+    Customer(store).book(*tint())
+    assert ann.say(*WHO)["act"] == "nomatch" and "time_taken" in ann.told
 
 
 def test_a_yes_to_a_time_that_has_just_gone_books_nothing(tmp_path):
