@@ -40,7 +40,7 @@ def cells_of(rows: NDArray[np.intp], question: a.Question, domain: Domain) -> No
     _, firsts = np.unique([titles.codes[rows], cells.codes[rows]], axis=1, return_index=True)
     if len(firsts) > _MOST_ROWS and name in domain.ordered and (ends := extremes(domain, name, rows)):
         return Notice("span", name, ends, count=len(firsts))
-    found = [
+    found: list[a.Row] = [
         {title: titles.cell(n) or None, name: cells.cell(n) or None} for n in np.sort(rows[firsts]).tolist()
     ]
     return _told(found, title, name, question)

@@ -114,7 +114,7 @@ class ValueReader:
             return False
         supposed = copy(message)
         far_off = self._domain.spec.today().toordinal() + 100 if profile.slot.type == "date" else 600
-        supposed.held = {profile.name: far_off}
+        supposed.held = {profile.name: float(far_off)}
         readings = {self._normaliser.read(one, *span[:2], profile) for one in (message, supposed)}
         return len(readings) > 1
 

@@ -1,8 +1,11 @@
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from calendars import salon
 from helpers import Eager
+from rejoinder.kb.errors import InputError
 from rejoinder.policies.exploring import Exploring
 from rejoinder.policies.networks.network import SPREAD, ValuePolicy
 from rejoinder.policies.rule import RulePolicy
@@ -13,7 +16,7 @@ from rejoinder.training import load
 from rejoinder.training.feedback import fitting, improving
 from rejoinder.training.feedback.dialogues import Dialogues, Steps
 from rejoinder.training.feedback.fitting import fit_users
-from rejoinder.training.feedback.improving import Improver
+from rejoinder.training.feedback.improving import Improver, check_learnable
 from rejoinder.training.feedback.logs import Logs
 from rejoinder.training.feedback.off_policy import Estimate, Figure, doubly_robust
 from rejoinder.training.feedback.rewards import Rewards
@@ -111,3 +114,8 @@ def test_learning_gains_by_more_wrong_bookings_only_if_allowed(run_folder, tmp_p
     strangers = Logs(users.play(run.rule, 1000, 0), np.full(1000, "another"), [], {})
     same, findings = Improver(run, strangers).improved()
     assert same is run and findings.verdict == "too_little_data"
+
+
+def test_a_schedule_is_refused_in_a_line(tmp_path):
+    with pytest.raises(InputError, match="no schedule"):
+        check_learnable(SimpleNamespace(domain=salon(tmp_path)))

@@ -57,9 +57,10 @@ class Findings(Struct, frozen=True, kw_only=True):
 
 
 def check_learnable(run: Run) -> None:
-    if run.domain.is_composite or run.domain.task.finds:
+    if run.domain.is_composite or run.domain.task.finds or run.domain.task.schedule:
         raise InputError(
-            "`learn` takes a run of one task that ends in a booking; for this one, use `rejoinder review`"
+            "`learn` takes a run of one task that books a row with no schedule; "
+            "for this one, use `rejoinder review`"
         )
 
 
