@@ -67,6 +67,9 @@ class ValueReader:
         if message.asked != span.slot and all(word in FUNCTION_WORDS or not stem(word) for word in words):
             return []
         options = sorted(self._options(message, span), key=lambda option: -option.weight)
+        if moment := self._listed_moment(message, span):  # "11" is the time on the list, and no room
+            rivals = [one for one in options if one.weight > _RIVAL * options[0].weight]
+            options = [one for one in rivals if one.profile and one.profile.name == moment] or options
         weight, profile, links, reading = options[0] if options else _Option(0)
         is_any_row = scan.is_thing(span.start, span.stop)
         is_set_apart = len(scan.words) <= _TERSE or sum(other.slot == span.slot for other in spans) > 1
