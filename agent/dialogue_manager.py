@@ -137,6 +137,9 @@ class Agent:
     def _settle_cancellation(self, state: State, result: BookingResult) -> tuple[State, Reply]:
         detour, booking = Detour(state, []), state.aftersales.subject
         if result == "done":
+            if isinstance(state.move, a.NoMatch):  # what has come free may make it untrue
+                detour.state = state.copy()
+                detour.state.dialogues["reply"]["kind"], detour.state.dialogues["stale"] = r.NO_MOVE, 1
             detour.tell("booking_cancelled", booking)
             detour.finish(None)
         else:
@@ -165,7 +168,7 @@ class Agent:
     ) -> tuple[State, Reply]:
         state = self._begun(detour) if detour.begins else detour.state
         if not detour.question:
-            moved = take_turn(state, detour.heard, is_said, self.policy, self.language)
+            moved = take_turn(state, detour.heard, is_said, is_typed, self.policy, self.language)
             if not moved.acts:
                 return moved.state, Reply(booking=_booking(moved.state))
             if detour.notices and detour.heard == [a.Repeat()]:  # it was the agent that asked again

@@ -15,6 +15,7 @@ from . import acts as a
 from .core import records as r
 from .core import step
 from .core.availability import has_opening
+from .core.beliefs import SURE
 from .core.codec import read_reply, write_turn
 from .core.featuriser import sizes
 from .protocols import Language, Policy
@@ -68,7 +69,12 @@ def encoded(acts: Sequence[Any], state: State) -> np.ndarray:
 
 
 def take_turn(
-    before: State, heard: Sequence[a.UserAct], is_said: bool, policy: Policy, language: Language
+    before: State,
+    heard: Sequence[a.UserAct],
+    is_said: bool,
+    is_typed: bool,
+    policy: Policy,
+    language: Language,
 ) -> Moved:
     """`is_said` is false only for an empty list of acts. Raises InputError."""
     domain, state = before.terms.domain, before.copy()
@@ -108,6 +114,8 @@ def take_turn(
                 masks = _only(masks, r.SLOT_MOVES * vague + r.REQUEST)
             elif is_said and all(isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task):
                 masks = _opening(state, masks)
+            elif is_typed:
+                masks = _without_repeats(state, masks)
             moved = make_move(state, facts, masks, policy, asks_when)
             acts, decision, notices = moved.acts, moved.decision, [*notices, *moved.notices]
         acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
@@ -131,6 +139,7 @@ def make_move(
     booking, offer = moving(state.aftersales), _action(state, masks, r.OFFER)
     if booking and masks[0, offer]:  # the offer shows all of the change, so nothing needs asking first
         masks = _only(masks, offer)
+    masks = calendar.in_order(state, masks)
     allowed = np.flatnonzero(masks).tolist()
     action = int(policy.act(facts, masks)[0]) if len(allowed) > 1 else allowed[0]
     action = action if action in allowed else allowed[-1]  # whatever the policy does
@@ -160,6 +169,18 @@ def _opening(state: State, masks: np.ndarray) -> np.ndarray:
     action = _action(state, masks, r.REQMORE)
     is_start = not (state.dialogues["turn"][0] or moving(state.aftersales)) and masks[0, action]
     return _only(masks, action) if is_start else masks
+
+
+def _without_repeats(state: State, masks: np.ndarray) -> np.ndarray:
+    """A value that was typed and surely read may be checked, but is not asked for again."""
+    dialogue, masks = state.dialogues[0], masks.copy()
+    beliefs, plan = dialogue["beliefs"][: dialogue["belief_count"]], state.terms.index.plan[0]
+    sure = beliefs["slot"][(beliefs["held"] > 0) & (beliefs["weight"] >= SURE)].tolist()
+    for task, block in enumerate(masks.reshape(len(state.terms.domain.tasks), -1)):
+        for place, slot in enumerate(plan["views"][task, : plan["sizes"][task]].tolist()):
+            if slot in sure and block[r.SLOT_MOVES * place + r.CONFIRM]:
+                block[r.SLOT_MOVES * place + r.REQUEST] = False
+    return masks
 
 
 def _vague_slot(acts: Sequence[a.UserAct], state: State) -> int | None:
@@ -200,6 +221,8 @@ def _is_open(state: State) -> bool:
         return not state.stalls  # a user who cannot choose is not held up
     if isinstance(state.move, a.Offer) and state.terms.domain.diary and not has_opening(state.dialogues[0]):
         return False
+    if isinstance(state.move, a.NoMatch) and state.dialogues["tasks"]["matches"][0, state.focus]:
+        return False  # someone has cancelled since
     return bool(state.last_acts) and state.dialogues["reply"]["kind"][0] < r.FAREWELL
 
 

@@ -8,7 +8,7 @@ from .records import BELIEF, CONFIRM, MAX_BELIEFS, NO_CONFIDENCE, PRESSED
 
 USUAL_CONFIDENCE = 0.7  # the weight of a value that came without one
 RIVAL_SHARE = 0.6  # of its weight, that a value keeps when another pushes it aside
-_LEAST_RIVAL_WEIGHT, _SURE = 0.25, 0.88
+_LEAST_RIVAL_WEIGHT, SURE = 0.25, 0.88
 _BLANK = np.zeros(1, BELIEF)
 
 
@@ -21,7 +21,7 @@ def is_grounded(belief: Record) -> bool:
 @routine
 def is_doubtful(belief: Record, index: Index) -> bool:
     """Whether it is worth a check. On a schedule a proposal reads all back, so a sure hearing needs none."""
-    return not (belief["affirmed"] or (index.plan[0]["scheduled"] and belief["weight"] >= _SURE))
+    return not (belief["affirmed"] or (index.plan[0]["scheduled"] and belief["weight"] >= SURE))
 
 
 @routine

@@ -19,6 +19,7 @@ from ...kb.search import matching_rows, offered_rows
 from ...kb.spec.schema import MAX_NIGHTS
 from .. import acts as a
 from ..core.availability import has_opening, search_next_day, search_same_day
+from ..core.records import REQUEST, SLOT_MOVES
 from ..replies import Notice
 from ..state import State
 from .other_rows import cells_of
@@ -37,6 +38,8 @@ def on_the_calendar(acts: Sequence[a.UserAct], state: State) -> tuple[list[a.Use
         match act:
             case a.Inform(op="<" | "<=" | ">" | ">=") if act.slot in given:
                 pass  # "next weekend, the 16th"
+            case a.Deny() if isinstance(state.move, a.Offer) and _is_about_the_time(acts, domain):
+                pass  # the row stays
             case a.Pick():
                 found += _picked(act, state)
             case a.Prefer() if act.slot in domain.timed and act.slot in held:
@@ -58,6 +61,11 @@ def on_the_calendar(acts: Sequence[a.UserAct], state: State) -> tuple[list[a.Use
         found, faults = _in_step(_with_its_length(found, held), held, state)
         notices += faults
     return found, notices
+
+
+def _is_about_the_time(acts: Sequence[a.UserAct], domain: Domain) -> bool:
+    slots = {act.slot for act in acts if isinstance(act, a.Inform)}
+    return bool(slots) and slots <= set(domain.timed) and not a.has(acts, a.Alternatives | a.Affirm)
 
 
 def exact_values(wishes: Sequence[Constraint | a.Inform], domain: Domain) -> dict[str, int]:
@@ -137,6 +145,15 @@ def asks_when(acts: Sequence[a.UserAct], state: State) -> bool:
     return any(isinstance(act, kinds) and act.slot in timed for act in acts)
 
 
+def in_order(state: State, masks: np.ndarray) -> np.ndarray:
+    """Nobody is asked when they leave before they are asked when they come."""
+    domain = state.terms.domain
+    if s.CHECK_IN not in domain.timed or s.CHECK_IN in {wish.slot for wish in state.constraints}:
+        return masks
+    first, last = (SLOT_MOVES * domain.number(name) + REQUEST for name in (s.CHECK_IN, s.CHECK_OUT))
+    return masks & ((np.arange(masks.shape[1]) != last) | ~masks[0, first])
+
+
 def slot_to_list(state: State) -> str:
     """The times of the one day that is wanted, or else the days."""
     domain = state.terms.domain
@@ -184,7 +201,8 @@ def answers_at_once(acts: Sequence[a.UserAct], state: State) -> list[Notice]:
     """Questions on a service need not wait for a time. It changes the state's record."""
     domain, slots = state.terms.domain, state.dialogues["slots"][0]
     asked = [act for act in acts if isinstance(act, a.Question) and act.slot in domain.task.slots]
-    if not asked or state.dialogues["tasks"]["row"][0, 0] >= 0:
+    task = state.dialogues["tasks"][0, 0]
+    if not asked or task["row"] >= 0 or (task["matches"] == 1 and exact_values(state.constraints, domain)):
         return []
     others = set(domain.searchable) - {act.slot for act in asked}
     if not len(rows := offered_rows(domain, [wish for wish in state.constraints if wish.slot in others])):

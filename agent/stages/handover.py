@@ -20,7 +20,10 @@ def hear_message(detour: Detour, asked: a.OfferMessage | a.RequestMessage) -> bo
         detour.question = a.RequestMessage()
     else:
         return False
-    if not detour.state.has_search:
+    if detour.message and isinstance(detour.state.move, a.NoMatch):  # the message is in place of the search
+        detour.begins = True
+        detour.set_stage("served", detour.state.aftersales.subject)
+    elif not detour.state.has_search:
         detour.finish(detour.state.aftersales.subject)
     detour.carry_on()
     return True

@@ -191,9 +191,9 @@ class Phrases:
         for wish in known:
             ends = {one.op: self.value(wish.slot, one.values[0]) for one in known if one.slot == wish.slot}
             if wish.op in (">=", "<=") and ends.keys() >= {">=", "<="}:
-                said[self.fact(wish.slot, WORDS["between"].format(low=ends[">="], high=ends["<="]), True)] = (
-                    wish
-                )
+                between = WORDS["between"].format(low=ends[">="], high=ends["<="])
+                part = WORDS["day_parts"].get(f"{ends['>=']}-{ends['<=']}")
+                said[part or self.fact(wish.slot, between, True)] = wish
             else:
                 said[self.wish(wish)] = wish
         return said

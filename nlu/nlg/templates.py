@@ -392,7 +392,7 @@ class _Reply:
             case "recall" | "recall_unknown" if notice.reference:
                 kind = "recall_stored" if notice.kind == "recall" else notice.kind
                 title = self._described(notice.title or "", notice.row or {})
-                return say(kind, reference=notice.reference, title=title)
+                return say(kind, reference=notice.reference, title=title) + self._total(notice.row or {})
             case "cannot_change" if notice.reference:
                 return say("cannot_change_stored", reference=notice.reference)
             case "what_to_change":

@@ -270,6 +270,10 @@ def _topic(name: str, label: str, domain: Domain) -> Topic:
         and not is_named_by_another
     ):
         return known["name"]
+    limits = (known[end] for end in ("maximum", "minimum") if slot.type == "number" and not is_detail)
+    limit = next((one for one in limits if said.split()[:1] in ([word] for word in one.columns)), None)
+    if limit and not (topic and topic.name in ("price", "capacity")):
+        return limit
     if topic and topic.name != "kind":
         return topic
     if not is_detail and slot.type in ("text", "list"):

@@ -80,6 +80,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         message.move, a.Request
     ):
         labels -= {"affirm", "deny"}
+    if any(heard.span[:2] == (0, len(message.scan.words)) and _is_a_sure_value(heard) for heard in found):
+        labels -= {"affirm", "deny"}  # the whole message is a value, however much it looks like a no
     if questions and acts == questions and not isinstance(message.move, a.Confirm):
         labels -= {"affirm", "deny", "unsure"}  # the no in "no, but is there a lift?" turns nothing down
     if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
@@ -96,6 +98,10 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         *(act for act in plain if isinstance(act, _CLOSING)),
     ]
     return acts or [a.Repeat()] * ("seek" in labels)  # understood, though it asks for nothing in particular
+
+
+def _is_a_sure_value(heard: Heard) -> bool:
+    return isinstance(heard.act, a.Inform) and (heard.act.confidence or 0) > 0.5
 
 
 def _likeliest(slot_acts: Sequence[tuple[str, str, float]]) -> list[tuple[str, str, float]]:

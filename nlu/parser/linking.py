@@ -18,6 +18,7 @@ _RAREST_WORD = 2.3  # on the Zipf scale; what is rarer may be a typo
 _MOST_COMPARED = 20_000  # values; embedding more would hold up a turn
 _MOST_MEANT = 8  # values, for a word such as "Asian"
 _MEANT, _ALSO_MEANT = 0.4, 0.6  # chances; with less than the first, the words stay as typed
+_TELLING = 0.7  # the chance with which the word before a part of several values settles which
 _MENDED, _PART, _GUESSED, _UNLISTED = 0.92, 0.92, 0.5, 0.75  # how far each way of linking is trusted
 
 
@@ -63,9 +64,15 @@ class Linker:
             value, likeness = self._nearest(text, profile)
             if likeness >= self._nearest.threshold:
                 return Link(value, _GUESSED)
-        return self._meant(" ".join(scan.words[start:stop]), profile) or Link(
-            text, _UNLISTED, is_listed=False
-        )
+        if not (meant := self._meant(" ".join(scan.words[start:stop]), profile)):
+            return Link(text, _UNLISTED, is_listed=False)
+        head = "".join(words(meant.value)[-1:]) if isinstance(meant.value, str) else ""
+        said = " ".join([*scan.words[first : last - 1], stem(scan.words[last - 1])])
+        rest = said.removesuffix(stem(head))  # of "haircut" as of "hair cut"
+        is_shared = rest != said and self._lexicon.values_with([head], profile.name)[1:]
+        if rest and is_shared and not self._is_telling(rest.split(), meant, profile):
+            return Link(head, meant.confidence, "contains")
+        return meant
 
     def whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
         found = [
@@ -87,9 +94,19 @@ class Linker:
             return None
         if len(holders) == 1:
             return Link(profile.values[holders[0]], _PART)
+        if start and scan.words[start - 1].isalpha() and scan.words[start - 1] not in FUNCTION_WORDS:
+            meant = self._meant(" ".join(scan.words[start - 1 : stop]), profile)
+            is_one = meant and meant.value in (profile.values[n] for n in holders)
+            if meant and is_one and self._is_telling(scan.words[start - 1 : start], meant, profile):
+                return meant
         return Link(
             self._as_spelt(scan, start, stop, [profile.values[n] for n in holders[:50]]), _PART, "contains"
         )
+
+    def _is_telling(self, modifiers: Sequence[str], meant: Link, profile: Profile) -> bool:
+        """A "ladies" cut is one of several cuts. A "quick" one is not, though it is nearer to some."""
+        alone = self._meant(" ".join(modifiers), profile)
+        return bool(alone and alone.value == meant.value and alone.confidence > _TELLING)
 
     def _meant(self, text: str, profile: Profile) -> Link | None:
         values, network = profile.values[:MOST_VALUES], shipped()

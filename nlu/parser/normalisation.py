@@ -1,7 +1,8 @@
 """From the words for an amount, a day or a time to constraints on a slot. The grammar reads them whole."""
 
 from collections.abc import Mapping
-from datetime import date
+from copy import copy
+from datetime import date, datetime
 from functools import cached_property
 from itertools import product
 from typing import Any, cast
@@ -21,6 +22,7 @@ from .message import Message
 from .network import shipped
 
 _BOUNDS = ("<", "<=", ">", ">=")
+_LIMITS = ("capacity", "maximum", "minimum")  # topics of columns that a user's own number must be within
 _ROUNDED = 0.8  # the confidence in "around 1995"; the soft lookup widens a doubtful number
 _CLEARLY = 0.1  # more like an end than the other label is
 _DOLLARS = ("AUD", "CAD", "NZD", "SGD", "HKD", "MXN")
@@ -89,12 +91,38 @@ class Normaliser:
         if profile.topic.name == "nights" and (nights := self._until(text, frame, held)):
             return Reading(numbers=(Interval(nights, nights),))
         found = read(kind, text, frame) or (read("number", text, frame) if kind == "party" else None)
+        if found and kind == "date" and profile.name in self._domain.timed[:1]:
+            return self._as_named(message, text, frame, profile, found)
         if kind != "number" or slot.unit or not (frame.unit and usual):
             return found
         # The unit is a guess from the column's name, so "5 days" is 5 if its numbers are like that.
         plain = read(kind, text, frame._replace(unit=None))
         fits = [one and usual.low / 3 <= one.numbers[0].low <= usual.high * 3 for one in (found, plain)]
         return plain if fits[1] and not fits[0] else found
+
+    def supposing(self, message: Message, profile: Profile) -> Message:
+        """The message as if the slot held some far-off value, for words that count from one."""
+        supposed, far_off = copy(message), {"date": self._domain.spec.today().toordinal() + 100, "time": 600}
+        supposed.held = {profile.name: float(far_off.get(profile.slot.type, 10))}
+        return supposed
+
+    def _as_named(
+        self, message: Message, text: str, frame: Frame, profile: Profile, found: Reading
+    ) -> Reading:
+        """After an offer of Tuesday the 12th, "Tuesday" is that one and not the nearest."""
+        cells = (row.get(profile.name) for row in (message.shown, *message.listed))
+        days = [
+            day
+            for cell in cells
+            if cell and isinstance(day := self._domain.meaning(profile.name, cell), float)
+        ]
+        if len(found.days) != 1 or found.days[0].low != found.days[0].high or found.days[0].low in days:
+            return found
+        for day in (day for day in days if (day - found.days[0].low) % 7 == 0):
+            eves = (frame._replace(now=datetime.fromordinal(int(day) - back)) for back in (0, 1))
+            if all((other := read("date", text, eve)) and other.days == ((day, day),) for eve in eves):
+                return found._replace(days=(Interval(day, day),))
+        return found
 
     def _until(self, text: str, frame: Frame, held: Mapping[str, float]) -> float | None:
         """The nights from the day that is held to one that is named, as in "until Sunday"."""
@@ -162,7 +190,7 @@ class Normaliser:
                 Link(spelt(number + slack, profile), op="<="),
             ]
         is_a_limit = profile.is_continuous and (is_asked or number not in profile.numbers)
-        if role == "" and (is_a_limit or profile.topic.name == "capacity"):
+        if role == "" and (is_a_limit or profile.topic.name in _LIMITS):
             op = cast(Op, profile.topic.bare)  # a budget of 30 means at most 30, and room for 4 at least 4
         return [Link(spelt(number, profile), op=op)]
 

@@ -9,6 +9,7 @@ from ...agent import acts as a
 from ...agent.acts import MAX_ACTS
 from ...kb.constraints import Constraint
 from ...kb.domain import Domain
+from ...kb.schedule.slots import CHECK_IN, CHECK_OUT, NIGHTS
 from ..models.dssm import embed
 from ..models.encoder import Encoder
 from ..models.model import Model, as_lines, widened
@@ -124,7 +125,10 @@ class Parser:
             if name in self._domain.slots and isinstance(value, str | int | float)
         }
         meanings = {name: self._domain.meaning(name, value) for name, value in known.items()}
-        return {name: number for name, number in meanings.items() if isinstance(number, float)}
+        numbers = {name: number for name, number in meanings.items() if isinstance(number, float)}
+        if self._domain.diary and numbers.keys() >= {CHECK_IN, CHECK_OUT}:
+            numbers[NIGHTS] = numbers[CHECK_OUT] - numbers[CHECK_IN]
+        return numbers
 
 
 def _as_typed(act: a.UserAct, reference: str) -> a.UserAct:

@@ -5,14 +5,15 @@ from datetime import date
 from itertools import combinations
 
 from ..ontology.slot_profiles import Profile
-from ..quantities.reading import Interval
-from ..text.tokens import WORDS, key
+from ..quantities.reading import Interval, Reading
+from ..text.tokens import FUNCTION_WORDS, WORDS, key
 from .message import Message
 from .normalisation import Normaliser
 from .tagger import POSSIBLE, Span
 
 _NEARLY_INSIDE, _SURELY_INSIDE = 0.05, 0.9  # chances that a word at the edge of a span is in it
 _DEDUCED = 0.8  # the trust in a slot that was the tagger's second choice
+_ALIKE = 0.1  # the chance with which a value takes the slot of the one that it is an alternative to
 _LONGEST_JOINT = 3  # words between two parts of one amount
 
 
@@ -61,12 +62,40 @@ class SpanDecoder:
                 else span
             )
         ends = [(start, stop), (start, span.stop), (span.start, stop), span[:2]]
+        if wider := self._with_its_modifier(message, span, profile, first, last):
+            return wider
+        if span.stop < last and message.scan.words[span.stop] in profile.units:  # "an extra night"
+            ends.insert(0, (start, span.stop + 1))
+        if message.scan.words[span.stop - 1] in "()[]" and span.stop - span.start > 1:
+            ends.append((span.start, span.stop - 1))
         ends.append((max(span.start - 1, first), span.stop))  # "between" is no part of its span
         if sure := [place for place in range(span.start, span.stop) if inside[place] > _SURELY_INSIDE]:
             ends += [(span.start, sure[-1] + 1), (sure[0], span.stop)]
-        readable = (one for one in dict.fromkeys(ends) if self._normaliser.read(message, *one, profile))
+        ways = [
+            message,
+            *[self._normaliser.supposing(message, profile)] * (message.tagging.acts["change"] > 0.5),
+        ]
+        readable = (
+            one for one in dict.fromkeys(ends) for way in ways if self._normaliser.read(way, *one, profile)
+        )
         start, stop = next(readable, span[:2])
         return span._replace(start=start, stop=stop)
+
+    def _with_its_modifier(
+        self, message: Message, span: Span, profile: Profile, first: int, last: int
+    ) -> Span | None:
+        """With a neighbour that the tagger left out and the grammar reads, as "early" in "early 2000s"."""
+        words, read, inside = message.scan.words, self._normaliser.read, message.tagging.inside
+        for place, ends in (
+            (span.start - 1, (span.start - 1, span.stop)),
+            (span.stop, (span.start, span.stop + 1)),
+        ):
+            is_free = first <= place < last and inside[place] <= _NEARLY_INSIDE
+            if is_free and words[place].isalpha() and words[place] not in FUNCTION_WORDS:
+                whole, own = read(message, *ends, profile), read(message, *span[:2], profile)
+                if whole and own and not whole.op and _is_narrower(whole, own):
+                    return span._replace(start=ends[0], stop=ends[1], role=span.role * (place == span.stop))
+        return None
 
     def _joined(self, message: Message, earlier: Span, span: Span) -> Span | None:
         """One span, if the two are parts of one name, one amount or one range."""
@@ -83,14 +112,25 @@ class SpanDecoder:
         is_possible, tokens = span.slots.get(earlier.slot, 0) > POSSIBLE, message.scan.tokens
         is_one_word = " " not in message.scan.text[tokens[earlier.stop - 1].end : tokens[span.start].start]
         is_a_part = is_alike or (is_possible and is_one_word)
-        if not (is_a_part or is_its_end or (is_possible and span.slot not in self._profiles)):
-            return None
+        is_stray = span.slot not in self._profiles and (is_possible or earlier.stop == span.start)
+        if not (is_a_part or is_its_end or is_stray):
+            return self._one_range(message, earlier, span) if is_one_word else None
+        is_a_part |= is_stray and earlier.stop == span.start and profile.slot.type == "date"
         for start in (max(whole.start - 1, 0), whole.start):  # "between" is no part of its span
             if reading := self._normaliser.read(message, start, whole.stop, profile):
                 found = {"date": reading.days, "time": reading.times}.get(profile.slot.type, reading.numbers)
                 if is_a_range(found) or (is_a_part and start == whole.start):
                     return whole._replace(start=start, role=whole.role if is_a_part else "")
         return None
+
+    def _one_range(self, message: Message, earlier: Span, span: Span) -> Span | None:
+        """In "22-24 Jan" the first number is a day too, whatever the tagger took it for."""
+        name = self._normaliser.starts.get(span.slot, span.slot)
+        if not (profile := self._profiles.get(name)) or profile.slot.type != "date":
+            return None
+        reading = self._normaliser.read(message, earlier.start, span.stop, profile)
+        is_whole = reading and is_a_range(reading.days)
+        return span._replace(start=earlier.start, role="", slots={name: 1.0}) if is_whole else None
 
     def _is_a_day(self, message: Message, span: Span, profile: Profile) -> bool:
         """Whether a span that the tagger gave to a count can only be a day, as "the 7th" can."""
@@ -118,6 +158,9 @@ class SpanDecoder:
         """Of two values for one slot that are no choice, one is for another slot if the tagger allows it."""
         one, other, words = spans[first], spans[second], message.scan.words
         between, profile = words[one.stop : other.start], self._profiles.get(one.slot)
+        if between in ([word] for word in WORDS["or"]) and profile and other.slots.get(one.slot, 0) > _ALIKE:
+            spans[second] = other._replace(slots={one.slot: 1.0})  # "to Oslo or Dublin"
+            return
         if not profile or profile.slot.type == "list" or (one.slot, one.role) != (other.slot, other.role):
             return
         is_a_choice = not set(WORDS["or"]).isdisjoint(between) or (
@@ -141,3 +184,12 @@ class SpanDecoder:
 
 def is_a_range(found: Sequence[Interval]) -> bool:
     return len(found) == 1 and found[0].low < found[0].high
+
+
+def _is_narrower(whole: Reading, part: Reading) -> bool:
+    """Whether it adds a part of the day to a day, or takes a part of a range."""
+    if part.days and whole.days == part.days:
+        return is_a_range(whole.times) and not part.times
+    ours, theirs = whole.days or whole.numbers, part.days or part.numbers
+    is_inside = is_a_range(ours) and is_a_range(theirs) and theirs[0].low <= ours[0].low
+    return is_inside and ours[0].high <= theirs[0].high and ours != theirs

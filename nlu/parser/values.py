@@ -1,7 +1,6 @@
 """What each span asks for, as acts with confidences."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from datetime import date
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ...kb.schedule.slots import CHECK_IN, CHECK_OUT, NIGHTS
 from ...kb.tables.values import spell
 from ..ontology.lexicon import Lexicon, Sense
 from ..ontology.slot_profiles import Profile
-from ..quantities.reading import Reading
+from ..quantities.reading import Frame, Reading, read
 from ..text.tokens import FUNCTION_WORDS, split, stem
 from .contact_details import written_out
 from .labels import NO_SLOT, PICK, REFERENCE
@@ -27,6 +26,7 @@ from .tagger import POSSIBLE, Span
 _RIVAL = 0.45  # a reading with this share of the best one's weight brings a question
 _UNLISTED, _UNREAD = 0.3, 0.015  # what a slot's chance counts for if it lacks the words, or cannot read them
 _UNSUPPORTED = 0.2  # with less of a chance, a slot takes only what the table or the grammar bears out
+_IDLE = 0.4  # with less of a chance, words that a column lacks are no wish for it
 _ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
 _FAR = 5  # times
 _TERSE = 5  # words
@@ -64,7 +64,9 @@ class ValueReader:
         if span.slot == REFERENCE:
             return [a.Reference(said)]
         words = scan.words[span.start : span.stop]
-        if message.asked != span.slot and all(word in FUNCTION_WORDS or not stem(word) for word in words):
+        if all(word in FUNCTION_WORDS or not stem(word) for word in words) and not self._answers(
+            message, span
+        ):
             return []
         options = sorted(self._options(message, span), key=lambda option: -option.weight)
         if moment := self._listed_moment(message, span):  # "11" is the time on the list, and no room
@@ -78,9 +80,7 @@ class ValueReader:
         )
         # Where some rows are hostels, "a hotel in Soho" is any row, but "a hotel, not a hostel" is not.
         if not profile or profile.is_constant or (is_any_row and not is_meant):
-            return [a.Unsearchable(said, span.role in ("?", "about"))] * (
-                not is_any_row and span.slot != PICK
-            )
+            return [] if is_any_row or span.slot == PICK else self._unused(message, span)
         if (
             span.role == "about"
             and links[0].is_listed
@@ -96,6 +96,8 @@ class ValueReader:
         if doubts := self._doubts(message, options, {other.slot for other in spans if other is not span}):
             return [a.Ambiguous(said, doubts)]
         chance = span.certainty * weight / sum(option.weight for option in options)
+        if not (links[0].is_listed or profile.is_detail) and chance < _IDLE and message.asked != profile.name:
+            return self._unused(message, span)
         start = self._starts.get(profile.name) if profile.is_detail and not span.role else None
         if start and reading and self._has_two_ends(message, span, profile, reading):
             whole = span._replace(slots={start: 1.0}, certainty=chance)  # it is the stay, and not its end
@@ -107,17 +109,33 @@ class ValueReader:
             return self._with_what_follows(message, span, profile, reading, spans, acts)
         return self._name_parts(acts[0]) if profile.slot.kind == "name" else acts
 
+    def _answers(self, message: Message, span: Span) -> bool:
+        """Whether the span is for the slot that was asked for, and can be its value."""
+        profile = self._profiles.get(span.slot) if message.asked == span.slot else None
+        return bool(
+            profile and (not profile.is_ordered or self._normaliser.read(message, *span[:2], profile))
+        )
+
+    def _unused(self, message: Message, span: Span) -> list[a.UserAct]:
+        """A bare number is named with what it counts. One of the rows is what everybody gets."""
+        scan, stop = message.scan, span.stop
+        count = read("number", scan.quote(span.start, stop), Frame(self._domain.spec.now()))
+        noun = "".join(scan.words[stop : stop + 1])
+        if count and stop - span.start == 1 and noun.isalpha() and noun not in FUNCTION_WORDS:
+            if count.numbers[0] == (1, 1) and scan.is_thing(stop, stop + 1):
+                return []
+            stop += 1
+        return [a.Unsearchable(scan.quote(span.start, stop), span.role in ("?", "about"))]
+
     def _counts_from_a_booking(
         self, message: Message, span: Span, profile: Profile, spans: Sequence[Span]
     ) -> bool:
-        """Whether a change names its one day or time by that of a booking which is yet to be looked up."""
+        """Whether a change counts from a booking which is yet to be looked up, as "another night" does."""
         is_alone = sum(self._type(one) == profile.slot.type for one in spans) == 1
-        is_unknown = profile.name in self._domain.timed[:2] and not (message.held or span.role)
+        is_unknown = self._domain.diary and profile.is_detail and not (message.held or span.role)
         if not (is_alone and is_unknown and message.tagging.acts["change"] > 0.5):
             return False
-        supposed = copy(message)
-        far_off = self._domain.spec.today().toordinal() + 100 if profile.slot.type == "date" else 600
-        supposed.held = {profile.name: float(far_off)}
+        supposed = self._normaliser.supposing(message, profile)
         readings = {self._normaliser.read(one, *span[:2], profile) for one in (message, supposed)}
         return len(readings) > 1
 
@@ -159,8 +177,8 @@ class ValueReader:
             span.slots[span.slot] * span.certainty > 0.9,
         )
         timed = (self._profiles[name] for name in self._domain.timed[:2])
-        is_a_moment = any(self._normaliser.read(message, span.start, span.stop, one) for one in timed)
-        return is_a_moment and not (said.isalpha() and is_sure)
+        readings = [found for one in timed if (found := self._normaliser.read(message, *span[:2], one))]
+        return bool(readings) and not (said.isalpha() and is_sure and is_a_range(readings[0].days))
 
     def _chances(self, message: Message, span: Span) -> dict[str, float]:
         """The tagger leans one way even where a value stands alone, with no word to tell its slot."""
@@ -229,11 +247,19 @@ class ValueReader:
             link = Link(days if days[1:] else days[0])
         else:
             link = self._linker.link(*place)
+            link = link if link.is_listed else self._by_amount(message, span, profile) or link
         if span.role == "!=" and link.op == "contains":
             holders = self._lexicon.values_with(split(str(link.value)), profile.name)[: a.MAX_VALUES]
             link = link._replace(value=tuple(profile.values[place] for place in holders) or link.value)
         confidence = link.confidence * (_HAZY if span.role == "~" and self._domain.task.finds else 1)
         return link._replace(op="!=" if span.role == "!=" else link.op, confidence=confidence)
+
+    def _by_amount(self, message: Message, span: Span, profile: Profile) -> Link | None:
+        """The value of a text column that is the same amount in other words, as "1940s" is for "forties"."""
+        frame = Frame(self._domain.spec.now())
+        if not (profile.has_few_values and (meant := read("number", message.scan.quote(*span[:2]), frame))):
+            return None
+        return next((Link(value) for value in profile.values if read("number", value, frame) == meant), None)
 
     def _weekdays(self, message: Message, span: Span, profile: Profile) -> tuple[str, ...]:
         """The table's words for "tomorrow", if its days are the days of the week."""
@@ -307,9 +333,9 @@ class ValueReader:
 
     def _has_two_ends(self, message: Message, span: Span, profile: Profile, reading: Reading) -> bool:
         """As "Friday to Sunday" has, and "next week" has not."""
-        read = self._normaliser.read
+        end = self._normaliser.read
         return is_a_range(reading.days) and any(
-            read(message, span.start, cut, profile) and read(message, cut + 1, span.stop, profile)
+            end(message, span.start, cut, profile) and end(message, cut + 1, span.stop, profile)
             for cut in range(span.start + 1, span.stop - 1)
         )
 

@@ -77,6 +77,7 @@ negations: {"^with ": "without ", "^": "not "}
 relations: {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"}
 relations_in_time: {"<": "before {}", "<=": "no later than {}", ">": "after {}", ">=": "no earlier than {}"}
 between: between {low} and {high}
+day_parts: {05:00-12:00: in the morning, 12:00-17:00: in the afternoon, 17:00-23:59: in the evening, 19:00-23:59: at night}
 quoted: “{}”
 contains: “{value}” in the {label}
 contains_no: no “{value}” in the {label}

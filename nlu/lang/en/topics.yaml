@@ -364,3 +364,12 @@ kind:
   samples: apartment, cottage, hostel, convertible, hatchback, minivan, electric, beginner, advanced, deluxe, hardback,
     vintage, leather, wooden, waterproof, wireless, boutique, romantic, quiet, family friendly, first class, refurbished,
     pickup truck, spaniel, outdoor, cosy, dog friendly, portable, organic, furnished, sporty, casual, villa, coupe, 4x4
+# These two go by the first word of a number column's name.
+maximum:
+  columns: max, maximum
+  low: small/smaller/smallest
+  high: big/bigger/biggest, large/larger/largest, long/longer/longest
+  bare: ">="
+minimum:
+  columns: min, minimum
+  bare: <=

@@ -129,6 +129,27 @@ def test_a_stay_that_moves_to_a_stretch_of_days_keeps_its_room_and_its_length(tm
     assert (moved["room"], moved["check_in"], moved["check_out"]) == ("Loft", "2027-02-20", "2027-02-23")
 
 
+def test_an_extra_night_counts_from_the_booking_and_a_no_with_a_new_day_keeps_the_room(tmp_path):
+    ann = Customer(store := store_of(rooms(tmp_path, nights=True, fits="size")))
+    ann.book(inform("room", "Loft"), *stay("2027-02-12", "2027-02-14"))
+    text = f"could we stay an extra night? {ann.reference['text']}"
+    longer = (later := Customer(store)).talk.send(text).acts[-1].values
+    assert (longer["room"], longer["check_out"], longer["total"]) == ("Loft", "2027-02-15", 240)
+    assert later.say(NO, inform("check_out", "2027-02-16"))["values"]["room"] == "Loft"
+
+
+def test_a_weekday_is_the_one_that_was_just_offered(tmp_path):
+    ann = Customer(store_of(salon(tmp_path)))
+    assert ann.say(*tint(day="2027-01-11"))["alternatives"][0]["day"] == "2027-01-12"
+    assert ann.talk.send("ok tuesday then").heard[-1].value == "2027-01-12"
+    assert ann.talk.send("make it tomorrow").heard[-1].value == "2027-01-05"
+
+
+def test_a_part_of_the_day_is_said_back_by_its_name(tmp_path):
+    ann = Customer(MemoryStore(Agent(domain := salon(tmp_path), RulePolicy(HASTY), English(domain))))
+    assert "in the morning" in ann.talk.send("anything thursday morning?").text
+
+
 def test_prices_are_told_before_anything_is_chosen(tmp_path):
     ann = Customer(store_of(salon(tmp_path)))
     ann.say(act("request", slot="price"))

@@ -6,6 +6,7 @@ import pytest
 from helpers import make_domain
 from rejoinder.agent import Agent
 from rejoinder.agent import acts as a
+from rejoinder.agent.core.records import REQUEST, SLOT_MOVES
 from rejoinder.kb.constraints import Constraint
 from rejoinder.nlu.language import English
 from rejoinder.policies.rule import RulePolicy
@@ -242,7 +243,43 @@ def test_a_price_level_is_no_part_of_an_unlisted_cuisine_and_a_day_is_no_area(tm
 def test_a_column_in_an_unknown_unit_is_not_taken_for_what_its_name_usually_measures(tmp_path, model):
     slots = {"name": {}, "mileage": {"type": "number", "unit": "km/kWh"}}
     language = English(make_domain(tmp_path, "name,mileage\nx,6\ny,8\n", slots), model)
-    assert heard(language, "something with good mileage") == "prefer mileage high"
+    assert heard(language, "a mileage over 7") == "mileage > 7"
+    assert language.profiles["mileage"].topic.name != "odometer"
+
+
+def test_a_users_own_number_must_be_within_a_columns_limit(tmp_path, model):
+    slots = {"name": {}, "max length": {"type": "number"}, "min age": {"type": "number"}}
+    language = English(make_domain(tmp_path, "name,max length,min age\nx,40,8\ny,57,12\n", slots), model)
+    assert heard(language, "57", asked("max length")) == "max length >= 57"
+    assert heard(language, "10", asked("min age")) == "min age <= 10"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a ladies cut", "service = Women's cut"),
+        ("a quick cut", "service contains cut"),
+        ("a haircut", "service contains cut"),
+    ],
+)
+def test_one_of_several_like_values_is_taken_only_if_a_word_tells_it_apart(tmp_path, model, text, expected):
+    table = "service,staff\nWomen's cut,Al\nMen's cut,Bo\nKids cut,Al\nBlow dry,Bo\n"
+    assert heard(English(make_domain(tmp_path, table, {"service": {}, "staff": {}}), model), text) == expected
+
+
+def test_a_decade_is_found_in_a_column_of_text(tmp_path, model):
+    table = "name,era\nx,1940s\ny,Victorian\nz,1980s\n"
+    language = English(make_domain(tmp_path, table, {"name": {}, "era": {}}), model)
+    assert heard(language, "the forties", asked("era")) == "era = 1940s"
+
+
+def test_a_sure_value_is_not_asked_for_again(english):
+    language = english("restaurants")
+    agent = Agent(language.domain, RulePolicy(), language)
+    _, reply = agent.turn(agent.start(), "Thai food")
+    typed, sent = (one.decision.mask for one in (reply, agent.turn(agent.start(), reply.heard)[1]))
+    asking = SLOT_MOVES * language.domain.number("cuisine") + REQUEST
+    assert not typed[asking] and sent[asking]  # a program's acts may have been misheard
 
 
 def test_punctuation_tells_values_apart(tmp_path, model):

@@ -1,5 +1,6 @@
 import random
 from datetime import date, datetime
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,13 @@ def test_a_day_without_a_year_is_the_next_one():
         ordinal = today + draw.randrange(365)
         text = date.fromordinal(ordinal).strftime(draw.choice(["%d %B", "%b %d", "%A %d %B"]))
         assert read("date", text, Frame(datetime.fromordinal(today))).days == ((ordinal, ordinal),), text
+
+
+def test_every_range_of_days_in_a_month_reads_back():
+    for first, last in combinations(range(1, 32), 2):
+        days = Interval(*(date(2027, 3, day).toordinal() for day in (first, last)))
+        for text in (f"{first} to {last} march", f"{first}-{last} mar", f"march {first} till {last}"):
+            assert read("date", text, Frame(NOW)) == Reading((days,)), text
 
 
 def test_every_minute_reads_back():
