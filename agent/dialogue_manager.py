@@ -50,7 +50,7 @@ class Agent:
     def understand(self, state: State, said: str | Iterable[a.ActLike]) -> list[a.UserAct]:
         """The checked acts in text or acts, as `turn` would take them. Raises InputError."""
         if isinstance(said, str):
-            acts = self.parse(said, _context(state), state.is_alone, held_values(state))
+            acts = self.parse(said, context_of(state), state.is_alone, held_values(state))
             acts = acts or ([a.Unclear()] if said.strip() else [])
         else:
             acts = a.user_acts(said)
@@ -219,7 +219,7 @@ class Agent:
         return replace(state, last_acts=reply.acts, sentences=history.sentences, is_alone=is_alone), reply
 
 
-def _context(state: State) -> Sequence[a.AgentAct]:
+def context_of(state: State) -> Sequence[a.AgentAct]:
     """What a text answers. While a booking is the subject, "make it 8" is about that."""
     sales, acts = state.aftersales, state.last_acts
     is_between_tasks = state.is_booked or sales.stage in ("served", "changing")

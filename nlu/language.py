@@ -18,6 +18,7 @@ from .nlg.templates import TemplateNLG
 
 if TYPE_CHECKING:
     from .parser.pipeline import Parser
+    from .parser.prepared import Prepared
     from .qa.answers import Answers
     from .qa.opening_hours import OpeningHours
     from .qa.side_questions import SideQuestions
@@ -42,18 +43,22 @@ class English(TemplateNLG):
         before = [a.Offer({}, 1, "")] if isinstance(question, a.ConfirmCancel) else context[:-1]
         return answer_to(
             question,
-            text,
+            str(text),
             lambda: a.user_acts(self._parse(text, before, is_alone, held)),
             self.guard,
             is_alone,
         )
+
+    def prepare(self, text: str, context: Sequence[AgentAct]) -> "Prepared | None":
+        """None if the owner's parser reads it. Once it is tagged, `parse` takes it for the text."""
+        return self._built_in.prepare(text, context) if self.guard else None
 
     def _parse(
         self, text: str, context: Sequence[AgentAct], is_alone: bool, held: Sequence[Constraint]
     ) -> Sequence[ActLike]:
         if not self.guard:
             return self._own_parser.parse(text, to_json(context))
-        acts = self._built_in.parse(text, context, held)
+        acts, text = self._built_in.parse(text, context, held), str(text)
         acts = self._side_questions.checked(acts, text, context) if self._side_questions else acts
         return self.guard.checked(acts, text, context, is_alone)
 

@@ -19,6 +19,7 @@ from ..store.tables import now
 from .actions.outbound import client_for
 from .actions.runner import Actions
 from .actions.webhook import deliver
+from .batching import Batcher
 from .limits import Limits
 from .monitoring import ABANDONED, RELOADS, SOCKETS, log, note_booking
 from .runs.bot import Bot
@@ -32,7 +33,7 @@ _EMPTY_KEPT_FOR = timedelta(days=1)
 class Service:
     def __init__(self, folder: Path, settings: Settings, beside: Sequence[Path] = ()) -> None:
         """Raises InputError for a run, a database or actions that cannot be used."""
-        self.settings, self.limits = settings, Limits(settings)
+        self.settings, self.limits, self.batcher = settings, Limits(settings), Batcher()
         self.traffic = Traffic(folder, settings, beside)
         self.actions = Actions(settings) if settings.actions else None
         self._engine = open_database(settings.database)

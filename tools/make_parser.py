@@ -36,6 +36,9 @@ def main() -> None:
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--out", type=Path, default=WEIGHTS)
     arguments.add_argument("--threads", type=int, default=1, help="for training; one more makes the examples")
+    arguments.add_argument(
+        "--bfloat16", action="store_true", help="faster on a processor that has it, far slower on others"
+    )
     options = arguments.parse_args()
     torch.manual_seed(options.seed)
     torch.set_num_threads(options.threads)
@@ -49,7 +52,8 @@ def main() -> None:
         examples = Examples(options.data, teacher, options.seed)
         columns = [c for source in examples.sources.values() for one in source for c in one.columns.values()]
         phrases = sorted({text for column in columns for text in (*column.names, *column.values[:60])})
-        fine_tune(network, examples, teacher, phrases * 2, options.steps, options.rate, checkpoint)
+        plan = options.steps, options.rate, checkpoint, options.bfloat16
+        fine_tune(network, examples, teacher, phrases * 2, *plan)
     export_network(network, teacher, options.out)
     businesses = [*written_businesses(), *restaurants8k(options.data)[:1], *star(options.data)]
     export_linker(train_linker(list(paraphrases(businesses)), Shipped(options.out).phrases), options.out)

@@ -71,7 +71,7 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
     if questions or (not is_opening and a.has([*about_slots, *(heard.act for heard in found)], a.Question)):
         found = [heard for heard in found if heard.span.role != "about" or not message.about]
     acts = [*_merged(message.scan, found, profiles), *about_slots]
-    acts = [_about_a_row(act, message, lexicon) for act in _once_each(acts)] + questions
+    acts = [one for act in _once_each(acts) for one in _about_rows(act, message, lexicon)] + questions
     if acts:
         labels -= {"help", "repeat", "offtopic", "chat"} | (
             set() if isinstance(message.move, a.Offer) else {"unsure"}
@@ -136,11 +136,13 @@ def _ends_a_question(words: Sequence[str], place: int) -> bool:
     return words[place] == "?" or (words[place] == "," and words[place + 1] in WORDS["and"])
 
 
-def _about_a_row(act: a.UserAct, message: Message, lexicon: Lexicon) -> a.UserAct:
-    if not (isinstance(act, a.Question) and message.about):
-        return act
+def _about_rows(act: a.UserAct, message: Message, lexicon: Lexicon) -> list[a.UserAct]:
+    if not (isinstance(act, a.Question) and message.subjects):
+        return [act]
     names = [normal(spell(message.shown.get(task.name_column) or "")) for task in lexicon.domain.tasks]
-    return act if normal(message.about) in names else replace(act, about=message.about)
+    return [
+        act if normal(one) in names else replace(act, about=one) for one in dict.fromkeys(message.subjects)
+    ]
 
 
 def _about_a_slot(

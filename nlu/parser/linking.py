@@ -96,7 +96,7 @@ class Linker:
             return Link(profile.values[holders[0]], _PART)
         if start and scan.words[start - 1].isalpha() and scan.words[start - 1] not in FUNCTION_WORDS:
             meant = self._meant(" ".join(scan.words[start - 1 : stop]), profile)
-            is_one = meant and meant.value in (profile.values[n] for n in holders)
+            is_one = meant and any(profile.values[n] == meant.value for n in holders)
             if meant and is_one and self._is_telling(scan.words[start - 1 : start], meant, profile):
                 return meant
         return Link(

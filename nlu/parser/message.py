@@ -22,7 +22,11 @@ class Message:
         self.asked = asked_slot(self.move)
         self.held = dict(held)  # by slot, the numbers that words such as "an hour later" count from
         self.hours: Interval | None = None  # a part of the day that it names, as "tonight" does
-        self.about: str | None = None  # the name of the row that its questions are about
+        self.subjects: list[str] = []  # the names of the rows that its questions are about
+
+    @property
+    def about(self) -> str | None:
+        return self.subjects[-1] if self.subjects else None
 
 
 class Heard(NamedTuple):

@@ -20,7 +20,7 @@ def picked(message: Message, span: Span, lexicon: Lexicon) -> a.UserAct | None:
     name = row.get(title := domain.tasks_in(row)[0].name_column)
     is_its_own = name is not None and sum(other.get(title) == name for other in message.listed) == 1
     if span.role == "about":
-        message.about = spell(name) if name is not None and is_its_own else None
+        message.subjects += [spell(name)] if name is not None and is_its_own else []
         return a.Pick(place)
     if name is None or not is_its_own or title not in domain.searchable:
         return a.Repeat()

@@ -25,8 +25,9 @@ from .linking import Linker, Nearest
 from .message import Message
 from .normalisation import Normaliser
 from .owner_examples import read_labelled
+from .prepared import Prepared, tag_together
 from .span_decoding import SpanDecoder
-from .tagger import Tagger
+from .tagger import Tagger, Tagging
 from .values import ValueReader
 
 _LEFT_OVER = a.Unsearchable | a.Ask | a.SmallTalk  # what an owner's intent explains better
@@ -64,17 +65,28 @@ class Parser:
             if self._nearest and profile.slot.type in ("text", "list") and self._nearest.covers(profile):
                 self._nearest("hello", profile)
 
+    def prepare(self, text: str, context: Sequence[a.AgentAct]) -> Prepared:
+        """All that comes before the network."""
+        found, prompt = Prepared(text), prompt_of(context)
+        found.formulas, rest = self._formulas.take_out(text)
+        rest, found.references = with_usual_reference(rest, a.has(context[-1:], a.RequestReference))
+        windows = [] if is_noise(rest) else self.lexicon.scan(rest).windows()
+        found.scans, found.prompt, found.tagger = [one for one in windows if one.words], prompt, self._tagger
+        found.inputs = [self._tagger.schema.inputs(scan, prompt) for scan in found.scans]
+        return found
+
     def parse(
         self, text: str, context: Sequence[a.AgentAct], held: Sequence[Constraint] = ()
     ) -> list[a.UserAct]:
         """`held` are the wishes and details so far, which words such as "an hour later" count from."""
-        formulas, rest = self._formulas.take_out(text)
-        rest, references = with_usual_reference(rest, a.has(context[-1:], a.RequestReference))
-        scans, numbers = (
-            [] if is_noise(rest) else self.lexicon.scan(rest).windows(),
-            self._numbers(context, held),
-        )
-        acts = [act for scan in scans if scan.words for act in self._heard(scan, context, numbers)]
+        if not (isinstance(text, Prepared) and text.prompt == prompt_of(context)):
+            tag_together([text := self.prepare(text, context)])
+        formulas, references, numbers = text.formulas, text.references, self._numbers(context, held)
+        acts = [
+            act
+            for scan, tagging in zip(text.scans, text.taggings, strict=True)
+            for act in self._heard(scan, tagging, context, numbers)
+        ]
         acts = [_as_typed(act, references[0]) for act in acts] if references else acts
         acts = list(dict.fromkeys([*acts, *formulas]))[:MAX_ACTS]
         if not (intent := self._intents and self._intents.read(text)):
@@ -90,8 +102,9 @@ class Parser:
         )
         return [intent, *named, *acts][:MAX_ACTS]
 
-    def _heard(self, scan: Scan, context: Sequence[a.AgentAct], held: dict[str, float]) -> list[a.UserAct]:
-        tagging = self._tagger.tag(scan, prompt_of(context))
+    def _heard(
+        self, scan: Scan, tagging: Tagging, context: Sequence[a.AgentAct], held: dict[str, float]
+    ) -> list[a.UserAct]:
         message = Message(scan, tagging, context, held)
         marked = with_contacts(scan, tagging.spans, self._domain.kinds, asked_slot(message.move))
         spans = [

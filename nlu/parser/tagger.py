@@ -11,7 +11,7 @@ from ...agent.acts import Entity
 from ..models.encoder import Floats, best_path, softmax, unit
 from ..ontology.lexicon import Lexicon, Scan, Sense
 from ..text.tokens import commonness
-from .features import Schema
+from .features import Inputs, Schema
 from .labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS, Prompt
 from .network import shipped
 
@@ -59,9 +59,9 @@ class Tagger:
         ]:
             self._lessons, self._taught = (np.array(part) for part in zip(*lessons, strict=True))
 
-    def tag(self, scan: Scan, prompt: Prompt) -> Tagging:
-        inputs, run = self.schema.inputs(scan, prompt), self._network.run
-        words, flags = self._network.words(inputs)[None], inputs.flags[None]
+    def tag(self, scan: Scan, inputs: Inputs, states: Floats) -> Tagging:
+        """`states` are the network's for the words of the inputs."""
+        run, words, flags = self._network.run, states[None], inputs.flags[None]
         padding = np.zeros(words.shape[:2], np.float32)
         scores, acts, slot_acts, slots, cues = run(
             "message", words, inputs.cues[None], self.schema.vectors[None], flags, padding
@@ -104,8 +104,9 @@ class Tagger:
 
     def _missed(self, text: str, entities: Sequence[Entity]) -> Iterator[tuple[Floats, tuple[int, int]]]:
         scan = self.schema.lexicon.scan(text).windows()[0]
-        found = {(span.start, span.stop, span.slot) for span in self.tag(scan, Prompt()).spans}
-        words = unit(self._network.words(self.schema.inputs(scan, Prompt()))[1:])
+        (states,) = self._network.words([inputs := self.schema.inputs(scan, Prompt())])
+        found = {(span.start, span.stop, span.slot) for span in self.tag(scan, inputs, states).spans}
+        words = unit(states[1:])
         for entity in entities:
             places = [n for n, t in enumerate(scan.tokens) if t.start < entity.end and entity.start < t.end]
             if places and (places[0], places[-1] + 1, entity.entity) not in found:

@@ -87,7 +87,7 @@ class ValueReader:
             and links[0].op == "="
             and isinstance(links[0].value, str)
         ):
-            message.about = links[0].value
+            message.subjects.append(links[0].value)
         if span.role == "?" and (message.about or message.shown) and profile.name not in self._domain.timed:
             member = spell(Constraint("", links[0].value).values[0]) if profile.slot.type == "list" else None
             return [a.Question(profile.name, member)]

@@ -12,8 +12,11 @@ from msgspec import Struct, structs
 from ...agent import Agent, BookingResult, Reply, State
 from ...agent import acts as a
 from ...agent.bookings import Booked, StoreView
+from ...agent.dialogue_manager import context_of
 from ...agent.replies import Decision, History, Notice
+from ...nlu.language import English
 from ...nlu.nlg.wordbook import WORDS, language_file
+from ...nlu.parser.prepared import Prepared
 from ...policies.exploring import Exploring
 from ...store.conversations import Turn, finish_turn
 from ...store.live import Step
@@ -25,7 +28,7 @@ from ..service import Service
 
 Result = TypeVar("Result")
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
-_SHORT_MESSAGE = 80  # characters
+_SHORT_MESSAGE, _SHORT_TEXT = 80, 160  # characters
 _VERDICTS = a.Affirm | a.Deny | a.Pick
 _STATUSES = {"reference": "done", "unknown_reference": "unknown"}  # of the booking that such a notice is on
 _STATUSES |= dict.fromkeys(["booking_cancelled", "cancelled_by_owner", "nothing_to_cancel"], "cancelled")
@@ -79,11 +82,21 @@ class Draft:
         changing = ("session", "lines", "notices", "buttons", "extras", "steps", "afterwards")
         return replace(self, **{name: copy.copy(getattr(self, name)) for name in changing})
 
+    def _prepared(self, text: str) -> Prepared | None:
+        """None if it is too long to be read on the loop, or the parser is the owner's."""
+        language = self.agent.language
+        if len(text) > _SHORT_TEXT or not isinstance(language, English):
+            return None
+        return language.prepare(text, context_of(self.state))
+
     async def understood(self) -> list[a.UserAct]:
         """The message's acts. Its yes, no or pick counts only if its sender had seen the question."""
         understand, said, state = self.agent.understand, self.message.said, self.state
-        is_short = not isinstance(said, str) and self.message.size <= _SHORT_MESSAGE  # text needs the network
-        heard = understand(state, said) if is_short else await off_the_loop(understand, state, said)
+        is_quick = not isinstance(said, str) and self.message.size <= _SHORT_MESSAGE
+        if isinstance(said, str) and (prepared := self._prepared(said)):
+            await self.service.batcher.tag(prepared)
+            said, is_quick = prepared, True
+        heard = understand(state, said) if is_quick else await off_the_loop(understand, state, said)
         if not (self.is_crossed and a.has(heard, _VERDICTS)):
             return heard
         if {"kind": "crossed"} not in self.notices:

@@ -6,13 +6,13 @@ import safetensors.torch
 import torch
 from rejoinder.nlu.parser.features import PROMPT_FLAGS, SLOT_FLAGS, SPAN_CUES, WORD_FACTS, Cue
 from rejoinder.nlu.parser.labels import ACTS, NOT_SLOTS, ROLES, SLOT_ACTS
+from rejoinder.nlu.parser.network import OUT_OF_SIGHT
 from torch import Tensor, nn
 from torch.nn import functional
 
 WIDTH, _HEADS, _LAYERS, _POSITIONS = 384, 12, 6, 512  # of all-MiniLM-L6-v2
 _SLOT, _LOOKS, _REACH = 160, 3, 8
 _CUES = len(Cue) + 2
-OUT_OF_SIGHT = -1e4
 
 
 def _mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:

@@ -12,34 +12,28 @@ import safetensors.torch
 import torch
 from rejoinder.nlu.models.encoder import Encoder
 from rejoinder.nlu.parser.features import PROMPT_FLAGS, WORD_FACTS
+from rejoinder.nlu.parser.network import OUT_OF_SIGHT, padded
 from rejoinder.nlu.text.tokens import frequencies
 from torch import Tensor
 from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset
 
 from .examples import UNKNOWN, Example, Examples
-from .network import OUT_OF_SIGHT, WIDTH, Network
+from .network import WIDTH, Network
 
 _POOL, _BATCH_PIECES, _MOST_MESSAGES = 4000, 700, 80
 _PHRASES, _PHRASES_EVERY = 72, 3
 _HEADS_FASTER, _WARM_UP = 7, 150
 
 
-def _padded(arrays: Sequence[np.ndarray], filler: float = 0) -> np.ndarray:
-    found = np.full((len(arrays), *np.max([array.shape for array in arrays], 0)), filler, arrays[0].dtype)
-    for own, array in zip(found, arrays, strict=True):
-        own[tuple(map(slice, array.shape))] = array
-    return found
-
-
 def _batch(examples: Sequence[Example]) -> dict[str, np.ndarray]:
     batch = {
-        name: _padded([getattr(one.inputs, name) for one in examples]) for name in examples[0].inputs._fields
+        name: padded([getattr(one.inputs, name) for one in examples]) for name in examples[0].inputs._fields
     }
     for name in ("vectors", "tags", "questions", "acts", "slot_acts"):
-        batch[name] = _padded([getattr(one, name) for one in examples], UNKNOWN * (name != "vectors"))
-    batch["facts"] = _padded([one.inputs.piece_facts for one in examples])
-    batch["padding"] = _padded([np.zeros(len(one.tags), np.float32) for one in examples], OUT_OF_SIGHT)
+        batch[name] = padded([getattr(one, name) for one in examples], UNKNOWN * (name != "vectors"))
+    batch["facts"] = padded([one.inputs.piece_facts for one in examples])
+    batch["padding"] = padded([np.zeros(len(one.tags), np.float32) for one in examples], OUT_OF_SIGHT)
     batch["owners"] = np.repeat(np.arange(len(examples)), [len(one.spans) for one in examples])
     batch["spans"], slots = np.concatenate([one.spans for one in examples]), batch["flags"].shape[1]
     cues = [np.pad(one.span_cues, ((0, 0), (0, slots - one.span_cues.shape[1]), (0, 0))) for one in examples]
@@ -78,9 +72,11 @@ class _Batches(IterableDataset):
                 yield {"phrase_ids": np.array(ids), "phrase_vectors": self._examples.phrases(own)}
 
 
-def _losses(network: Network, batch: dict[str, Tensor], embeddings: Tensor) -> dict[str, Tensor]:
+def _losses(
+    network: Network, batch: dict[str, Tensor], embeddings: Tensor, bfloat16: bool
+) -> dict[str, Tensor]:
     def encoded(ids: Tensor, facts: Tensor, prompt: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
             pieces = functional.dropout(embeddings[ids], 0.05 * bool(prompt.any()))
             return network.transformer(pieces, facts, prompt, OUT_OF_SIGHT * (ids == 0)).float()
 
@@ -127,6 +123,7 @@ def fine_tune(
     steps: int,
     rate: float,
     checkpoint: Path,
+    bfloat16: bool,
 ) -> None:
     """The word embeddings stay as they are, so that words that training never saw keep their place."""
     embeddings = torch.from_numpy(teacher.embedded(np.arange(len(teacher.weights["words"]))))
@@ -148,7 +145,7 @@ def fine_tune(
     )
     recent, seen, started = dict[str, list[float]](), 0, time.monotonic()
     for step, batch in enumerate(islice(batches, steps), 1):
-        losses = _losses(network, batch, embeddings)
+        losses = _losses(network, batch, embeddings, bfloat16)
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
         optimiser.step()
