@@ -10,21 +10,20 @@ from ..kb.compiled import Record
 from ..kb.errors import InputError
 from ..kb.index.exact_lookup import NO_ROW, workspace
 from ..kb.queries.likelihood import soft_for
-from ..kb.search import common_values
 from . import acts as a
 from .core import records as r
 from .core import step
 from .core.availability import has_opening
-from .core.beliefs import SURE
 from .core.codec import read_reply, write_turn
 from .core.featuriser import sizes
 from .protocols import Language, Policy
 from .replies import Decision, Notice
-from .stages import calendar
+from .stages import calendar, narrowing
 from .stages.addressing import with_followers
 from .stages.changing import as_a_change, moving
 from .stages.nearest import rank_nearest
 from .stages.non_task_acts import acknowledge, answer_asides, for_tracker
+from .stages.other_rows import answers_on_a_few, wants_to_see
 from .stages.questions import answer_questions
 from .stages.skipping import skip_tasks
 from .stages.timing import in_time
@@ -84,6 +83,8 @@ def take_turn(
         on_task = [act for act in on_task if not (asks_when and calendar.asks_when([act], before))]
         on_task, faults = calendar.on_the_calendar(on_task, before)
         on_task, notices = [a.Restart()] * (asks_when and before.is_booked) + on_task, notices + faults
+    elif is_typed and wants_to_see(on_task, before):
+        on_task = [*on_task, a.Browse()]
     if domain.is_composite:
         notices += skip_tasks([*on_task, *(act for act in heard if isinstance(act, a.Skip))], state)
     doubt = next((act for act in heard if isinstance(act, a.Ambiguous)), None)
@@ -108,16 +109,19 @@ def take_turn(
             matches = state.dialogues["tasks"]["matches"][0, state.focus]
             asks_when |= bool(domain.diary) and matches == 1 and a.Browse() in on_task
             if asks_when and matches:
-                masks = _only(masks, r.SLOT_MOVES * domain.number(calendar.slot_to_list(state)) + r.REQUEST)
+                masks = narrowing.only(
+                    masks, r.SLOT_MOVES * domain.number(calendar.slot_to_list(state)) + r.REQUEST
+                )
                 notices.append(Notice("free_times"))
-            elif matches and (vague := _vague_slot(on_task, state)) is not None:
-                masks = _only(masks, r.SLOT_MOVES * vague + r.REQUEST)
+            elif matches and (vague := narrowing.vague_slot(on_task, state)) is not None:
+                masks = narrowing.only(masks, r.SLOT_MOVES * vague + r.REQUEST)
             elif is_said and all(isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task):
-                masks = _opening(state, masks)
+                masks = narrowing.opening(state, masks)
             elif is_typed:
-                masks = _without_repeats(state, masks)
+                masks = narrowing.on_the_conflict(state, narrowing.without_repeats(state, masks))
             moved = make_move(state, facts, masks, policy, asks_when)
             acts, decision, notices = moved.acts, moved.decision, [*notices, *moved.notices]
+        notices += answers_on_a_few(on_task, acts, state) if is_typed and not domain.diary else []
         acts = [a.Hello()] * bool(state.dialogues["heard"][0, r.HELLO]) + _about(acts, heard)
     state, answers = answer_questions(heard, state, language)
     notices = [
@@ -136,9 +140,9 @@ def make_move(
     state: State, facts: np.ndarray, masks: np.ndarray, policy: Policy, asks_when: bool = False
 ) -> Moved:
     """Let the policy pick one of the allowed moves, and change the state's record by it."""
-    booking, offer = moving(state.aftersales), _action(state, masks, r.OFFER)
+    booking, offer = moving(state.aftersales), narrowing.task_action(state, masks, r.OFFER)
     if booking and masks[0, offer]:  # the offer shows all of the change, so nothing needs asking first
-        masks = _only(masks, offer)
+        masks = narrowing.only(masks, offer)
     masks = calendar.in_order(state, masks)
     allowed = np.flatnonzero(masks).tolist()
     action = int(policy.act(facts, masks)[0]) if len(allowed) > 1 else allowed[0]
@@ -152,49 +156,6 @@ def make_move(
         state.dialogues["reply"]["kind"] = r.REQMORE
         move, notices = a.ReqMore(task=state.task_name), [Notice("what_to_change", row=booking.values)]
     return Moved(state, [*answers, move], notices, Decision(facts[0], masks[0], action))
-
-
-def _action(state: State, masks: np.ndarray, move: int) -> int:
-    """Of a move on the task under discussion."""
-    block = masks.shape[1] // len(state.terms.domain.tasks)
-    return block * (state.focus + 1) - r.TASK_MOVES + move - r.OFFER
-
-
-def _only(masks: np.ndarray, action: int) -> np.ndarray:
-    return np.arange(masks.shape[1])[None] == action
-
-
-def _opening(state: State, masks: np.ndarray) -> np.ndarray:
-    """Whoever has only said hello is asked what they want, whatever the policy would like to know."""
-    action = _action(state, masks, r.REQMORE)
-    is_start = not (state.dialogues["turn"][0] or moving(state.aftersales)) and masks[0, action]
-    return _only(masks, action) if is_start else masks
-
-
-def _without_repeats(state: State, masks: np.ndarray) -> np.ndarray:
-    """A value that was typed and surely read may be checked, but is not asked for again."""
-    dialogue, masks = state.dialogues[0], masks.copy()
-    beliefs, plan = dialogue["beliefs"][: dialogue["belief_count"]], state.terms.index.plan[0]
-    sure = beliefs["slot"][(beliefs["held"] > 0) & (beliefs["weight"] >= SURE)].tolist()
-    for task, block in enumerate(masks.reshape(len(state.terms.domain.tasks), -1)):
-        for place, slot in enumerate(plan["views"][task, : plan["sizes"][task]].tolist()):
-            if slot in sure and block[r.SLOT_MOVES * place + r.CONFIRM]:
-                block[r.SLOT_MOVES * place + r.REQUEST] = False
-    return masks
-
-
-def _vague_slot(acts: Sequence[a.UserAct], state: State) -> int | None:
-    """A required column that the user has named only in part, as "a cut" names several services."""
-    domain = state.terms.domain
-    for act in (act for act in acts if isinstance(act, a.Inform) and act.op in ("=", "contains")):
-        if domain.diary and act.slot in domain.searchable and domain.slots[act.slot].required:
-            wishes = [wish for wish in state.constraints if wish.slot in domain.searchable]
-            is_one_value = (
-                domain.slots[act.slot].type == "list" or not common_values(domain, act.slot, wishes)[1:]
-            )
-            if not is_one_value and not a.has(acts, a.Pick | a.Prefer):
-                return domain.number(act.slot)
-    return None
 
 
 def _stands(state: State) -> bool:

@@ -2,7 +2,7 @@
 
 A comment `# = day 2027-01-08` after a message gives its amounts' values, and `# held time 19:00` before it
 what is held. A message is right if it gives just the labelled wishes, questions and acts. Courtesies do not
-count either way.
+count either way. A message that the training text also has, as it has many short ones, is left out.
 """
 
 import tempfile
@@ -24,7 +24,7 @@ from rejoinder.kb.spec.schema import clock_at
 from rejoinder.nlu.language import English
 from rejoinder.nlu.parser.assembly import PLAIN_ACTS
 from rejoinder.nlu.parser.labels import SMALL_TALK
-from rejoinder.nlu.text.tokens import WORDS
+from rejoinder.nlu.text.tokens import ENGLISH, WORDS, key, split
 
 NOW = datetime(2027, 1, 4, 10)
 _NOT_COUNTED = {"hello", "thanks", "seek", "repeat"}
@@ -33,6 +33,8 @@ _SLOT_ACTS = {"ask": "request", "any": "dontcare", "unknown": "dontknow"}
 
 
 def held_out_messages(folder: Path) -> Iterator[tuple[bool, str]]:
+    trained_on = (read_business(path).messages for path in (ENGLISH / "businesses").glob("*.txt"))
+    seen = {key(split(message.text)) for messages in trained_on for message in messages}
     for path in sorted(folder.glob("*.txt")):
         business, lines = read_business(path), path.read_text("utf-8").partition("\n---\n")[2].splitlines()
         with tempfile.TemporaryDirectory() as scratch, clock_at(NOW):
@@ -40,6 +42,8 @@ def held_out_messages(folder: Path) -> Iterator[tuple[bool, str]]:
             for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
                 if " > " in line and not line.startswith("#"):
                     message, held = read_message(line, business), _values(before, "# held ", business)
+                    if key(split(message.text)) in seen:
+                        continue
                     wishes = [Constraint(*pair) for pair in held.items()]
                     context = _context(message, business, held)
                     acts = a.user_acts(language.parse(message.text, context, True, wishes))

@@ -97,6 +97,23 @@ El Patio,Mexican,North,$16,4.2
     return make_domain(folder, table, slots, details=details)
 
 
+def tutors(folder):
+    table = """tutor,subject,days,street,rate,insured
+Ada Quill,Maths,"Mon, Wed",Mill Road,$42,yes
+Bo Sayer,Maths,"Tue, Sat",High Street,$28,no
+Cy Marsh,French,"Thu, Sun",Mill Road,$32,yes
+Di Okoro,Physics,"Wed, Fri",Park Avenue,$35,no
+Ed Lumley,Physics,"Mon, Sat",High Street,$30,yes
+"""
+    slots = {name: {} for name in ("tutor", "subject", "street")}
+    slots |= {
+        "days": {"type": "list"},
+        "rate": {"type": "number", "unit": "$"},
+        "insured": {"type": "yes/no"},
+    }
+    return make_domain(folder, table, slots, name_column="tutor", details={"name": {"kind": "name"}})
+
+
 def odd_names(folder):
     names = "Hello,Thanks,Help,Yes,Up,The Weather,Good Morning,Please,Okay,Joke,Cancel,What".split(",")
     rows = [

@@ -1,4 +1,4 @@
-"""Questions about a row that the user names, which leave the search and the offer as they are."""
+"""Questions about rows that are not on offer, which leave the search and the offer as they are."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from ...kb.constraints import Constraint
 from ...kb.domain import Domain
 from ...kb.queries.tallies import extremes
-from ...kb.search import matching_rows
+from ...kb.search import matching_rows, offered_rows
 from ...kb.tables.values import normal, spell
 from .. import acts as a
 from ..replies import Notice
 from ..state import State
 
-_MOST_VALUES, _MOST_ROWS = 6, 12
+_MOST_VALUES, _MOST_ROWS, _FEW_ROWS = 6, 12, 3
 
 
 def answer_about(question: a.Question, state: State) -> Notice:
@@ -30,6 +30,33 @@ def answer_about(question: a.Question, state: State) -> Notice:
     if not len(rows := _named(said, title, domain)):
         return Notice("unknown_row", value=question.about)
     return cells_of(rows, question, domain)
+
+
+def answers_on_a_few(heard: Sequence[a.UserAct], reply: Sequence[a.AgentAct], state: State) -> list[Notice]:
+    """Once few rows are left, a question need not wait for the offer."""
+    domain, answered = state.terms.domain, {act.slot for act in reply if isinstance(act, a.Answer)}
+    asked = [act for act in heard if isinstance(act, a.Question) and act.slot in domain.task.slots]
+    is_asking = isinstance(reply[-1], a.Request | a.Confirm | a.ReqMore) and _books_a_row(domain)
+    most = _MOST_ROWS if all(domain.slots[act.slot].type == "yes/no" for act in asked) else _FEW_ROWS
+    if not (asked and is_asking and 0 < state.dialogues["tasks"]["matches"][0, 0] <= most):
+        return []
+    rows = offered_rows(domain, [wish for wish in state.constraints if wish.slot in domain.searchable])
+    return [cells_of(rows, act, domain) for act in asked if act.slot not in answered and len(rows)]
+
+
+def wants_to_see(acts: Sequence[a.UserAct], state: State) -> bool:
+    """Whoever names several rows, or only asks for the cheapest, expects a list and not a question."""
+    domain = state.terms.domain
+    if not _books_a_row(domain) or a.has(acts, a.Browse | a.Pick):
+        return False
+    wishes = [act for act in acts if isinstance(act, a.Inform)]
+    names = [act.value for act in wishes if (act.slot, act.op) == (domain.task.name_column, "=")]
+    is_bare = a.has(acts, a.Prefer) and not (wishes or state.constraints or a.has(state.last_acts, a.Offer))
+    return is_bare or any(isinstance(value, tuple) for value in names)
+
+
+def _books_a_row(domain: Domain) -> bool:
+    return not (domain.is_composite or domain.task.finds)
 
 
 def cells_of(rows: NDArray[np.intp], question: a.Question, domain: Domain) -> Notice:

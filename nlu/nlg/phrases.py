@@ -257,19 +257,29 @@ class Phrases:
 
     def total(self, row: Row) -> str | None:
         """With the price's currency. None if there is no total, or if it only repeats the price."""
-        domain, total = self.domain, row.get(s.TOTAL)
+        domain, total, price = self.domain, row.get(s.TOTAL), self._price()
+        if total is None or not price:
+            return None
+        if price not in self.profiles:
+            return spell(total)
+        is_the_price = not domain.is_composite and domain.meaning(price, row.get(price) or "") == total
+        return None if is_the_price else self.value(price, total)
+
+    def total_pattern(self) -> str:
+        """Such as "${}", for a client that shows a total itself."""
+        price = self._price()
+        return self.value(price, 987).replace("987", "{}") if price and price in self.profiles else "{}"
+
+    def _price(self) -> str | None:
+        """The column that a total is counted in."""
+        domain = self.domain
         factors = (
             domain.full_name(name, n) for n, task in enumerate(domain.spec.tasks) for name in task.total
         )
         prices = (
             [domain.diary.schedule.price] if domain.diary else [n for n in factors if n not in domain.details]
         )
-        if total is None or s.TOTAL in domain.slots or not (prices and (price := prices[0])):
-            return None
-        if price not in self.profiles:
-            return spell(total)
-        is_the_price = not domain.is_composite and domain.meaning(price, row.get(price) or "") == total
-        return None if is_the_price else self.value(price, total)
+        return prices[0] if prices and s.TOTAL not in domain.slots else None
 
     def details(self, row: Row) -> str:
         """With a space before it, unless it is empty."""

@@ -98,6 +98,8 @@ class Profile:
         """Whether its values are numbers, times or dates, even if they are too untidy to have that type."""
         if self.is_ordered:
             return self.slot.type
+        if self.weekdays:
+            return "date"
         kind = cast(SlotType, "".join(self.topic.types[:1]) if self.slot.use == "search" else "text")
         has_digits = kind == "number" and any(map(str.isdigit, "".join(self.values[:5])))
         return kind if kind in ("time", "date") or has_digits else None
@@ -146,7 +148,8 @@ class Profile:
     @cached_property
     def weekdays(self) -> tuple[str, ...]:
         """The seven days from Monday, as the table spells them, if its values are days of the week."""
-        if self.topic.name != "date" or self.is_ordered or len(self.values) > 3 * len(WEEKDAYS):
+        is_of_days = self.topic.name == "date" or self.slot.type == "list"
+        if not is_of_days or self.is_ordered or len(self.values) > 3 * len(WEEKDAYS):
             return ()
         days = [_DAY_NUMBERS.get(normal(value).rstrip("s.")) for value in self.values]
         if not days or None in days:

@@ -24,6 +24,7 @@ _PLAIN = r"""\d{4}-\d\d?-\d\d? | \d+ (?:[.,:/]\d+)*
     | \$+ | [<>!]= | [^\s\p{C}]"""
 _TOKENS = {False: regex.compile(f"(?ix) {_PLAIN}"), True: regex.compile(f"(?ix) {_EMAIL} | {_PLAIN}")}
 _SYMBOLS = {"&": "and", "+": "+", "#": "#"}  # they tell values apart, as in "A+" and "C#"
+_IN_FULL = dict(pair.split(":") for pair in WORDS["abbreviations"])
 _MOST_TOKENS = 700  # 2,000 characters of English have about 450
 _STEMMER = Stemmer.Stemmer("english", 0)
 
@@ -57,6 +58,7 @@ def _normal(word: str) -> str:
 def stem(word: str) -> str:
     """What a token counts as in a phrase: no ending and no accents. Punctuation counts as nothing."""
     if word[:1].isalpha():
+        word = _IN_FULL.get(word, word)
         word = word.removesuffix("ly") if len(word) > 6 else word  # the stemmer leaves "cheaply" as it is
         return _STEMMER.stemWord(word if word.isascii() else _unaccented(word))
     return word if word[:1].isdigit() or word[:1] == "$" else _SYMBOLS.get(word, "")

@@ -76,6 +76,7 @@ class Bot:
             "types": kinds,
             "details": [*self.domain.details, *[TOTAL] * (TOTAL not in self.domain.slots)],
             "timed": self.domain.timed,
+            "total": cast(English, self.agent.language).phrases.total_pattern(),
             "stamp": language_file("server")["stamps"][self.domain.spec.language.booking],
         }
 

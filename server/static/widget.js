@@ -420,8 +420,12 @@
       return Object.hasOwn(this.table.labels, name) ? this.table.labels[name] : name;
     }
 
-    /** A day on a schedule comes as 2027-01-08. */
+    /** A total comes as a bare number, and a day on a schedule as 2027-01-08. */
     cell(values, name) {
+      if (name === "total" && typeof values.total === "number") {
+        const digits = { minimumFractionDigits: Number.isInteger(values.total) ? 0 : 2 };
+        return this.table.total.replace("{}", values.total.toLocaleString(WORDS.lang, digits));
+      }
       if (!(this.table.timed.includes(name) && this.table.types[name] === "date")) return values[name];
       const parts = { weekday: "short", day: "numeric", month: "short", timeZone: "UTC" };
       return new Date(values[name]).toLocaleDateString(WORDS.lang, parts);

@@ -137,7 +137,7 @@ def heard(domain, text, asked=None):
     [
         ("from the late nineties", "year", "year >= 1996; year <= 1999"),
         ("mid-80s", "year", "year >= 1983; year <= 1986"),
-        ("the early 2000s", "year", "year >= 2000; year <= 2004"),
+        ("the early 2000s", "year", "year >= 2000; year <= 2003"),
         ("before the '70s", "year", "year < 1970"),
         ("the noughties", "released", "released >= 2000-01-01; released <= 2009-12-31"),
         ("1995ish", "released", "released = 1995"),

@@ -27,3 +27,5 @@ sized: seats:seater, bedrooms:bed, bathrooms:bath, beds:bedroom
 # The endings by which a yes/no column's name is an adjective.
 adjective endings: ed, ble, ly, an, al, ic, ive, proof, free, less
 opposites: un{}, non {}
+# In the names of places, each is the same word as the one after the colon.
+abbreviations: rd:road, st:street, ave:avenue, ln:lane, blvd:boulevard, hwy:highway, mt:mount, stn:station

@@ -105,7 +105,7 @@ def test_an_ok_counts_only_straight_after_the_question(english, before, weak):
     conversation = at_an_offer(language)
     assert isinstance(conversation.send(before).acts[-1], a.Offer)
     conversation = Conversation(Agent(language.domain, Eager(), language), conversation.save())
-    assert "plain yes" in conversation.send(weak).text
+    assert "unsure" in [notice.kind for notice in conversation.send(weak).notices]
     assert isinstance(conversation.send("yes").acts[-1], a.Book)
 
 

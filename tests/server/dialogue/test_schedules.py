@@ -10,7 +10,9 @@ from datetime import datetime, timedelta
 import pytest
 from calendars import LONDON, Naive, rooms, salon
 from helpers import YES, act, inform
+from playwright.sync_api import expect
 from serving import as_rule, eventually, move, notices, peer
+from tabs import Tab
 from websockets import WebSocketException
 
 WHO = [inform("name", "Jo Vance"), inform("phone", "020 7946 0321")]
@@ -142,3 +144,10 @@ def test_one_address_can_try_only_so_many_references(serve, run_of):
     server = serve(run=run_of(salon))
     replies = [server.user().send(acts=[act("reference", text="AAAA-2222")]) for _ in range(22)]
     assert notices(replies[0]) == ["other_reference"] and replies[-1]["code"] == "too_fast"
+
+
+def test_the_card_shows_the_total_in_the_prices_currency(serve, run_of, visit):
+    tab = Tab(visit(), serve(run=run_of(rooms, nights=True, fits="size")).url, launch=False)
+    tab.say(f"check_in = {DAY}, nights = 2, people = 4")
+    tab.say("I'm Jo Vance, 020 7946 0321")
+    expect(tab.page.locator(".card .details dd").last).to_have_text("£160")
