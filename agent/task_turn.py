@@ -118,7 +118,7 @@ def take_turn(
             elif is_said and all(isinstance(act, a.Hello | a.Restart | a.Thanks) for act in on_task):
                 masks = narrowing.opening(state, masks)
             elif is_typed:
-                masks = narrowing.on_the_conflict(state, narrowing.without_repeats(state, masks))
+                masks = narrowing.after_typing(state, masks)
             moved = make_move(state, facts, masks, policy, asks_when)
             acts, decision, notices = moved.acts, moved.decision, [*notices, *moved.notices]
         notices += answers_on_a_few(on_task, acts, state) if is_typed and not domain.diary else []

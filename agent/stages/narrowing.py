@@ -29,7 +29,11 @@ def opening(state: State, masks: np.ndarray) -> np.ndarray:
     return only(masks, action) if is_start else masks
 
 
-def without_repeats(state: State, masks: np.ndarray) -> np.ndarray:
+def after_typing(state: State, masks: np.ndarray) -> np.ndarray:
+    return _for_the_one_row(state, _on_the_conflict(state, _without_repeats(state, masks)))
+
+
+def _without_repeats(state: State, masks: np.ndarray) -> np.ndarray:
     """A value that was typed and surely read may be checked, but is not asked for again."""
     dialogue, masks = state.dialogues[0], masks.copy()
     beliefs, plan = dialogue["beliefs"][: dialogue["belief_count"]], state.terms.index.plan[0]
@@ -55,12 +59,27 @@ def vague_slot(acts: Sequence[a.UserAct], state: State) -> int | None:
     return None
 
 
-def on_the_conflict(state: State, masks: np.ndarray) -> np.ndarray:
+def _on_the_conflict(state: State, masks: np.ndarray) -> np.ndarray:
     """While no row meets the wishes, it only checks those that clash. Any other answer would be wasted."""
-    dialogue, domain = state.dialogues[0], state.terms.domain
-    if domain.is_composite or domain.task.finds or domain.diary or dialogue["tasks"]["matches"][0]:
+    dialogue = state.dialogues[0]
+    if not _is_plain(state) or dialogue["tasks"]["matches"][0]:
         return masks
     beliefs, kept = dialogue["beliefs"][: dialogue["belief_count"]], np.zeros_like(masks)
     clashing = beliefs["slot"][(beliefs["held"] > 0) & (beliefs["conflict"] > 0)].astype(int)
     kept[0, [*(r.SLOT_MOVES * clashing + r.CONFIRM), task_action(state, masks, r.NOMATCH)]] = True
     return masks & kept if (masks & kept).any() else masks
+
+
+def _for_the_one_row(state: State, masks: np.ndarray) -> np.ndarray:
+    """With one match, no answer about a column could narrow the search."""
+    domain, kept = state.terms.domain, masks.copy()
+    if not _is_plain(state) or state.dialogues["tasks"]["matches"][0, 0] != 1:
+        return masks
+    for name in (name for name in domain.searchable if not domain.slots[name].required):
+        kept[0, r.SLOT_MOVES * domain.number(name) + r.REQUEST] = False
+    return kept if kept.any() else masks
+
+
+def _is_plain(state: State) -> bool:
+    domain = state.terms.domain
+    return not (domain.is_composite or domain.task.finds or domain.diary)

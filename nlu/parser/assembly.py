@@ -43,6 +43,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
     chances, profiles = message.tagging.acts, lexicon.profiles
     labels = {label for label, chance in chances.items() if chance > _THRESHOLDS.get(label, 0.5)}
     slot_acts = _likeliest(message.tagging.slot_acts)
+    if "hello" in labels:  # "good morning" is a greeting, though a film may be called that
+        found = [heard for heard in found if not _is_the_message(heard.act, message)]
     given = {
         heard.act.slot for heard in found if isinstance(heard.act, a.Inform) and heard.span.role != "about"
     }
@@ -84,6 +86,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         labels -= {"affirm", "deny"}  # the whole message is a value, however much it looks like a no
     if questions and acts == questions and not isinstance(message.move, a.Confirm):
         labels -= {"affirm", "deny", "unsure"}  # the no in "no, but is there a lift?" turns nothing down
+    if not (acts or labels) and message.listed:
+        acts = _by_its_adjective(message.scan, profiles)
     if not (acts or labels) and chances[best := max(chances, key=chances.__getitem__)] > _LAST_RESORT:
         labels = {best} - _THRESHOLDS.keys() - {"affirm"}
     if "affirm" in labels and len(message.listed) == 1 and not a.has(acts, a.Inform | a.Pick):
@@ -98,6 +102,26 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         *(act for act in plain if isinstance(act, _CLOSING)),
     ]
     return acts or [a.Repeat()] * ("seek" in labels)  # understood, though it asks for nothing in particular
+
+
+def _by_its_adjective(scan: Scan, profiles: Mapping[str, Profile]) -> list[a.UserAct]:
+    """After a list, a word such as "cheaper" that suits one column alone says which end is wanted."""
+    found = {
+        a.Prefer(entry.slot, "low" if entry.value == "low" else "high")
+        for mention in scan.mentions
+        for entry in mention.entries
+        if entry.sense == Sense.ADJECTIVE
+        and profiles[entry.slot].is_ordered
+        and profiles[entry.slot].is_searchable
+    }
+    return [*found] if len(found) == 1 else []
+
+
+def _is_the_message(act: a.UserAct, message: Message) -> bool:
+    """Whether a value that was not asked for is all that was said."""
+    if not isinstance(act, a.Inform) or act.slot == message.asked:
+        return False
+    return key(split(str(act.value))) == key(message.scan.words)
 
 
 def _is_a_sure_value(heard: Heard) -> bool:
@@ -149,6 +173,8 @@ def _about_a_slot(
     kind: str, profile: Profile, chance: float, message: Message, lexicon: Lexicon
 ) -> list[a.UserAct]:
     name, confidence = profile.name, round(min(chance, 0.99), 3)
+    if kind == "options" and profile.slot.kind in ("name", "phone", "email"):
+        return []  # there are none to choose from
     if kind in ("ask", "options"):
         return [a.Question(name) if kind == "ask" else a.Options(name)]
     if profile.slot.use == "show":

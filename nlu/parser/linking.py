@@ -18,6 +18,7 @@ _RAREST_WORD = 2.3  # on the Zipf scale; what is rarer may be a typo
 _MOST_COMPARED = 20_000  # values; embedding more would hold up a turn
 _MOST_MEANT = 8  # values, for a word such as "Asian"
 _MEANT, _ALSO_MEANT = 0.4, 0.6  # chances; with less than the first, the words stay as typed
+_NEAR = 0.15  # enough to tell that a word is of the kind that several values share
 _TELLING = 0.7  # the chance with which the word before a part of several values settles which
 _MENDED, _PART, _GUESSED, _UNLISTED = 0.92, 0.92, 0.5, 0.75  # how far each way of linking is trusted
 
@@ -64,15 +65,16 @@ class Linker:
             value, likeness = self._nearest(text, profile)
             if likeness >= self._nearest.threshold:
                 return Link(value, _GUESSED)
-        if not (meant := self._meant(" ".join(scan.words[start:stop]), profile)):
-            return Link(text, _UNLISTED, is_listed=False)
+        unlisted = Link(text, _UNLISTED, is_listed=False)
+        if not (meant := self._meant(" ".join(scan.words[start:stop]), profile, _NEAR)):
+            return unlisted
         head = "".join(words(meant.value)[-1:]) if isinstance(meant.value, str) else ""
         said = " ".join([*scan.words[first : last - 1], stem(scan.words[last - 1])])
         rest = said.removesuffix(stem(head))  # of "haircut" as of "hair cut"
         is_shared = rest != said and self._lexicon.values_with([head], profile.name)[1:]
         if rest and is_shared and not self._is_telling(rest.split(), meant, profile):
-            return Link(head, meant.confidence, "contains")
-        return meant
+            return Link(head, max(meant.confidence, _GUESSED), "contains")
+        return meant if meant.confidence > _MEANT else unlisted
 
     def whole(self, scan: Scan, start: int, stop: int, profile: Profile) -> Link | None:
         found = [
@@ -108,7 +110,7 @@ class Linker:
         alone = self._meant(" ".join(modifiers), profile)
         return bool(alone and alone.value == meant.value and alone.confidence > _TELLING)
 
-    def _meant(self, text: str, profile: Profile) -> Link | None:
+    def _meant(self, text: str, profile: Profile, least: float = _MEANT) -> Link | None:
         values, network = profile.values[:MOST_VALUES], shipped()
         if not values or (profile.topic.name == "name" and len(profile.values) > MOST_VALUES):
             return None  # a short list of names may be a menu, but in a long one a name means nothing
@@ -124,7 +126,7 @@ class Linker:
         meant = [one for one in meant if not any(set(words(other)) < set(words(one)) for other in meant)]
         return (
             Link(tuple(meant) if meant[1:] else meant[0], float(chances[best]))
-            if chances[best] > _MEANT
+            if chances[best] > least
             else None
         )
 

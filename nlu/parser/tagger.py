@@ -67,7 +67,7 @@ class Tagger:
             "message", words, inputs.cues[None], self.schema.vectors[None], flags, padding
         )
         tags, taught = scores[0, 1:, :3], np.zeros((len(scan.words), len(self._names)), np.float32)
-        tags[:, _OUTSIDE] -= _BENEFIT * self._listed(scan)
+        tags[:, _OUTSIDE] -= _BENEFIT * self._listed(scan, acts[0, ACTS.index("cancel")] > 0)
         if len(self._lessons):
             likeness = unit(words[0, 1:]) @ self._lessons.T
             for place in np.flatnonzero(likeness.max(1) > _LIKE_A_LESSON):
@@ -92,13 +92,17 @@ class Tagger:
             1 - chances[:, _OUTSIDE],
         )
 
-    def _listed(self, scan: Scan) -> Floats:
-        """For each word, whether it is in a value of the table. A row's name counts double if it is rare."""
+    def _listed(self, scan: Scan, is_cancelling: bool) -> Floats:
+        """For each word, whether it is in a value of the table. A row's name counts double if it is rare.
+
+        In a cancellation all names count alike, or the rarer would outweigh the one that is to go.
+        """
         found, profiles = np.zeros(len(scan.words), np.float32), self.schema.lexicon.profiles
         for start, stop, entries in scan.mentions:
             for profile in (profiles[entry.slot] for entry in entries if entry.sense <= Sense.SYNONYM):
                 is_rare = min(map(commonness, scan.words[start:stop])) < _RARE
-                weight = 2 * is_rare if profile.topic.name == "name" else not profile.is_detail
+                is_a_name = profile.topic.name == "name" and not is_cancelling
+                weight = 2 * is_rare if is_a_name else not profile.is_detail
                 found[start:stop] = np.maximum(found[start:stop], weight)
         return found
 

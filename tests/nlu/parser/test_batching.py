@@ -30,9 +30,9 @@ def test_a_reading_does_not_depend_on_what_others_sent(english):
 
 
 def test_a_text_that_was_prepared_for_another_question_is_read_again(english):
-    language, people, rating = english("bistro"), [a.Request("people", {})], [a.Request("rating", {})]
+    language, people, time = english("diners"), [a.Request("people", {})], [a.Request("time", {})]
     tag_together([prepared := language.prepare("4", people)])
-    assert language.parse(prepared, rating) == language.parse("4", rating) != language.parse("4", people)
+    assert language.parse(prepared, time) == language.parse("4", time) != language.parse("4", people)
 
 
 def test_a_sender_who_leaves_or_a_batch_that_fails_holds_nobody_up(english):

@@ -44,7 +44,7 @@ def heard(language, text, move=None):
         ("$20 plus tip", None, "price <= 20"),
         ("rated 4 plus", None, "rating >= 4"),
         ("my son is 12", asked("people"), ""),
-        ("the football starts at 3", asked("time"), ""),
+        ("the football starts at 3", asked("time"), "smalltalk offtopic"),
         ("my wife prefers 8pm", asked("time"), "time = 20:00"),
         ("by 7:30", asked("time"), "time = 19:30"),
         ("oh go on then", OFFER, "affirm"),

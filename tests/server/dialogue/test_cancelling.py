@@ -27,7 +27,13 @@ def test_it_asks_about_the_booking_that_was_named(server, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["cancel the Thai one, keep the other", "cant make Lotus, cancel it but keep Nonna"]
+    "text",
+    [
+        "cancel the Thai one, keep the other",
+        "cant make Lotus, cancel it but keep Nonna",
+        "cancel Lotus but keep Nonna",
+        "keep Nonna, cancel Lotus",
+    ],
 )
 def test_a_booking_named_by_any_value_starts_no_search(server, text):
     user = server.user()
