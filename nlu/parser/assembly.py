@@ -11,7 +11,7 @@ from ...kb.spec.schema import Direction
 from ...kb.tables.values import normal, spell
 from ..ontology.lexicon import Lexicon, Scan, Sense, synonym_groups
 from ..ontology.slot_profiles import Profile
-from ..text.tokens import WORDS, key, split
+from ..text.tokens import WORDS, commonness, key, split, stem
 from .labels import SMALL_TALK
 from .message import Heard, Message
 
@@ -36,6 +36,7 @@ _THRESHOLDS = {"restart": 0.75, "cancel": 0.7, "bye": 0.6, "skip": 0.6}  # these
 _LAST_RESORT = 0.25  # for an act that costs little, if nothing else was heard
 _UNASKED = 0.7  # leaving a slot open that was not asked for drops any wish that it holds
 _ONE_OF_TWO = 0.6
+_EVERYDAY = 5.5  # on the Zipf scale, as "does" and "any" are
 _PRICE_LEVELS = 3  # the first groups of synonyms, cheapest first
 
 
@@ -66,6 +67,8 @@ def assembled(message: Message, found: Sequence[Heard], lexicon: Lexicon) -> lis
         h for h in found if not isinstance(h.act, a.Unsearchable) or named.isdisjoint(range(*h.span[:2]))
     ]
     questions = [a.Ask(text, message.about) for text in _questions(message)]
+    if len(questions) == 1 and not about_slots:
+        about_slots = _about_a_member(message, lexicon)
     if a.has(about_slots, a.Question) and len(questions) == 1 and _is_all_asked(message):
         questions = []  # the one question is the slot's
     # Whoever opens with a question on a row's cell has come for that row. Any other question changes nothing.
@@ -148,6 +151,16 @@ def _questions(message: Message) -> Iterator[str]:
         for first, last in pairwise([start, *cuts, stop]):
             if sum(map(str.isalpha, scan.words[first:last])) >= min(2, sum(map(str.isalpha, scan.words))) > 0:
                 yield scan.quote(first, last)
+
+
+def _about_a_member(message: Message, lexicon: Lexicon) -> list[a.UserAct]:
+    """With no FAQ to look in, "does it have parking?" is about the list that has "Free Parking"."""
+    domain, (start, stop) = lexicon.domain, message.tagging.questions[0]
+    words = [word for word in message.scan.words[start:stop] if stem(word) and commonness(word) < _EVERYDAY]
+    if domain.spec.questions.faq or domain.spec.questions.documents or not (message.shown and words):
+        return []
+    lists = (name for name in domain.searchable if domain.slots[name].type == "list")
+    return [a.Question(name, " ".join(words)) for name in lists if len(lexicon.values_with(words, name))][:1]
 
 
 def _is_all_asked(message: Message) -> bool:

@@ -122,11 +122,15 @@ class Linker:
             for n in (best, *others)
             if n == best or chances[n] > max(_ALSO_MEANT, 0.8 * chances[best])
         ]
+        # To the encoder all numbers are alike, but 5:25 is not 6:15.
+        meant = [
+            one for one in meant if not (_digits(one) and _digits(text)) or _digits(one) == _digits(text)
+        ]
         meant = [one for one in meant if set(words(one)) <= set(words(text))] or meant
         meant = [one for one in meant if not any(set(words(other)) < set(words(one)) for other in meant)]
         return (
             Link(tuple(meant) if meant[1:] else meant[0], float(chances[best]))
-            if chances[best] > least
+            if meant and chances[best] > least
             else None
         )
 
@@ -152,3 +156,7 @@ class Linker:
                 is_spare[first:last] = [True] * (last - first)
         kept = [place for place in range(start, stop) if not is_spare[place]]
         return (kept[0], kept[-1] + 1) if kept else (start, stop)
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -13,7 +13,7 @@ from ...kb.tables.values import spell
 from ..ontology.lexicon import Lexicon, Sense
 from ..ontology.slot_profiles import Profile
 from ..quantities.reading import Frame, Reading, read
-from ..text.tokens import FUNCTION_WORDS, split, stem
+from ..text.tokens import FUNCTION_WORDS, commonness, key, split, stem
 from .contact_details import written_out
 from .labels import NO_SLOT, PICK, REFERENCE
 from .linking import Link, Linker
@@ -30,6 +30,7 @@ _IDLE = 0.4  # with less of a chance, words that a column lacks are no wish for 
 _ANSWERING = 8  # how much likelier a slot is for having been asked, if the message is a value and no more
 _FAR = 5  # times
 _TERSE = 5  # words
+_MANY_NAMES, _RARE = 5, 3.7  # one name will do for a word that is so rare, on the Zipf scale
 _HAZY = 0.8  # the trust in an unsure memory
 _MOST_HOURS = 12  # "later today" says nothing of the time
 
@@ -184,6 +185,8 @@ class ValueReader:
         """The tagger leans one way even where a value stands alone, with no word to tell its slot."""
         if (timed := self._listed_moment(message, span)) and span.slots.get(timed, 0) < _UNSUPPORTED:
             return span.slots | {timed: _UNSUPPORTED}
+        if title := self._names_that_start(message, span):
+            return span.slots | {span.slot: span.slots[span.slot] * _UNREAD, title: span.slots[span.slot]}
         if any(map(stem, message.scan.words[: span.start] + message.scan.words[span.stop :])):
             return span.slots
         if message.asked in span.slots and isinstance(message.move, a.Request):
@@ -198,6 +201,25 @@ class ValueReader:
             if span.slot in holders
             else span.slots
         )
+
+    def _names_that_start(self, message: Message, span: Span) -> str | None:
+        """The column of names, if some start with words that the tagger's slot lacks, as with a make."""
+        words, own = message.scan.words[span.start : span.stop], self._profiles.get(span.slot)
+        is_lacking = own and own.is_searchable and not own.is_ordered and not self._holds(message, span, own)
+        if not (is_lacking or span.slot == NO_SLOT) or message.asked == span.slot:
+            return None
+        least = 1 if max(map(commonness, words)) < _RARE else _MANY_NAMES
+        for title in (one.name_column for one in self._domain.tasks):
+            places = self._lexicon.values_with(words, title) if title in self._domain.searchable else ()
+            names = (self._profiles[title].values[place] for place in places[: 10 * _MANY_NAMES])
+            if sum(key(split(name)).startswith(key(words)) for name in names) >= least:
+                return title
+        return None
+
+    def _holds(self, message: Message, span: Span, profile: Profile) -> bool:
+        words = message.scan.words[span.start : span.stop]
+        whole = self._linker.whole(message.scan, span.start, span.stop, profile)
+        return bool(whole or len(self._lexicon.values_with(words, profile.name)))
 
     def _listed_moment(self, message: Message, span: Span) -> str | None:
         """The slot, if the words can be a day or a time that the agent has just named as free."""

@@ -28,7 +28,8 @@ from ..service import Service
 
 Result = TypeVar("Result")
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="turns")
-_SHORT_MESSAGE, _SHORT_TEXT = 80, 160  # characters
+_SHORT_MESSAGE = 80  # characters
+_FEW_WORDS = 4  # in a text's values; the grammar's time grows fast with more
 _VERDICTS = a.Affirm | a.Deny | a.Pick
 _STATUSES = {"reference": "done", "unknown_reference": "unknown"}  # of the booking that such a notice is on
 _STATUSES |= dict.fromkeys(["booking_cancelled", "cancelled_by_owner", "nothing_to_cancel"], "cancelled")
@@ -85,7 +86,7 @@ class Draft:
     def _prepared(self, text: str) -> Prepared | None:
         """None if it is too long to be read on the loop, or the parser is the owner's."""
         language = self.agent.language
-        if len(text) > _SHORT_TEXT or not isinstance(language, English):
+        if len(text) > _SHORT_MESSAGE or not isinstance(language, English):
             return None
         return language.prepare(text, context_of(self.state))
 
@@ -95,7 +96,8 @@ class Draft:
         is_quick = not isinstance(said, str) and self.message.size <= _SHORT_MESSAGE
         if isinstance(said, str) and (prepared := self._prepared(said)):
             await self.service.batcher.tag(prepared)
-            said, is_quick = prepared, True
+            spans = (span for tagging in prepared.taggings for span in tagging.spans)
+            said, is_quick = prepared, sum(span.stop - span.start for span in spans) <= _FEW_WORDS
         heard = understand(state, said) if is_quick else await off_the_loop(understand, state, said)
         if not (self.is_crossed and a.has(heard, _VERDICTS)):
             return heard

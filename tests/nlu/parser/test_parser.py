@@ -317,3 +317,20 @@ def test_any_text_gets_a_reply(english, table):
         if reply.booking:
             state, reply = agent.settle(state, "done")
         assert reply.text and "None" not in reply.text and not re.search(r"\{\w\w+\}", reply.text), text
+
+
+def test_a_number_is_not_linked_to_another_by_meaning(tmp_path, model):
+    table = "name,model\nx,Series 300\ny,Series 500\nz,Tourer\n"
+    language = English(make_domain(tmp_path, table, {"name": {}, "model": {}}), model)
+    assert heard(language, "the 700 series", asked("model")) == "model = 700 series"
+
+
+def test_a_make_at_the_start_of_names_is_found(english):
+    assert heard(english("cars"), "a BMW") == "name contains BMW"
+
+
+def test_a_question_finds_a_member_of_a_list_by_one_of_its_words(tmp_path, model):
+    table = 'name,extras\nLotus,"Free Parking, Home Delivery"\nNonna,Live Music\n'
+    language = English(make_domain(tmp_path, table, {"name": {}, "extras": {"type": "list"}}), model)
+    (question,) = language.parse("does it have parking?", [a.Offer({"name": "Lotus"}, 1, "key")])
+    assert question.slot == "extras" and "parking" in question.value.lower()
