@@ -160,7 +160,8 @@ def _about_a_member(message: Message, lexicon: Lexicon) -> list[a.UserAct]:
     if domain.spec.questions.faq or domain.spec.questions.documents or not (message.shown and words):
         return []
     lists = (name for name in domain.searchable if domain.slots[name].type == "list")
-    return [a.Question(name, " ".join(words)) for name in lists if len(lexicon.values_with(words, name))][:1]
+    holder = next((name for name in lists if len(lexicon.values_with(words, name))), None)
+    return [a.Question(holder, " ".join(words))] if holder else []
 
 
 def _is_all_asked(message: Message) -> bool:

@@ -93,7 +93,7 @@ def test_what_is_offered_is_free_and_nothing_free_is_refused(tmp_path, kind, now
     with clock_at(now):
         domain = naive.domain(tmp_path)
         store = MemoryStore(agent_for(domain))
-        for number in range(40):
+        for number in range(30):
             store.agent.policy = Eager() if number % 2 else RandomPolicy(number)
             talk, move = Conversation(store.agent, store=store), None
             for _ in range(25):

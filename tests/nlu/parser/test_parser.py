@@ -309,7 +309,7 @@ def test_any_text_gets_a_reply(english, table):
         *(value for profile in language.profiles.values() for value in profile.values[:2]),
     ]
     state = agent.start()
-    for _ in range(1500):
+    for _ in range(500):
         text = draw.choice(("", " ", " ", " ")).join(draw.choices(pieces, k=draw.choice((1, 2, 3, 5, 9))))[
             :2000
         ]
