@@ -6,11 +6,11 @@ BIN := .venv/bin
 demo: .venv/.base
 	$(BIN)/rejoinder demo
 
-# Compiled first, or each of the tests' two processes would compile it all.
+# Compiled first, or each of the tests' processes would compile it all. Three keep two cores busy, as many tests wait.
 test: export NUMBA_BOUNDSCHECK = 1
 test: .venv/.dev
 	$(BIN)/python -m rejoinder.training.precompile simulator films & $(BIN)/python -m rejoinder.training.precompile simulator; wait
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 # The same tests, on the oldest release of each dependency that pyproject.toml admits. It needs uv.
 test-lowest:
